@@ -1,0 +1,32 @@
+"""Learn word vectors from your own text, and put them to work."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wordvane.errors import WordvaneError, WordvaneWarning
+
+__version__ = "0.1.0"
+
+# Names are imported on first use, so that querying vectors never pays for Numba.
+_HOMES = {
+    "Corpus": "corpus",
+    "Vectors": "vectors",
+    "load": "vectors",
+}
+
+__all__ = ["WordvaneError", "WordvaneWarning", *_HOMES]
+
+if TYPE_CHECKING:
+    from wordvane.corpus import Corpus as Corpus
+    from wordvane.vectors import Vectors as Vectors
+    from wordvane.vectors import load as load
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wordvane' has no attribute {name!r}")
+    return getattr(import_module(f"wordvane.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,59 @@
+"""The `wordvane` command. Each subcommand parses, calls the library and prints."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from wordvane import __version__
+from wordvane.errors import WordvaneError, WordvaneWarning
+from wordvane.progress import say
+
+# Each is `command` in the file of that name, imported only when it runs.
+COMMANDS = {
+    "train": "Learn vectors from a corpus.",
+    "vocab": "List a corpus's words and their counts, commonest first.",
+    "neighbors": "List the words nearest to a word.",
+    "analogy": "Solve 'man is to king as woman is to what?'",
+    "info": "Describe a vector file or a saved model.",
+}
+
+
+def build_app() -> App:
+    app = App(
+        name="wordvane",
+        help="Learn word vectors from your own text, and put them to work.",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_none",
+    )
+    for order, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"wordvane.cli.{name}:command", name=name, help=summary, sort_key=order)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one command; a mistake of the user's exits with one sentence and no traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", WordvaneWarning)
+            warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}")
+            build_app()(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (WordvaneError, CycloptsError) as error:
+        say(f"Error: {' '.join(str(error).splitlines())}")
+        sys.exit(1 if isinstance(error, WordvaneError) else 2)
+    except MemoryError:
+        say("Error: This job needs more memory than is free.")
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # as in `wordvane vocab book.txt | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

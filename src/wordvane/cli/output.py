@@ -1,0 +1,21 @@
+"""Results on standard output: rows for people and pipes, or one JSON value."""
+
+import json
+import sys
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from wordvane.progress import printable
+
+Json = Annotated[bool, Parameter(name="--json", help="Print the result as one JSON value.")]
+
+
+def print_rows(rows: Iterable[Iterable[object]]) -> None:
+    """Print cells between tabs, so that no cell can add a column or command the terminal."""
+    sys.stdout.writelines("\t".join(map(printable, row)) + "\n" for row in rows)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))

@@ -1,0 +1,83 @@
+"""How kernels are compiled, and the cache that keeps them between runs.
+
+A kernel may call helpers from its own subpackage only: the cache follows the content of that
+subpackage's source, and the CPU.
+"""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba import njit
+from numba.core import caching
+from numba.core.runtime import rtsys
+
+Kernel = Callable[..., Any]
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Kernel) -> Kernel:
+    """Compile a function that Python calls. It releases the GIL and cannot allocate arrays."""
+    return _cached(njit(**_OPTIONS, _nrt=False)(function))
+
+
+def allocating(function: Kernel) -> Kernel:
+    """As `kernel`, but it may allocate, and so pays for reference counts."""
+    return _cached(njit(**_OPTIONS)(function))
+
+
+def helper(function: Kernel) -> Kernel:
+    """Compile a function that only kernels call."""
+    return njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)(function)
+
+
+def inlined(function: Kernel) -> Kernel:
+    """As `helper`, but always inlined (by LLVM, which does it far sooner than Numba)."""
+    return njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True, forceinline=True)(function)
+
+
+def _cached(dispatcher: Any) -> Kernel:
+    try:
+        dispatcher._cache = _Cache(dispatcher.py_func)
+    except RuntimeError:  # no folder can be written, not even the user's
+        dispatcher._cache = _NoCache()
+    return dispatcher
+
+
+@cache
+def _source_digest(subpackage: str) -> str:
+    here = Path(__file__)
+    sources = [here, *sorted((here.parent / subpackage).rglob("*.py"))]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+
+
+@cache
+def _announce(message: str) -> None:
+    logging.getLogger("wordvane").warning(message)
+
+
+class _NoCache(caching.NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce("Compiling for this CPU; to do it only once, set NUMBA_CACHE_DIR to a folder.")
+
+
+class _Cache(caching.FunctionCache):
+    def __init__(self, function: Kernel) -> None:
+        super().__init__(function)
+        stamp = _source_digest(function.__module__.split(".")[1])
+        self._cache_file = caching.IndexDataCacheFile(
+            self._cache_path, self._impl.filename_base, stamp
+        )
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import its whole compiler, which code that is ready does not need.
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            if compiled := self._load_overload(sig, target_context):
+                return compiled
+        _announce("Compiling for this CPU, which takes some seconds and is done only once.")
+        return None
