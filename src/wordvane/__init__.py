@@ -12,11 +12,15 @@ _HOMES = {
     "Corpus": "corpus",
     "Vectors": "vectors",
     "load": "vectors",
+    "evaluate": "analysis",
+    "compare_scores": "analysis",
 }
 
 __all__ = ["WordvaneError", "WordvaneWarning", *_HOMES]
 
 if TYPE_CHECKING:
+    from wordvane.analysis import compare_scores as compare_scores
+    from wordvane.analysis import evaluate as evaluate
     from wordvane.corpus import Corpus as Corpus
     from wordvane.vectors import Vectors as Vectors
     from wordvane.vectors import load as load

@@ -16,8 +16,12 @@ from wordvane.progress import say
 COMMANDS = {
     "train": "Learn vectors from a corpus.",
     "vocab": "List a corpus's words and their counts, commonest first.",
+    "phrases": "List the phrases of a corpus, such as 'bank of england'.",
+    "encode": "Save a tokenized corpus that later commands open at once.",
     "neighbors": "List the words nearest to a word.",
     "analogy": "Solve 'man is to king as woman is to what?'",
+    "evaluate": "Score vectors on analogies or on word pairs rated by people.",
+    "convert": "Write a vector file in another format.",
     "info": "Describe a vector file or a saved model.",
 }
 
