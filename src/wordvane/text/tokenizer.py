@@ -1,0 +1,194 @@
+"""The tokenizer, which is saved with a model so that later text is split the same way."""
+
+import string
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, Self
+
+from wordvane.errors import InputError, SettingError
+from wordvane.text.phrases import Phrases
+
+Split = Callable[[str], Iterable[str]]
+
+# Saved models depend on these rules: a change to what they give needs a new version.
+_VERSION = 1
+_RULES = ("words", "whitespace", "custom")
+
+_CONTROLS = dict.fromkeys(range(32), " ")
+_INVISIBLE = (
+    "\xad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
+)
+_RESPELLINGS = {"’": "'", "‘": "'", "\u2010": "-", "\u2011": "-", **dict.fromkeys(_INVISIBLE, "")}
+_OUTER = string.punctuation + "«»“”„…"
+
+
+@cache
+def _find_words() -> Callable[[str], list[str]]:
+    import regex
+
+    run = r"[\p{L}\p{N}\p{Co}][\p{L}\p{N}\p{Co}\p{M}]*+"
+    # Dashes, brackets, quotation marks and what ends a clause part two words even with no space.
+    parting = r'\p{Pd}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\p{Terminal_Punctuation}"<>|…'
+    inner = (
+        rf"[[\p{{P}}\p{{Sm}}\p{{Sc}}\p{{Sk}}]--[{parting}]]"
+        r"|-(?!-)|\.(?!\.)|[:\u05be\u200c\u200d\ufffd]|(?<=\d),(?=\d)"
+    )
+    return regex.compile(rf"{run}(?:(?:{inner})++{run})*+", regex.V1).findall
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """Splits text into the keys of a model.
+
+    The rule "words" normalises to NFC, lowers case, strips outer punctuation and splits at dashes.
+    "whitespace" only splits. "custom" calls a function of the user's on each line.
+
+    >>> Tokenizer()("“The dog’s e-mail,” she said--and left.")
+    ['the', "dog's", 'e-mail', 'she', 'said', 'and', 'left']
+    >>> Tokenizer("whitespace")("AB-1 00123,")
+    ['AB-1', '00123,']
+    """
+
+    rule: str = "words"
+    keep_case: bool = False
+    stop_words: frozenset[str] = field(default=frozenset(), repr=False)
+    phrases: Phrases = field(default_factory=Phrases, repr=False)
+    function: Split | None = field(default=None, compare=False, repr=False)
+    function_name: str = ""
+
+    def __post_init__(self) -> None:
+        if self.rule not in _RULES:
+            raise SettingError(
+                f"The tokenizer must be 'words', 'whitespace' or a function, not {self.rule!r}."
+            )
+        stop_words = self.stop_words
+        if self.rule == "words" and stop_words:
+            stop_words = frozenset(Tokenizer()(" ".join(stop_words)))
+        object.__setattr__(self, "stop_words", frozenset(stop_words))
+
+    def __call__(self, text: str) -> list[str]:
+        """The keys of a text. No phrase crosses a line's end."""
+        if not isinstance(text, str):
+            raise InputError(f"Only a string can be tokenized, not {type(text).__name__}.")
+        lines = text.splitlines() if self.phrases or self.rule == "custom" else [text]
+        return [key for line in lines for key in self.phrases.apply(self.words(line))]
+
+    def words(self, line: str) -> list[str]:
+        """The words of a line, without stop words and before phrases are joined."""
+        if self.rule == "words":
+            words = _find_words()(self._respell(line))
+        elif self.rule == "whitespace":
+            words = line.translate(_CONTROLS).split()
+        else:
+            words = self._call_function(line)
+        return [word for word in words if not self.stops(word)] if self.stop_words else words
+
+    def split_chunks(self, chunks: str) -> str:
+        """Replace each line, which has no ASCII space or control, by its words between spaces.
+
+        This is `words` in bulk, for the two built-in rules. Stop words stay.
+        """
+        if self.rule == "whitespace":
+            if chunks.isascii():
+                return chunks
+            return "\n".join([" ".join(chunk.split()) for chunk in chunks.split("\n")])
+        # Most chunks are one word with at most some punctuation around it.
+        return "\n".join(
+            [
+                word if (word := chunk.strip(_OUTER)).isalnum() else " ".join(_find_words()(word))
+                for chunk in self._respell(chunks).split("\n")
+            ]
+        )
+
+    def stops(self, word: str) -> bool:
+        """Whether a word is a stop word. The rule "words" drops them in any letter case."""
+        return (_lower(word) if self.rule == "words" else word) in self.stop_words
+
+    def query(self, word: str) -> str | None:
+        """The one key that a typed word or phrase stands for, if there is one.
+
+        >>> Tokenizer().query("King"), Tokenizer().query("two words")
+        ('king', None)
+        """
+        if self.rule == "custom" and self.function is None:
+            return None
+        if self.rule == "words" and word.isascii() and word.isalnum():  # spares importing regex
+            return None if self.stops(word) else self._respell(word)
+        keys = self(word)
+        return keys[0] if len(keys) == 1 else None
+
+    def with_function(self, function: Split) -> Self:
+        """A copy that splits lines with `function`, which a saved model cannot hold.
+
+        >>> Tokenizer().with_function(list)("北京")
+        ['北', '京']
+        """
+        name = getattr(function, "__qualname__", type(function).__name__)
+        return replace(self, rule="custom", function=function, function_name=name)
+
+    def describe(self) -> str:
+        """One line for a person.
+
+        >>> Tokenizer(stop_words={"the", "a"}).describe()
+        'words, lower case, 2 stop words'
+        """
+        parts = [f"the function {self.function_name}" if self.rule == "custom" else self.rule]
+        if self.rule == "words":
+            parts.append("case kept" if self.keep_case else "lower case")
+        for count, noun in ((len(self.stop_words), "stop word"), (len(self.phrases), "phrase")):
+            if count:
+                parts.append(f"{count:,} {noun}{'s' * (count > 1)}")
+        return ", ".join(parts)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the function, as JSON can hold it."""
+        return {
+            "version": _VERSION,
+            "rule": self.rule,
+            "keep_case": self.keep_case,
+            "stop_words": sorted(self.stop_words),
+            "phrases": self.phrases.to_dict(),
+            "function_name": self.function_name,
+        }
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        """Undo `to_dict`. A function's name is only ever shown, never imported."""
+        try:
+            if saved["version"] == _VERSION:
+                return cls(
+                    rule=saved["rule"],
+                    keep_case=saved["keep_case"],
+                    stop_words=frozenset(saved["stop_words"]),
+                    phrases=Phrases.from_dict(saved["phrases"]),
+                    function_name=saved["function_name"],
+                )
+        except (LookupError, TypeError, SettingError) as error:
+            raise InputError("The saved tokenizer is damaged; make the file again.") from error
+        raise InputError("The saved tokenizer comes from a later wordvane; upgrade to use it.")
+
+    def _respell(self, text: str) -> str:
+        if not text.isascii():
+            for old, new in _RESPELLINGS.items():
+                text = text.replace(old, new)
+        return unicodedata.normalize("NFC", text) if self.keep_case else _lower(text)
+
+    def _call_function(self, line: str) -> list[str]:
+        if self.function is None:
+            raise SettingError(
+                f"This text must be split by the function {self.function_name}, which could not "
+                "be saved; give it again with tokenizer.with_function(...)."
+            )
+        result = self.function(line)
+        if isinstance(result, Iterable) and not isinstance(result, str):
+            words = list(result)
+            if all(isinstance(word, str) for word in words):
+                return [word for word in words if word.strip()]  # segmenters give spaces too
+        raise SettingError(f"The tokenizer {self.function_name} must return a list of strings.")
+
+
+def _lower(text: str) -> str:
+    # Python lowers the Turkish İ to an i with a second dot, which nobody types.
+    return unicodedata.normalize("NFC", text.lower().replace("i\u0307", "i"))
