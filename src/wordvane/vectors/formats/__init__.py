@@ -1,0 +1,133 @@
+"""Vector files. A file's content tells its format; an output's extension picks one."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from wordvane.errors import OutputError, WordvaneWarning
+from wordvane.files import PathLike, check_output
+from wordvane.vectors.formats import binary, fasttext, projector, text, wv
+from wordvane.vectors.formats.rows import find_header
+from wordvane.vectors.formats.streams import Source, compression, reading
+from wordvane.vectors.vectors import Vectors, whole
+
+
+def _write_wv(path: PathLike, vectors: Vectors) -> None:
+    origin = vectors._origin
+    wv.write(path, vectors, origin and origin.model, origin and origin.arrays)
+
+
+WRITERS: dict[str, Callable[[PathLike, Vectors], None]] = {
+    "wv": _write_wv,
+    "word2vec-binary": binary.write,
+    "word2vec-text": text.write_word2vec,
+    "glove": text.write_glove,
+    "projector": projector.write,
+}
+EXTENSIONS = {
+    ".wv": "wv",
+    ".bin": "word2vec-binary",
+    ".txt": "word2vec-text",
+    ".vec": "word2vec-text",
+    ".tsv": "projector",
+}
+
+# How files begin that people take for vector files, and what to tell them.
+_OTHER_FILES = {
+    rb"\x80[\x02-\x05]|c[\w.]+\r?\n\w+\r?\n[pq(]|\([dl]p0\r?\n|[}\]]q\x00": (
+        "is a pickle, which is never opened because it can run any code; if you trust it and "
+        "gensim saved it, convert it with "
+        "wordvane.Vectors.from_gensim(gensim.utils.SaveLoad.load(PATH)).save('vectors.wv')"
+    ),
+    rb"\x93NUMPY": "is a NumPy array without keys; use Vectors(words, numpy.load(PATH))",
+    rb"\xff\xfe|\xfe\xff": "is UTF-16 text; save it as UTF-8",
+    rb"(?s:.{257})ustar[ \0]|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "is an archive; unpack it first",
+    rb"version https://git-lfs": "is a Git LFS pointer; fetch the real file with 'git lfs pull'",
+    rb"(?i:\s*<(!doctype html|html>|html [a-z]))": "is a web page; download the file itself",
+}
+
+
+def load(path: PathLike, limit: int | None = None) -> Vectors:
+    """Open any vector file, plain or compressed; with `limit`, only that many first keys.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Vectors(["cat", "dog"], [[1, 0], [4, 3]]).save(f"{folder}/pets.txt.gz")
+    ...     load(f"{folder}/pets.txt.gz", limit=1).words
+    ['cat']
+    """
+    return load_with_format(path, limit)[0]
+
+
+def load_with_format(path: PathLike, limit: int | None = None) -> tuple[Vectors, str]:
+    """As `load`, with the name of the format that was found."""
+    limit = None if limit is None else whole("limit", limit)
+    with reading(path) as source:
+        return _read(source, limit)
+
+
+def _read(source: Source, limit: int | None) -> tuple[Vectors, str]:
+    if wv.recognises(source.head):
+        return wv.read_vectors(source, limit), "wv"
+    if fasttext.recognises(source.head):
+        return fasttext.read(source, limit), "fasttext"
+    if header := find_header(source.head):
+        if text.looks_like_text(source, header):
+            return text.read(source, header, limit), "word2vec-text"
+        return binary.read(source, header, limit), "word2vec-binary"
+    for start, problem in _OTHER_FILES.items():
+        if re.match(start, source.head):
+            raise source.error(problem)
+    return text.read(source, None, limit), "glove"
+
+
+def check_destination(
+    path: PathLike, inputs: Iterable[PathLike] = (), format: str | None = None
+) -> str:
+    """Refuse, before any long work, an output that cannot be written; give its format's name."""
+    name = Path(Path(path).stem if compression(path) else path)
+    if format is None and name.suffix.lower() not in EXTENSIONS:
+        raise OutputError(
+            f"Cannot tell a format from the name {path}; end it in one of {', '.join(EXTENSIONS)}."
+        )
+    format = EXTENSIONS[name.suffix.lower()] if format is None else str(format).lower()
+    if format not in WRITERS:
+        raise OutputError(f"Cannot write the format {format!r}; choose from {', '.join(WRITERS)}.")
+    inputs = list(inputs)
+    check_output(path, inputs)
+    if format == "projector":
+        check_output(projector.labels_path(path), inputs)
+    return format
+
+
+def left_behind(vectors: Vectors, format: str) -> list[str]:
+    """What of these vectors a file in `format` would not hold."""
+    parts = {
+        "tokenizer": vectors.tokenizer is not None,
+        "phrases": vectors.tokenizer is not None and vectors.tokenizer.phrases,
+        "subwords": vectors.subwords,
+        "counts": vectors.counts is not None,
+        "model": vectors._origin and vectors._origin.model,
+    }
+    return [] if format == "wv" else [name for name, present in parts.items() if present]
+
+
+def save(
+    path: PathLike, vectors: Vectors, format: str | None = None, tell_all: bool = False
+) -> None:
+    """Write vectors. Warn if phrases or subwords are lost, or with `tell_all` if anything is."""
+    format = check_destination(path, format=format)
+    vectors._check_numbers()
+    WRITERS[format](path, vectors)
+    warn_of_losses(str(path), left_behind(vectors, format), tell_all)
+
+
+def warn_of_losses(holder: str, lost: list[str], tell_all: bool = False) -> None:
+    if {"phrases", "subwords"} & set(lost) or (lost and tell_all):
+        warnings.warn(
+            f"{holder} holds only keys and vectors; left behind: {', '.join(lost)}. "
+            "A .wv file keeps everything.",
+            WordvaneWarning,
+            stacklevel=4,
+        )

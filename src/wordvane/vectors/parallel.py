@@ -1,0 +1,41 @@
+"""Work on several threads, with results in order and few of them waiting."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import TypeVar
+
+from wordvane.threads import usable_cores
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_MOST_THREADS = 16  # each holds a job's memory, and more would only wait for the GIL
+
+
+def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    """Like `map`, for work that releases the GIL. Jobs are drawn only a little ahead."""
+    jobs, threads = iter(jobs), min(usable_cores(), _MOST_THREADS)
+    first = list(islice(jobs, 2))
+    if len(first) < 2 or threads == 1:
+        yield from map(work, chain(first, jobs))
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        waiting: deque[Future[Result]] = deque()
+        for job in chain(first, jobs):
+            waiting.append(pool.submit(work, job))
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def spans(total: int, step: int) -> list[slice]:
+    """Slices of `step` items (one at least) that cover `total`."""
+    step = max(step, 1)
+    return [slice(first, min(first + step, total)) for first in range(0, total, step)]

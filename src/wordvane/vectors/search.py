@@ -1,0 +1,147 @@
+"""Exact nearest neighbours by cosine, without a normalised copy of the matrix."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import NamedTuple
+
+import numpy as np
+
+from wordvane.vectors.parallel import in_order, spans
+
+_QUERIES_AT_ONCE = 1024
+_TILE = 2**19  # scores: few enough to be sifted while they are still in cache
+# BLAS rounds differently from one batch size or thread count to the next. So it only picks
+# finalists, a few more than are wanted, and `cosines` ranks them.
+SPARE_FINALISTS = 3
+
+
+class Space(NamedTuple):
+    """The rows to search: `matrix[rows]`, or all of `matrix` if `rows` is None."""
+
+    matrix: np.ndarray
+    norms: np.ndarray
+    rows: np.ndarray | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.matrix if self.rows is None else self.rows)
+
+    def scores(self, span: slice, queries: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        """Cosines in float32, with a row for each unit query and a column for each of `span`."""
+        chosen = span if self.rows is None else self.rows[span]
+        block, norms = self.matrix[chosen], self.norms[chosen]
+        scale = 1 / np.where(norms > 0, norms, 1)
+        if not 1e-30 < scale.min() <= scale.max() < 1e30:  # float32 would overflow
+            return np.matmul(queries, unit(block).astype(np.float32).T, out=out)
+        if len(queries) > block.shape[1]:
+            return np.matmul(queries, (block * scale.astype(np.float32)[:, None]).T, out=out)
+        result = np.matmul(queries, block.T, out=out)
+        result *= scale.astype(np.float32)
+        return result
+
+
+def row_norms(matrix: np.ndarray) -> np.ndarray:
+    """Each row's length in float64: finite unless the row holds NaN or infinity."""
+
+    def measure(span: slice) -> np.ndarray:
+        block = matrix[span]
+        with np.errstate(all="ignore"):
+            squares = np.einsum("ij,ij->i", block, block).astype(np.float64)
+            odd = np.flatnonzero(~((squares > 1e-25) & (squares < 1e30)))
+            squares[odd] = np.square(block[odd], dtype=np.float64).sum(axis=1)
+        return np.sqrt(squares)
+
+    blocks = spans(len(matrix), 2**23 // matrix.shape[1])
+    return np.concatenate([np.empty(0), *in_order(measure, blocks)])
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Vectors of length one, in float64; a zero vector stays zero."""
+    vectors = np.asarray(vectors, np.float64)
+    norms = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    return vectors / np.where(norms > 0, norms, 1)
+
+
+def cosines(space: Space, queries: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The float64 cosine of each unit query with each of its own `rows` of the matrix."""
+    result, dim = np.empty(rows.shape), queries.shape[1]
+    for these in spans(len(rows), 2**17 // (max(rows.shape[1], 1) * dim)):
+        for those in spans(rows.shape[1], 2**17 // dim):
+            block = space.matrix[rows[these, those]].astype(np.float64)
+            result[these, those] = np.einsum("qkd,qd->qk", block, queries[these])
+    norms = space.norms[rows]
+    return np.clip(result / np.where(norms > 0, norms, 1), -1, 1)
+
+
+def rank(space: Space, queries: np.ndarray, finalists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each unit query's finalists and their cosines, best first; a tie goes to the earlier row."""
+    rows = np.sort(finalists, axis=1)
+    scores = cosines(space, queries, rows)
+    order = np.argsort(-scores, axis=1, kind="stable")
+    return np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
+
+
+def nearest(space: Space, queries: np.ndarray, top: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For one batch of queries after another, the `top` nearest rows and their cosines."""
+    kept = min(top + SPARE_FINALISTS, space.size)
+
+    def search(span: slice) -> tuple[np.ndarray, np.ndarray]:
+        units = unit(queries[span])
+        found = _finalists(space, units.astype(np.float32), kept)
+        rows, scores = rank(space, units, found if space.rows is None else space.rows[found])
+        return rows[:, :top], scores[:, :top]
+
+    batches = spans(len(queries), min(_QUERIES_AT_ONCE, _TILE // max(kept, 1)))
+    with one_blas_thread() if len(batches) > 1 else nullcontext():
+        yield from in_order(search, batches)
+
+
+def one_blas_thread() -> nullcontext:
+    """A context for threads of our own, which keep the cores busy between products too."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
+
+
+def _finalists(space: Space, queries: np.ndarray, kept: int) -> np.ndarray:
+    """The positions in `space` of each query's `kept` best scores.
+
+    Only scores above a query's `kept`-th best so far are looked at twice, and those soon get rare.
+    """
+    count, dim = queries.shape
+    width = max(1, min(_TILE // count, 2**23 // dim, space.size))
+    buffer, above = np.empty(count * width, np.float32), np.empty(count * width, bool)
+    bar = np.full((count, 1), -np.inf, np.float32)
+    best, places = np.full((count, kept), -np.inf, np.float32), np.zeros((count, kept), np.intp)
+    waiting: list[tuple[np.ndarray, ...]] = []
+    for span in spans(space.size, width):
+        size = span.stop - span.start
+        tile = space.scores(span, queries, buffer[: count * size].reshape(count, size))
+        mask = np.greater(tile, bar, out=above[: tile.size].reshape(tile.shape))
+        if size > kept and np.count_nonzero(mask) > 2 * best.size:
+            mask &= tile >= np.partition(tile, -kept, axis=1)[:, -kept, None]
+        hits = np.flatnonzero(mask)
+        query, column = np.divmod(hits, size)
+        waiting.append((query, buffer[hits], column + span.start))
+        if sum(len(part[0]) for part in waiting) >= best.size or span.stop == space.size:
+            best, places = _merge(best, places, waiting)
+            bar, waiting = best[:, -1:].copy(), []
+    return places
+
+
+def _merge(
+    best: np.ndarray, places: np.ndarray, waiting: list[tuple[np.ndarray, ...]]
+) -> tuple[np.ndarray, np.ndarray]:
+    count, kept = best.shape
+    held = (np.repeat(np.arange(count), kept), best.ravel(), places.ravel())
+    query, score, place = map(np.concatenate, zip(held, *waiting, strict=True))
+    # One sort of whole numbers orders by query, then by falling score, then by arrival, which is
+    # row order. The three fit 10, 32 and 22 bits, or 0, 32 and 32 for a lone query.
+    bits = (score + np.float32(0)).view(np.int32)  # the sum turns -0.0 into 0.0
+    falling = np.where(bits < 0, bits, bits ^ 0x7FFFFFFF).view(np.uint32).astype(np.uint64)
+    low = 32 if count == 1 else 22
+    keys = (query.astype(np.uint64) << 32 | falling) << low | np.arange(len(query), dtype=np.uint64)
+    keys.sort()
+    sizes = np.bincount(query, minlength=count)
+    order = keys[(np.cumsum(sizes) - sizes)[:, None] + np.arange(kept)] & (2**low - 1)
+    return score[order], place[order]

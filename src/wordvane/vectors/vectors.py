@@ -1,0 +1,409 @@
+"""The one type that holds word vectors, whether trained here or loaded."""
+
+import operator
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordvane.errors import InputError, SettingError, WordvaneWarning
+from wordvane.files import PathLike
+from wordvane.vectors import search
+from wordvane.vectors.keys import Key, Keys, is_key, shown, some
+from wordvane.vectors.parallel import spans
+from wordvane.vectors.search import Space, unit
+from wordvane.vectors.subwords import Subwords
+
+if TYPE_CHECKING:
+    from wordvane.text import Tokenizer
+    from wordvane.vectors.approximate import ApproximateIndex
+    from wordvane.vectors.formats.wv import Origin
+
+Neighbors = list[tuple[Key, float]]
+Term = Key | np.ndarray | tuple[Key | np.ndarray, float]
+Terms = Term | Iterable[Term] | None
+
+
+class Vectors:
+    """Keys (strings or whole numbers) and a float32 matrix with one row for each.
+
+    A C-contiguous float32 matrix is shared, not copied, and must not be changed afterwards.
+
+    >>> vectors = Vectors(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+    >>> vectors.most_similar("cat")
+    [('dog', 0.8), ('car', 0.0)]
+    >>> vectors["dog"], "cow" in vectors
+    (array([4., 3.], dtype=float32), False)
+    """
+
+    def __init__(
+        self,
+        words: Iterable[Key],
+        matrix: Any,
+        *,
+        counts: Any = None,
+        tokenizer: "Tokenizer | None" = None,
+        subwords: Subwords | None = None,
+    ) -> None:
+        try:
+            with np.errstate(over="ignore"):
+                matrix = np.require(matrix, np.float32, "CA")
+        except (TypeError, ValueError) as error:
+            raise SettingError("matrix must hold rows of numbers, all of one length.") from error
+        self._adopt(Keys(words, tokenizer), matrix, counts, subwords)
+        self._check_numbers()
+
+    @classmethod
+    def _unread(
+        cls, keys: Keys, matrix: np.ndarray, counts: Any = None, subwords: Subwords | None = None
+    ) -> "Vectors":
+        """For readers of files, which check the numbers themselves and can name the place."""
+        vectors = cls.__new__(cls)
+        vectors._adopt(keys, matrix, counts, subwords)
+        return vectors
+
+    def _adopt(
+        self, keys: Keys, matrix: np.ndarray, counts: Any, subwords: Subwords | None
+    ) -> None:
+        size = len(keys.words)
+        if matrix.ndim != 2 or len(matrix) != size or not matrix.size:
+            raise SettingError(
+                f"matrix needs one row of numbers for each key, and one key at least, "
+                f"but there are {size:,} keys and its shape is {matrix.shape}."
+            )
+        if repeated := keys.repeated():
+            raise SettingError(f"Each key may stand only once; repeated: {some(repeated)}.")
+        if counts is not None:
+            counts = np.asarray(counts)
+            if counts.shape != (size,) or counts.dtype.kind not in "iu":
+                raise SettingError(f"counts needs one whole number for each of the {size:,} keys.")
+            counts = counts.astype(np.int64, copy=False)
+        if subwords and subwords.table.shape[1] != matrix.shape[1]:
+            raise SettingError("The n-gram table's rows must be as long as the matrix's.")
+        self._keys, self._matrix = keys, matrix.view()
+        self._matrix.flags.writeable = False  # the norms are computed only once
+        self.counts: np.ndarray | None = counts
+        self.subwords = subwords
+        self._origin: Origin | None = None
+
+    @property
+    def words(self) -> list[Key]:
+        """The keys in row order: commonest first, in a trained model."""
+        return self._keys.words
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """One read-only row for each key."""
+        return self._matrix
+
+    @property
+    def tokenizer(self) -> "Tokenizer | None":
+        """What turned the corpus into keys, and turns queries into keys in the same way."""
+        return self._keys.tokenizer
+
+    @property
+    def dim(self) -> int:
+        return self._matrix.shape[1]
+
+    @cached_property
+    def norms(self) -> np.ndarray:
+        """The length of each row."""
+        if self._origin:
+            self._origin.verify("vectors")
+        norms = search.row_norms(np.asarray(self._matrix))
+        if len(bad := np.flatnonzero(~np.isfinite(norms))):
+            raise InputError(f"The vector of {shown(self.words[bad[0]])} holds NaN or infinity.")
+        norms.flags.writeable = False
+        return norms
+
+    def _check_numbers(self) -> None:
+        self.norms  # noqa: B018 - measuring the rows is what checks them
+
+    def __len__(self) -> int:
+        return len(self._matrix)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self.words)
+
+    def __contains__(self, key: Any) -> bool:
+        """Whether the key has a row; a word that only n-grams can build has none."""
+        return is_key(key) and self._keys.find(key) is not None
+
+    def __getitem__(self, key: Key | Iterable[Key]) -> np.ndarray:
+        """The vector of a key, or a matrix for a list of keys. A number is never a row number."""
+        if isinstance(key, str | bytes) or not isinstance(key, Iterable):
+            return self._look_up(key)[1]
+        return np.array([self._look_up(one)[1] for one in key], np.float32).reshape(-1, self.dim)
+
+    def __repr__(self) -> str:
+        return f"<Vectors: {len(self):,} keys, {self.dim} dimensions>"
+
+    def get_index(self, key: Key) -> int:
+        """The row of a key: of the exact key, or else of what the tokenizer makes of it."""
+        if (row := self._keys.find(key)) is None:
+            raise self._keys.unknown(key)
+        return row
+
+    def _look_up(self, key: Any) -> tuple[int | None, np.ndarray]:
+        if (row := self._keys.find(key)) is not None:
+            return row, np.array(self._matrix[row])
+        token = self._keys.token(key) if self.subwords and isinstance(key, str) else None
+        if self.subwords and token and self.subwords.covers(token):
+            if self._origin:
+                self._origin.verify("subwords")
+            return None, self._vector(self.subwords.compose([token])[0])
+        raise self._keys.unknown(key)
+
+    def _vector(self, numbers: Any) -> np.ndarray:
+        vector = np.asarray(numbers)
+        fits = vector.shape == (self.dim,) and vector.dtype.kind in "fiu"
+        if not fits or not np.isfinite(vector).all():
+            raise SettingError(f"A vector must hold {self.dim} finite numbers: {shown(numbers)}.")
+        return vector
+
+    def _term(self, term: Any) -> tuple[int | None, np.ndarray]:
+        return (None, self._vector(term)) if isinstance(term, np.ndarray) else self._look_up(term)
+
+    def _terms(self, positive: Terms, negative: Terms) -> tuple[np.ndarray, np.ndarray, set[int]]:
+        """The vectors of a query's terms, their weights, and the rows that no answer may be."""
+        weighted = [*_weighted(positive, 1.0), *_weighted(negative, -1.0)]
+        if not weighted:
+            raise SettingError("Give at least one key or vector.")
+        rows, vectors = zip(*(self._term(term) for term, _ in weighted), strict=True)
+        weights = np.array([weight for _, weight in weighted])
+        return np.array(vectors), weights, {row for row in rows if row is not None}
+
+    def _space(self, restrict_vocab: int | None, among: Iterable[Key] | None) -> Space:
+        size = None if restrict_vocab is None else whole("restrict_vocab", restrict_vocab)
+        space = Space(np.asarray(self._matrix)[:size], self.norms[:size])
+        if among is None:
+            return space
+        found = {key: self._keys.find(key) for key in _listed(among)}
+        rows = {row for row in found.values() if row is not None and row < space.size}
+        if not rows:
+            raise SettingError(f"None of the keys to search among has a row: {some([*found])}.")
+        if missing := [key for key, row in found.items() if row is None]:
+            message = f"Left out of the search, having no row: {some(missing)}."
+            warnings.warn(message, WordvaneWarning, stacklevel=4)
+        return space._replace(rows=np.array(sorted(rows)))
+
+    def _answers(
+        self,
+        space: Space,
+        queries: np.ndarray,
+        excluded: Sequence[Any],
+        topn: int,
+        indexer: "ApproximateIndex | None",
+    ) -> Iterator[Neighbors]:
+        topn, words, banned = whole("topn", topn), self.words, iter(excluded)
+        top = topn + max(map(len, excluded), default=0)
+        nearest = search.nearest if indexer is None else indexer.nearest
+        for rows, scores in nearest(space, queries, top):
+            for its_rows, its_scores in zip(rows.tolist(), scores.tolist(), strict=True):
+                own, pairs = next(banned), zip(its_rows, its_scores, strict=True)
+                yield [(words[row], score) for row, score in pairs if row not in own][:topn]
+
+    def most_similar(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+        *,
+        among: Iterable[Key] | None = None,
+        indexer: "ApproximateIndex | None" = None,
+    ) -> Neighbors:
+        """The keys nearest to the sum of the `positive` unit vectors less the `negative` ones.
+
+        Each is a key, an array, a (key, weight) pair or a list of those; the keys named are never
+        among the answers. `restrict_vocab` searches only that many first rows, and `among` only
+        the keys given.
+        """
+        vectors, weights, rows = self._terms(positive, negative)
+        query = (unit(vectors) * weights[:, None]).sum(axis=0, keepdims=True)
+        (answer,) = self._answers(self._space(restrict_vocab, among), query, [rows], topn, indexer)
+        return answer
+
+    def most_similar_many(
+        self,
+        queries: Iterable[Key | np.ndarray],
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+        *,
+        among: Iterable[Key] | None = None,
+        indexer: "ApproximateIndex | None" = None,
+    ) -> list[Neighbors]:
+        """`most_similar` for each of many keys or vectors, far sooner than one at a time.
+
+        >>> Vectors([7, 8, 9], [[1, 0], [4, 3], [0, 1]]).most_similar_many([7, 9], topn=1)
+        [[(8, 0.8)], [(8, 0.6)]]
+        """
+        terms = [self._term(query) for query in _listed(queries)]
+        matrix = np.array([vector for _, vector in terms]).reshape(-1, self.dim)
+        excluded = [(row,) for row, _ in terms]
+        space = self._space(restrict_vocab, among)
+        return list(self._answers(space, matrix, excluded, topn, indexer))
+
+    def all_neighbors(
+        self,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+        *,
+        among: Iterable[Key] | None = None,
+        indexer: "ApproximateIndex | None" = None,
+    ) -> Iterator[tuple[Key, Neighbors]]:
+        """Each key with its neighbours, made as they are asked for."""
+        space, own = self._space(restrict_vocab, among), [(row,) for row in range(len(self))]
+        answers = self._answers(space, np.asarray(self._matrix), own, topn, indexer)
+        return zip(self.words, answers, strict=True)
+
+    def similar_by_vector(
+        self, vector: Any, topn: int = 10, restrict_vocab: int | None = None, **options: Any
+    ) -> Neighbors:
+        """The keys nearest to a vector; options are those of `most_similar`."""
+        return self.most_similar([self._vector(vector)], None, topn, restrict_vocab, **options)
+
+    def most_similar_cosmul(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+        *,
+        among: Iterable[Key] | None = None,
+    ) -> Neighbors:
+        """Rank by 3CosMul (Levy and Goldberg 2014): similarities are multiplied, not added."""
+        vectors, weights, banned = self._terms(positive, negative)
+        space, units = self._space(restrict_vocab, among), unit(vectors)
+        if (abs(weights) != 1).any():
+            raise SettingError("3CosMul takes no weights; use most_similar.")
+        terms, top = units.astype(np.float32), whole("topn", topn) + len(banned)
+        blocks = spans(space.size, 2**23 // self.dim)
+        rough = [cosmul(space.scores(span, terms), weights) for span in blocks]
+        found = np.argsort(-np.concatenate(rough), kind="stable")[: top + search.SPARE_FINALISTS]
+        rows = np.sort(found if space.rows is None else space.rows[found])
+        scores = cosmul(search.cosines(space, units, np.tile(rows, (len(units), 1))), weights)
+        order = [i for i in np.argsort(-scores, kind="stable") if rows[i] not in banned]
+        return [(self.words[rows[i]], float(scores[i])) for i in order[:topn]]
+
+    def analogy(
+        self,
+        a: Key,
+        b: Key,
+        c: Key,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+        *,
+        method: str = "3cosadd",
+        among: Iterable[Key] | None = None,
+    ) -> Neighbors:
+        """Solve `a` is to `b` as `c` is to what, by "3cosadd" or "3cosmul".
+
+        >>> words = ["man", "king", "woman", "queen", "cat"]
+        >>> vectors = Vectors(words, [[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 1, 1], [1, 1, 0]])
+        >>> vectors.analogy("man", "king", "woman")[0][0]
+        'queen'
+        """
+        solve = self.most_similar_cosmul if multiplies(method) else self.most_similar
+        return solve([b, c], [a], topn, restrict_vocab, among=among)
+
+    def similarity(self, w1: Key, w2: Key) -> float:
+        """The cosine of two keys; 0 if either vector is zero."""
+        return self.n_similarity([w1], [w2])
+
+    def n_similarity(self, ws1: Iterable[Key], ws2: Iterable[Key]) -> float:
+        """The cosine of the mean vectors of two lists of keys."""
+        one, other = (unit(self._several(keys, 1).mean(0, np.float64)) for keys in (ws1, ws2))
+        return float(np.clip((one * other).sum(), -1, 1))
+
+    def doesnt_match(self, words: Iterable[Key]) -> Key:
+        """The key that is least like the mean of them all."""
+        words = _listed(words)
+        units = unit(self._several(words, 2))
+        return words[int((units * units.mean(axis=0)).sum(axis=1).argmin())]
+
+    def _several(self, keys: Iterable[Key], least: int) -> np.ndarray:
+        if len(keys := _listed(keys)) < least:
+            raise SettingError(f"This needs a list of {least} or more keys, not {shown(keys)}.")
+        return self[keys]
+
+    def approximate_index(self, recall: float = 0.95, *, threads: int = 1) -> "ApproximateIndex":
+        """Build an index to pass as `indexer=`; needs the `ann` extra. See `ApproximateIndex`."""
+        from wordvane.vectors.approximate import ApproximateIndex
+
+        return ApproximateIndex(self._space(None, None), recall, threads)
+
+    def save(self, path: PathLike, format: str | None = None) -> None:
+        """Write a file, whole or not at all, in `format` or else the one its extension names."""
+        from wordvane.vectors import formats
+
+        formats.save(path, self, format)
+
+    def to_gensim(self) -> Any:
+        """A copy as gensim's `KeyedVectors`, with whole-number keys written as strings."""
+        from wordvane.vectors import interop
+
+        return interop.to_gensim(self)
+
+    @staticmethod
+    def from_gensim(keyed_vectors: Any) -> "Vectors":
+        """A copy of gensim's `KeyedVectors`, or of a gensim model's."""
+        from wordvane.vectors import interop
+
+        return interop.from_gensim(keyed_vectors)
+
+    def to_pandas(self) -> Any:
+        """A copy as a data frame, with the keys as its index."""
+        from wordvane.vectors import interop
+
+        return interop.to_pandas(self)
+
+    @staticmethod
+    def from_pandas(frame: Any) -> "Vectors":
+        """A copy of a data frame that has the keys as its index."""
+        from wordvane.vectors import interop
+
+        return interop.from_pandas(frame)
+
+
+def whole(name: str, value: Any) -> int:
+    """Check that an argument counts something."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < 1:
+        raise SettingError(f"{name} must be a whole number of 1 or more, not {shown(value)}.")
+    return operator.index(value)
+
+
+def multiplies(method: str) -> bool:
+    """Check the name of a way to solve analogies, and say whether it is 3CosMul."""
+    if str(method).lower() not in ("3cosadd", "3cosmul"):
+        raise SettingError(f"method must be '3cosadd' or '3cosmul', not {shown(method)}.")
+    return method.lower() == "3cosmul"
+
+
+def cosmul(cosines: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """3CosMul of the cosines along the first axis; the small constant is gensim's."""
+    shifted = (1 + cosines) / 2
+    return shifted[signs > 0].prod(axis=0) / (shifted[signs < 0].prod(axis=0) + 1e-6)
+
+
+def _listed(keys: Any) -> list[Any]:
+    return list(keys) if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys]
+
+
+def _weighted(terms: Any, sign: float) -> Iterator[tuple[Any, float]]:
+    if terms is None:
+        return
+    lone_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind == "f"
+    lone_pair = isinstance(terms, tuple) and len(terms) == 2 and isinstance(terms[1], float)
+    for term in [terms] if lone_vector or lone_pair else _listed(terms):
+        if not isinstance(term, tuple | list):
+            yield term, sign
+        elif (
+            len(term) == 2 and isinstance(term[1], int | float | np.number) and np.isfinite(term[1])
+        ):
+            # gensim wants the minus written out, so both spellings of "take away" must do so.
+            yield term[0], term[1] if sign > 0 else -abs(term[1])
+        else:
+            raise SettingError(f"A term is a key, an array or (key, weight), not {shown(term)}.")
