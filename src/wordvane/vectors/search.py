@@ -13,6 +13,7 @@ _TILE = 2**19  # scores: few enough to be sifted while they are still in cache
 # BLAS rounds differently from one batch size or thread count to the next. So it only picks
 # finalists, a few more than are wanted, and `cosines` ranks them.
 SPARE_FINALISTS = 3
+COSMUL_EPSILON = 1e-6  # as in gensim, whose scores ours then equal
 
 
 class Space(NamedTuple):
@@ -71,6 +72,12 @@ def cosines(space: Space, queries: np.ndarray, rows: np.ndarray) -> np.ndarray:
             result[these, those] = np.einsum("qkd,qd->qk", block, queries[these])
     norms = space.norms[rows]
     return np.clip(result / np.where(norms > 0, norms, 1), -1, 1)
+
+
+def cosmul(cosines: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """3CosMul of the cosines along the first axis."""
+    shifted = (1 + cosines) / 2
+    return shifted[signs > 0].prod(axis=0) / (shifted[signs < 0].prod(axis=0) + COSMUL_EPSILON)
 
 
 def rank(space: Space, queries: np.ndarray, finalists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,5 @@
 """The one type that holds word vectors, whether trained here or loaded."""
 
-import operator
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -11,9 +10,10 @@ import numpy as np
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.files import PathLike
 from wordvane.vectors import search
+from wordvane.vectors.arguments import listed, multiplies, weighted, whole
 from wordvane.vectors.keys import Key, Keys, is_key, shown, some
 from wordvane.vectors.parallel import spans
-from wordvane.vectors.search import Space, unit
+from wordvane.vectors.search import Space, cosmul, unit
 from wordvane.vectors.subwords import Subwords
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Vectors:
     ) -> None:
         try:
             with np.errstate(over="ignore"):
-                matrix = np.require(matrix, np.float32, "CA")
+                matrix = np.require(matrix, np.float32, ["C", "A"])
         except (TypeError, ValueError) as error:
             raise SettingError("matrix must hold rows of numbers, all of one length.") from error
         self._adopt(Keys(words, tokenizer), matrix, counts, subwords)
@@ -168,11 +168,11 @@ class Vectors:
 
     def _terms(self, positive: Terms, negative: Terms) -> tuple[np.ndarray, np.ndarray, set[int]]:
         """The vectors of a query's terms, their weights, and the rows that no answer may be."""
-        weighted = [*_weighted(positive, 1.0), *_weighted(negative, -1.0)]
-        if not weighted:
+        terms = [*weighted(positive, 1.0), *weighted(negative, -1.0)]
+        if not terms:
             raise SettingError("Give at least one key or vector.")
-        rows, vectors = zip(*(self._term(term) for term, _ in weighted), strict=True)
-        weights = np.array([weight for _, weight in weighted])
+        rows, vectors = zip(*(self._term(term) for term, _ in terms), strict=True)
+        weights = np.array([weight for _, weight in terms])
         return np.array(vectors), weights, {row for row in rows if row is not None}
 
     def _space(self, restrict_vocab: int | None, among: Iterable[Key] | None) -> Space:
@@ -180,7 +180,7 @@ class Vectors:
         space = Space(np.asarray(self._matrix)[:size], self.norms[:size])
         if among is None:
             return space
-        found = {key: self._keys.find(key) for key in _listed(among)}
+        found = {key: self._keys.find(key) for key in listed(among)}
         rows = {row for row in found.values() if row is not None and row < space.size}
         if not rows:
             raise SettingError(f"None of the keys to search among has a row: {some([*found])}.")
@@ -240,7 +240,7 @@ class Vectors:
         >>> Vectors([7, 8, 9], [[1, 0], [4, 3], [0, 1]]).most_similar_many([7, 9], topn=1)
         [[(8, 0.8)], [(8, 0.6)]]
         """
-        terms = [self._term(query) for query in _listed(queries)]
+        terms = [self._term(query) for query in listed(queries)]
         matrix = np.array([vector for _, vector in terms]).reshape(-1, self.dim)
         excluded = [(row,) for row, _ in terms]
         space = self._space(restrict_vocab, among)
@@ -320,12 +320,12 @@ class Vectors:
 
     def doesnt_match(self, words: Iterable[Key]) -> Key:
         """The key that is least like the mean of them all."""
-        words = _listed(words)
+        words = listed(words)
         units = unit(self._several(words, 2))
         return words[int((units * units.mean(axis=0)).sum(axis=1).argmin())]
 
     def _several(self, keys: Iterable[Key], least: int) -> np.ndarray:
-        if len(keys := _listed(keys)) < least:
+        if len(keys := listed(keys)) < least:
             raise SettingError(f"This needs a list of {least} or more keys, not {shown(keys)}.")
         return self[keys]
 
@@ -366,44 +366,3 @@ class Vectors:
         from wordvane.vectors import interop
 
         return interop.from_pandas(frame)
-
-
-def whole(name: str, value: Any) -> int:
-    """Check that an argument counts something."""
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value < 1:
-        raise SettingError(f"{name} must be a whole number of 1 or more, not {shown(value)}.")
-    return operator.index(value)
-
-
-def multiplies(method: str) -> bool:
-    """Check the name of a way to solve analogies, and say whether it is 3CosMul."""
-    if str(method).lower() not in ("3cosadd", "3cosmul"):
-        raise SettingError(f"method must be '3cosadd' or '3cosmul', not {shown(method)}.")
-    return method.lower() == "3cosmul"
-
-
-def cosmul(cosines: np.ndarray, signs: np.ndarray) -> np.ndarray:
-    """3CosMul of the cosines along the first axis; the small constant is gensim's."""
-    shifted = (1 + cosines) / 2
-    return shifted[signs > 0].prod(axis=0) / (shifted[signs < 0].prod(axis=0) + 1e-6)
-
-
-def _listed(keys: Any) -> list[Any]:
-    return list(keys) if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys]
-
-
-def _weighted(terms: Any, sign: float) -> Iterator[tuple[Any, float]]:
-    if terms is None:
-        return
-    lone_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind == "f"
-    lone_pair = isinstance(terms, tuple) and len(terms) == 2 and isinstance(terms[1], float)
-    for term in [terms] if lone_vector or lone_pair else _listed(terms):
-        if not isinstance(term, tuple | list):
-            yield term, sign
-        elif (
-            len(term) == 2 and isinstance(term[1], int | float | np.number) and np.isfinite(term[1])
-        ):
-            # gensim wants the minus written out, so both spellings of "take away" must do so.
-            yield term[0], term[1] if sign > 0 else -abs(term[1])
-        else:
-            raise SettingError(f"A term is a key, an array or (key, weight), not {shown(term)}.")

@@ -4,18 +4,22 @@ import re
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from wordvane.errors import OutputError, WordvaneWarning
 from wordvane.files import PathLike, check_output
+from wordvane.vectors.arguments import whole
 from wordvane.vectors.formats import binary, fasttext, projector, text, wv
 from wordvane.vectors.formats.rows import find_header
 from wordvane.vectors.formats.streams import Source, compression, reading
-from wordvane.vectors.vectors import Vectors, whole
+from wordvane.vectors.vectors import Vectors
 
 
 def _write_wv(path: PathLike, vectors: Vectors) -> None:
-    origin = vectors._origin
-    wv.write(path, vectors, origin and origin.model, origin and origin.arrays)
+    if (origin := vectors._origin) and not origin.cut:
+        wv.write(path, vectors, origin.model, origin.arrays)
+    else:
+        wv.write(path, vectors)
 
 
 WRITERS: dict[str, Callable[[PathLike, Vectors], None]] = {
@@ -42,7 +46,7 @@ _OTHER_FILES = {
     ),
     rb"\x93NUMPY": "is a NumPy array without keys; use Vectors(words, numpy.load(PATH))",
     rb"\xff\xfe|\xfe\xff": "is UTF-16 text; save it as UTF-8",
-    rb"(?s:.{257})ustar[ \0]|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "is an archive; unpack it first",
+    rb"(?s:.{257})ustar[ \0]|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "is an archive; unpack it",
     rb"version https://git-lfs": "is a Git LFS pointer; fetch the real file with 'git lfs pull'",
     rb"(?i:\s*<(!doctype html|html>|html [a-z]))": "is a web page; download the file itself",
 }
@@ -57,14 +61,27 @@ def load(path: PathLike, limit: int | None = None) -> Vectors:
     ...     load(f"{folder}/pets.txt.gz", limit=1).words
     ['cat']
     """
-    return load_with_format(path, limit)[0]
-
-
-def load_with_format(path: PathLike, limit: int | None = None) -> tuple[Vectors, str]:
-    """As `load`, with the name of the format that was found."""
     limit = None if limit is None else whole("limit", limit)
     with reading(path) as source:
-        return _read(source, limit)
+        return _read(source, limit)[0]
+
+
+def describe(path: PathLike) -> dict[str, Any]:
+    """Read and check a whole file, and give what it holds as JSON-safe facts."""
+    with reading(path) as source:
+        vectors, format = _read(source, None)
+    if origin := vectors._origin:
+        origin.verify()
+    return {
+        "format": format,
+        "words": len(vectors),
+        "dim": vectors.dim,
+        "first_words": vectors.words[:10],
+        "tokens": None if vectors.counts is None else int(vectors.counts.sum()),
+        "tokenizer": vectors.tokenizer and vectors.tokenizer.describe(),
+        "subwords": vectors.subwords and vectors.subwords.describe(),
+        "model": origin and origin.model,
+    }
 
 
 def _read(source: Source, limit: int | None) -> tuple[Vectors, str]:
@@ -110,7 +127,9 @@ def left_behind(vectors: Vectors, format: str) -> list[str]:
         "counts": vectors.counts is not None,
         "model": vectors._origin and vectors._origin.model,
     }
-    return [] if format == "wv" else [name for name, present in parts.items() if present]
+    if format == "wv":
+        return ["model"] if parts["model"] and vectors._origin and vectors._origin.cut else []
+    return [name for name, present in parts.items() if present]
 
 
 def save(
@@ -120,7 +139,12 @@ def save(
     format = check_destination(path, format=format)
     vectors._check_numbers()
     WRITERS[format](path, vectors)
-    warn_of_losses(str(path), left_behind(vectors, format), tell_all)
+    lost = left_behind(vectors, format)
+    if format != "wv":
+        warn_of_losses(str(path), lost, tell_all)
+    elif lost:
+        message = f"{path} holds only the first words, and so not the model that they came from."
+        warnings.warn(message, WordvaneWarning, stacklevel=3)
 
 
 def warn_of_losses(holder: str, lost: list[str], tell_all: bool = False) -> None:

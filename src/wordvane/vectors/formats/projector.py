@@ -23,6 +23,8 @@ def labels_path(path: PathLike) -> Path:
 
 
 def write(path: PathLike, vectors: Vectors) -> None:
+    if vectors.dim < 2:
+        raise OutputError("The projector needs vectors of two or more numbers.")
     keys = encode_keys(vectors.words, "projector", refused=r"\x00-\x1f")
     # The projector skips blank lines, and every later label would then name the wrong point.
     if blank := [word for word in vectors.words if not str(word).replace("\ufeff", "").strip()]:

@@ -17,6 +17,7 @@ from wordvane.vectors.keys import some
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _MAGIC = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9]1AY&SY", "lzma": rb"\xfd7zXZ\x00"}
 _HEAD_BYTES = 2**16
+_MAX_LIST_BYTES = 2**28
 
 
 class Source(NamedTuple):
@@ -31,6 +32,19 @@ class Source(NamedTuple):
         return InputError(
             f"{self.name}, {place}: {problem}." if place else f"{self.name} {problem}."
         )
+
+    def lines(self) -> list[str]:
+        """The lines of a list of words or questions."""
+        content = self.stream.read(min(self.size or _MAX_LIST_BYTES, _MAX_LIST_BYTES) + 1)
+        if len(content) > _MAX_LIST_BYTES:
+            raise self.error(f"is over {_MAX_LIST_BYTES >> 20} MB, too large for a list of words")
+        try:
+            return re.split(r"\r\n|\r|\n", content.decode("utf-8-sig"))
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise self.error(
+                "this is not UTF-8; save the file as UTF-8", f"line {line:,}"
+            ) from None
 
     def whole(self) -> np.ndarray:
         """All the bytes, read-only: mapped if the file is plain."""

@@ -61,7 +61,7 @@ def read(source: Source, header: Header | None, limit: int | None) -> Vectors:
         return text, _parse_regular(text, dim) or _parse_by_line(text, dim)
 
     for text, block in in_order(parse, _whole_lines(source, start)):
-        room = limit and limit - len(rows.keys)
+        room = limit - len(rows.keys) if limit else len(block.keys)
         rows.add(block.keys[:room], block.numbers[:room])
         line += block.lines
         last = last[-4096:] + text if len(text) < 2**16 else text

@@ -41,6 +41,7 @@ class Origin:
         self._name, self._tensors = name, tensors
         self._unchecked = {key: sums[key] for key in {*sums, *tensors}}
         self.model: dict[str, Any] | None = None
+        self.cut = False  # to its first words, which the model's arrays then no longer fit
         self.arrays = {
             k.removeprefix(_MODEL): v for k, v in tensors.items() if k.startswith(_MODEL)
         }
@@ -57,7 +58,7 @@ class Origin:
 
 
 def checksum(array: np.ndarray) -> int:
-    """A CRC of sums over pages, which runs at the speed of memory as a CRC of the bytes does not."""
+    """A CRC of sums over pages, which unlike a CRC of the bytes runs at memory speed."""
     data = np.asarray(array).reshape(-1).view(np.uint8)
     whole = len(data) - len(data) % _CHECKSUM_PAGE
     pages = data[:whole].view("<u8").reshape(-1, _CHECKSUM_PAGE // 8)
@@ -88,7 +89,7 @@ def write(
         "subwords": subwords and {"min_n": int(subwords.min_n), "max_n": int(subwords.max_n)},
         "model": model,
     }
-    given = {
+    given: dict[str, Any] = {
         "description": _to_json(description),
         "words": _to_json(vectors.words),
         "vectors": vectors.matrix,
@@ -96,7 +97,7 @@ def write(
         "subwords": subwords and subwords.table,
         **{_MODEL + name: array for name, array in (arrays or {}).items()},
     }
-    tensors = {k: np.require(v, requirements="CE") for k, v in given.items() if v is not None}
+    tensors = {k: np.asarray(v, order="C") for k, v in given.items() if v is not None}
     sums = {name: checksum(tensors[name]) for name in sorted(tensors)}
     # One entry only, because the library writes several in no fixed order.
     metadata = {"wordvane": json.dumps({"version": VERSION, "checksums": sums})}
@@ -155,11 +156,10 @@ def _open(source: Source, limit: int | None) -> tuple[Vectors, Origin]:
         matrix, counts = tensors["vectors"], tensors.get("counts")
         if matrix.dtype != np.float32:
             raise TypeError(matrix.dtype)
-        if limit and limit < len(words):  # the model's arrays would no longer fit these words
+        origin.model, origin.cut = description["model"], bool(limit and limit < len(words))
+        if origin.cut:
             words, matrix = words[:limit], matrix[:limit]
-            counts, origin.arrays = None if counts is None else counts[:limit], {}
-        else:
-            origin.model = description["model"]
+            counts = None if counts is None else counts[:limit]
         return Vectors._unread(Keys(words, tokenizer), matrix, counts, subwords), origin
     except WordvaneError:
         raise

@@ -1,0 +1,103 @@
+"""A model's answers to a test set's questions."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordvane.vectors import Vectors
+from wordvane.vectors.parallel import in_order, spans
+from wordvane.vectors.search import COSMUL_EPSILON, Space, one_blas_thread, unit
+
+_WORDS_AT_ONCE = 1024
+_ROWS_AT_ONCE = 4096
+
+
+class Examinee:
+    """The first `top_words` keys of a model, as a test set sees them.
+
+    Unless case matters, keys that differ only in case are one word with the first one's vector.
+    """
+
+    def __init__(self, vectors: Vectors, top_words: int | None, case_sensitive: bool) -> None:
+        self._vectors, self._case_sensitive = vectors, case_sensitive
+        self._space = Space(np.asarray(vectors.matrix)[:top_words], vectors.norms[:top_words])
+        self._rows: dict[str, int] = {}
+        names = map(self._fold, map(str, vectors.words[:top_words]))
+        self._first = np.array([self._rows.setdefault(n, row) for row, n in enumerate(names)])
+
+    def _fold(self, word: str) -> str:
+        return word if self._case_sensitive else unicodedata.normalize("NFC", word.upper())
+
+    def _row(self, word: str) -> int:
+        for form in (word, word.replace(" ", "_")):
+            if (row := self._rows.get(self._fold(form))) is not None:
+                return row
+        if not self._case_sensitive and word in self._vectors:  # through its tokenizer
+            row = self._vectors.get_index(word)
+            return self._first[row] if row < len(self._first) else -1
+        return -1
+
+    def rows(self, questions: Sequence[tuple[str, ...]]) -> np.ndarray:
+        """The row of each word of each question, or -1."""
+        rows = {word: self._row(word) for word in {w for words in questions for w in words}}
+        return np.array([[rows[word] for word in words] for words in questions])
+
+    def cosines(self, pairs: np.ndarray) -> np.ndarray:
+        """The cosine of each pair of rows, rounded so that noise breaks no tie."""
+        result = np.empty(len(pairs))
+        for span in spans(len(pairs), _ROWS_AT_ONCE):
+            units = unit(self._space.matrix[pairs[span]])
+            result[span] = (units[:, 0] * units[:, 1]).sum(axis=1)
+        return result.round(12)
+
+    def solves(self, questions: np.ndarray, multiply: bool) -> np.ndarray:
+        """Whether the best answer to each `a : b :: c : ?`, other than those three, is its `d`."""
+        answers, waiting = np.empty(len(questions), np.intp), spans(len(questions), len(questions))
+        with one_blas_thread():
+            while waiting:
+                span = waiting.pop()
+                if len(np.unique(questions[span, :3])) <= _WORDS_AT_ONCE:
+                    answers[span] = self._answer(questions[span, :3], multiply)
+                else:
+                    middle = (span.start + span.stop) // 2
+                    waiting += [slice(span.start, middle), slice(middle, span.stop)]
+        return answers == questions[:, 3]
+
+    def _answer(self, questions: np.ndarray, multiply: bool) -> np.ndarray:
+        """Many questions share few words, so take each word's cosines once and add those up."""
+        words, local = np.unique(questions, return_inverse=True)
+        local, units = local.reshape(-1, 3), unit(self._space.matrix[words]).astype(np.float32)
+        sharing = defaultdict(list)
+        for number, (a, b, _) in enumerate(local.tolist()):
+            sharing[a, b].append(number)
+        groups = [
+            (a, b, np.array(numbers[span]), local[numbers[span], 2])
+            for (a, b), numbers in sharing.items()
+            for span in spans(len(numbers), 128)
+        ]
+
+        def best_within(span: slice) -> tuple[np.ndarray, np.ndarray]:
+            taken = self._space.scores(span, units)
+            if multiply:  # 3CosMul is a sum of logarithms
+                shifted = np.maximum((1 + taken) / 2, 1e-30)
+                added, taken = np.log(shifted), np.log(shifted + COSMUL_EPSILON)
+            else:
+                added = taken.copy()
+            own = np.flatnonzero(np.isin(self._first[span], words))
+            owners = np.searchsorted(words, self._first[span][own])
+            added[owners, own], taken[owners, own] = -np.inf, np.inf
+            best, columns = np.empty(len(local), np.float32), np.empty(len(local), np.intp)
+            for a, b, numbers, cs in groups:
+                scores = added[cs]
+                scores += added[b] - taken[a]
+                columns[numbers] = top = scores.argmax(axis=1)
+                best[numbers] = scores[np.arange(len(top)), top]
+            return best, self._first[span][columns]
+
+        best, answers = np.full(len(local), -np.inf), np.full(len(local), -1)
+        for scores, rows in in_order(best_within, spans(self._space.size, _ROWS_AT_ONCE)):
+            better = scores > best
+            best[better], answers[better] = scores[better], rows[better]
+        return answers

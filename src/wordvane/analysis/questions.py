@@ -1,0 +1,178 @@
+"""Reading test sets: analogies in sections, or word pairs with a rating."""
+
+import csv
+import os
+import re
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from wordvane.analysis import standard_sets
+from wordvane.errors import InputError
+from wordvane.files import PathLike
+from wordvane.vectors.formats.streams import Source, reading
+from wordvane.vectors.keys import shown
+
+_SEPARATORS = ("\t", ";", ",", "|", " ")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.I)
+_MISSING = re.compile(r"|-|\?|nan?|null|none|-?inf|#?n/a|#.*[!?]", re.I)
+_WORD_NAME = re.compile(r"(word|w|term|item|key|concept|token)[ _]?[1-4a-d]|[a-d]", re.I)
+_RATING_NAME = re.compile(r"sim|score|mean|rating|human|gold|related", re.I)
+
+
+class Analogies(NamedTuple):
+    """Questions `a : b :: c : d`, and the section of each."""
+
+    name: str
+    words: list[tuple[str, ...]]
+    sections: list[str]
+
+
+class Pairs(NamedTuple):
+    """Pairs of words, and how alike people found each."""
+
+    name: str
+    words: list[tuple[str, ...]]
+    ratings: list[float]
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_questions(test: PathLike) -> Analogies | Pairs:
+    """Read a file, or the standard set of that name if there is no such file."""
+    name = None
+    if isinstance(test, str) and not os.path.isfile(os.path.expanduser(test)):
+        if not (name := standard_sets.standard_name(test)):
+            names = ", ".join(standard_sets.SETS)
+            raise InputError(f"{test} is neither a file nor one of the standard sets ({names}).")
+        test = standard_sets.fetch(name)
+    with reading(test) as source:
+        rows = _split(source, source.lines())
+    name = name or Path(test).name
+    body = [row.cells for row in rows if len(row.cells) > 2]
+    if not body:
+        raise source.error("holds neither analogies (four words) nor two words and a rating a line")
+    rated = 2 * sum(any(map(_NUMBER.fullmatch, cells)) for cells in body) >= len(body)
+    fours = 2 * sum(len(cells) == 4 for cells in body) > len(body)
+    if not rated or (fours and any(map(_section, rows))):
+        return Analogies(name, *_analogies(source, rows))
+    return Pairs(name, *_pairs(source, [row for row in rows if not _section(row)]))
+
+
+def _split(source: Source, lines: list[str]) -> list[_Row]:
+    """The cells of each line that is neither empty nor a comment, with no empty ones at its end."""
+
+    def cells(line: str, separator: str) -> list[str]:
+        if separator == " ":
+            line = line.replace("\t", " ").strip()
+        try:
+            (found,) = csv.reader([line], delimiter=separator, skipinitialspace=True)
+        except csv.Error as error:
+            raise source.error(f"is not a test set ({error})") from error
+        found = [cell.strip() for cell in found]
+        while found and not found[-1]:
+            found.pop()
+        return found
+
+    kept = [(n, line) for n, line in enumerate(lines, 1) if not re.match(r"\s*(#(\s|#|$)|$)", line)]
+    sample = [line for _, line in kept[:200]]
+    votes = {s: sum(len(cells(line, s)) > 2 for line in sample) for s in _SEPARATORS}
+    separator = next(s for s in _SEPARATORS if 2 * votes[s] >= max(votes.values()))
+    rows = [_Row(number, cells(line, separator)) for number, line in kept]
+    rows = [row for row in rows if row.cells]
+    margin = min((next(i for i, c in enumerate(row.cells) if c) for row in rows), default=0)
+    return [_Row(row.line, row.cells[margin:]) for row in rows]
+
+
+def _section(row: _Row) -> str | None:
+    text = " ".join(row.cells)
+    return text[1:].strip() if re.match(r":(\s|$|\S+$)", text) else None
+
+
+def _analogies(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]], list[str]]:
+    words: list[tuple[str, ...]] = []
+    sections, section = [], ""
+    sectioned = any(map(_section, rows))
+    for row in rows:
+        preamble = not words and not section
+        if name := _section(row):
+            section = name
+        elif preamble and not sectioned and all(map(_WORD_NAME.fullmatch, row.cells[:3])):
+            continue
+        elif len(row.cells) == 4 and all(row.cells):
+            if sectioned and not section:
+                raise source.error(
+                    "four words stand above the first section; start the line with '# ' if it "
+                    "is a title, or put a line such as ': mine' above it",
+                    f"line {row.line:,}",
+                )
+            words.append(tuple(row.cells))
+            sections.append(section)
+        elif not preamble or (len(row.cells) == 3 and not sectioned):
+            raise source.error(
+                f"an analogy needs four words, and a pair a rating, but here is {shown(row.cells)}",
+                f"line {row.line:,}",
+            )
+    if not words:
+        raise source.error("holds no line of four words, nor of two words and a rating")
+    return words, sections
+
+
+def _pairs(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]], list[float]]:
+    width = Counter(len(row.cells) for row in rows if len(row.cells) > 2).most_common(1)[0][0]
+    full = [row.cells for row in rows if len(row.cells) == width]
+    numeric = [
+        i for i in range(width) if 2 * sum(bool(_NUMBER.fullmatch(c[i])) for c in full) >= len(full)
+    ]
+    if not numeric:
+        raise source.error("has no column of ratings")
+
+    def is_data(row: _Row) -> bool:
+        cells = [row.cells[i] for i in numeric if i < len(row.cells)]
+        return len(row.cells) >= width and all(
+            _NUMBER.fullmatch(cell) or _MISSING.fullmatch(cell) for cell in cells
+        )
+
+    start = next((i for i, row in enumerate(rows) if is_data(row)), 0)  # under titles and header
+    header = rows[start - 1].cells if start and len(rows[start - 1].cells) == width else []
+    first, second, rating = _columns(source, width, numeric, header)
+    words: list[tuple[str, ...]] = []
+    ratings: list[str] = []
+    for row in rows[start:]:
+        cells = row.cells + [""] * width
+        if not (cells[first] and cells[second] and _NUMBER.fullmatch(cells[rating])) or (
+            len(row.cells) > width == 3
+        ):
+            raise source.error(
+                f"expected two words and a rating, but found {shown(row.cells)}",
+                f"line {row.line:,}",
+            )
+        words.append((cells[first], cells[second]))
+        ratings.append(cells[rating])
+    if {",", "."} <= set("".join(ratings)):
+        raise source.error("has ratings with commas and ratings with points; use only points")
+    return words, [float(rating.replace(",", ".")) for rating in ratings]
+
+
+def _columns(
+    source: Source, width: int, numeric: list[int], header: list[str]
+) -> tuple[int, int, int]:
+    """Which columns hold the two words and the rating."""
+    words = [i for i, name in enumerate(header) if _WORD_NAME.fullmatch(name)]
+    named = [i for i in numeric if header and _RATING_NAME.search(header[i])]
+    if len(words) != 2 and width == 3:
+        words = [i for i in range(3) if i != (named or numeric)[-1]]
+    elif len(words) != 2:
+        words = [i for i in range(width) if i not in numeric][:2]
+    ratings = [i for i in numeric if i not in words]
+    if len(ratings) > 1 and len(words) == 2:  # row numbers come before the words
+        ratings = [i for i in named if i in ratings] or [i for i in ratings if i > words[1]]
+    if len(words) != 2 or len(ratings) != 1:
+        raise source.error(
+            "has several columns that could be the words or the rating; head them word1, word2 "
+            "and score, or, if these are analogies, put a line such as ': mine' above them"
+        )
+    return words[0], words[1], ratings[0]

@@ -1,0 +1,91 @@
+"""wordvane evaluate"""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from wordvane.analysis import Comparison, Score, compare_scores, evaluate
+from wordvane.analysis.questions import Analogies, read_questions
+from wordvane.cli.neighbors import Limit
+from wordvane.cli.output import Json, print_json
+from wordvane.errors import SettingError
+from wordvane.progress import printable
+from wordvane.vectors import load
+from wordvane.vectors.arguments import multiplies, whole
+
+
+def command(
+    vectors: Path,
+    /,
+    *tests: str,
+    top_words: int | None = None,
+    method: str = "3cosadd",
+    case_sensitive: bool = False,
+    against: Path | None = None,
+    limit: Limit = None,
+    json: Json = False,
+) -> None:
+    """Score vectors on analogies or on word pairs rated by people.
+
+    Parameters
+    ----------
+    vectors
+        A vector file in any format.
+    tests
+        Files of analogies or of rated pairs, or the names of standard sets, which are downloaded
+        once: questions-words, questions-phrases, wordsim353, simlex999, men3000.
+    top_words
+        Use only this many of the commonest words (by default 30,000 for analogies, all for pairs).
+    method
+        Solve analogies by 3cosadd or 3cosmul.
+    case_sensitive
+        Take words that differ in letter case as different words.
+    against
+        Compare with these other vectors, on the questions that both can answer.
+    """
+    if not tests:
+        raise SettingError("Name a test: a file, or a standard set such as questions-words.")
+    if top_words is not None:
+        whole("--top-words", top_words)
+    sets = [read_questions(test) for test in tests]
+    solving = multiplies(method) and any(isinstance(test, Analogies) for test in sets)
+    first, second = load(vectors, limit), load(against, limit) if against else None
+    results: list[Score | Comparison] = []
+    for test in sets:
+        options: dict[str, Any] = {"top_words": top_words, "case_sensitive": case_sensitive}
+        if isinstance(test, Analogies) or not solving:
+            options["method"] = method
+        if second:
+            results.append(compare_scores(first, second, test, **options))
+        else:
+            results.append(evaluate(first, test, **options))
+    if json:
+        print_json([asdict(result) for result in results])
+        return
+    scores = [vectors.name, against.name, "difference"] if against else ["score"]
+    rows = [row for result in results for row in _rows(result)]
+    _print_aligned([["test", *scores, "95% interval", "coverage", "answered"], *rows])
+
+
+def _rows(result: Score | Comparison, indent: str = "") -> Iterator[list[str]]:
+    def show(value: float | None, sign: str = "") -> str:
+        style = ".1%" if result.kind == "analogy" else ".3f"
+        return "-" if value is None else f"{value:{sign}{style}}"
+
+    if isinstance(result, Score):
+        scores, sign = [show(result.score)], ""
+    else:
+        scores, sign = [show(result.first), show(result.second), show(result.difference, "+")], "+"
+    interval = " to ".join(show(end, sign) for end in result.interval or [None])
+    counts = [f"{result.coverage:.1%}", f"{result.answered:,} of {result.total:,}"]
+    yield [indent + result.name, *scores, interval, *counts]
+    for section in result.sections:
+        yield from _rows(section, "  ")
+
+
+def _print_aligned(rows: list[list[str]]) -> None:
+    rows = [list(map(printable, row)) for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        print(name.ljust(first), *map(str.rjust, cells, widths), sep="  ")

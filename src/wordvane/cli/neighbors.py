@@ -1,0 +1,119 @@
+"""wordvane neighbors"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from wordvane.cli.output import Json, print_json, print_rows
+from wordvane.errors import SettingError
+from wordvane.progress import Progress, say, wanted
+from wordvane.vectors import Vectors, load
+from wordvane.vectors.arguments import whole
+from wordvane.vectors.formats.streams import reading
+from wordvane.vectors.keys import Key, shown
+from wordvane.vectors.table import check_table, table_rows, write_neighbors
+from wordvane.vectors.vectors import Neighbors
+
+Found = tuple[Key, Neighbors]
+Top = Annotated[int, Parameter(help="How many answers to give.")]
+TopWords = Annotated[int | None, Parameter(help="Search only this many of the commonest words.")]
+Among = Annotated[Path | None, Parameter(help="Search only the words in this file, one to a line.")]
+Limit = Annotated[int | None, Parameter(help="Read only the first words of the vector file.")]
+
+
+def command(
+    vectors: Path,
+    /,
+    *words: str,
+    top: Top = 10,
+    top_words: TopWords = None,
+    among: Among = None,
+    limit: Limit = None,
+    every: Annotated[bool, Parameter(name="--all")] = False,
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    approximate: bool = False,
+    json: Json = False,
+) -> None:
+    """List the words nearest to a word, by cosine.
+
+    Parameters
+    ----------
+    vectors
+        A vector file in any format.
+    words
+        One word, or several for a table of word, rank, neighbor and score.
+    every
+        List the neighbours of every word.
+    output
+        Write the table to this .csv, .tsv or .parquet file.
+    approximate
+        With --all, use an approximate index and report its recall (needs the ann extra).
+    """
+    if bool(words) == every:
+        raise SettingError("Give one or more words, or else --all.")
+    if approximate and (not every or top_words or among):
+        raise SettingError("--approximate needs --all, and cannot take --top-words or --among.")
+    if json and (output or every):
+        raise SettingError("--json cannot be used with --all or --output, which give a table.")
+    if output:
+        check_table(output, filter(None, [vectors, among]))
+    candidates = search_options(top, top_words, among)
+    loaded = load(vectors, limit)
+    if every:
+        index = loaded.approximate_index() if approximate else None
+        if index:
+            say(f"The index finds {index.recall:.1%} of the ten true neighbours of sampled words.")
+        found = loaded.all_neighbors(top, top_words, among=candidates, indexer=index)
+        with Progress("Searching", len(loaded), "words", bool(output) and wanted(None)) as bar:
+            emit(counted(found, bar), output)
+        return
+    answers = loaded.most_similar_many(words, top, top_words, among=candidates)
+    named = [(key_for(loaded, word), answer) for word, answer in zip(words, answers, strict=True)]
+    if len(words) == 1 and not output:
+        print_answers(answers[0], json)
+    elif json:
+        print_json([{"query": q, "word": w, "score": s} for q, _, w, s in table_rows(named)])
+    else:
+        emit(named, output)
+
+
+def counted(found: Iterable[Found], bar: Progress) -> Iterator[Found]:
+    for done, item in enumerate(found):
+        if done % 1024 == 0:
+            bar.update(done)
+        yield item
+
+
+def emit(found: Iterable[Found], output: Path | None) -> None:
+    if output:
+        write_neighbors(output, found)
+    else:
+        print_rows((*cells, f"{score:.4f}") for *cells, score in table_rows(found))
+
+
+def search_options(top: int, top_words: int | None, among: Path | None) -> list[str] | None:
+    """Check the options before a large file is loaded, and read the words of --among."""
+    whole("--top", top)
+    if top_words is not None:
+        whole("--top-words", top_words)
+    if among is None:
+        return None
+    with reading(among) as source:
+        return [line.strip() for line in source.lines() if line.strip()]
+
+
+def key_for(vectors: Vectors, word: str) -> Key:
+    """The key that answers for a typed word; says so if there is only one built from n-grams."""
+    if word in vectors:
+        return vectors.words[vectors.get_index(word)]
+    say(f"Note: {shown(word)} is not in the vocabulary; its vector is built from its n-grams.")
+    return word
+
+
+def print_answers(answers: Neighbors, json: bool) -> None:
+    if json:
+        print_json([{"word": word, "score": score} for word, score in answers])
+    else:
+        print_rows((word, f"{score:.4f}") for word, score in answers)

@@ -1,0 +1,47 @@
+"""Checking the arguments of queries."""
+
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from wordvane.errors import SettingError
+from wordvane.vectors.keys import shown
+
+
+def whole(name: str, value: Any) -> int:
+    """Check that an argument counts something."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < 1:
+        raise SettingError(f"{name} must be a whole number of 1 or more, not {shown(value)}.")
+    return operator.index(value)
+
+
+def multiplies(method: str) -> bool:
+    """Check the name of a way to solve analogies, and say whether it is 3CosMul."""
+    if str(method).lower() not in ("3cosadd", "3cosmul"):
+        raise SettingError(f"method must be '3cosadd' or '3cosmul', not {shown(method)}.")
+    return method.lower() == "3cosmul"
+
+
+def listed(keys: Any) -> list[Any]:
+    """A lone key as a list of one, never of its characters."""
+    return list(keys) if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys]
+
+
+def weighted(terms: Any, sign: float) -> Iterator[tuple[Any, float]]:
+    """Each key or vector of one side of a query, with its weight."""
+    if terms is None:
+        return
+    lone_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind == "f"
+    lone_pair = isinstance(terms, tuple) and len(terms) == 2 and isinstance(terms[1], float)
+    for term in [terms] if lone_vector or lone_pair else listed(terms):
+        if not isinstance(term, tuple | list):
+            yield term, sign
+        elif (
+            len(term) == 2 and isinstance(term[1], int | float | np.number) and np.isfinite(term[1])
+        ):
+            # gensim wants the minus written out, so both spellings of "take away" must do so.
+            yield term[0], float(term[1]) if sign > 0 else -abs(float(term[1]))
+        else:
+            raise SettingError(f"A term is a key, an array or (key, weight), not {shown(term)}.")
