@@ -24,6 +24,15 @@ _RESPELLINGS = {"’": "'", "‘": "'", "\u2010": "-", "\u2011": "-", **dict.fro
 _OUTER = string.punctuation + "«»“”„…"
 
 
+def with_line_feeds(text: str) -> str:
+    """Make every kind of line end a line feed."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        text = text.replace("\u2028", "\n").replace("\u2029", "\n\n")
+    return text
+
+
 @cache
 def _find_words() -> Callable[[str], list[str]]:
     import regex
@@ -72,7 +81,8 @@ class Tokenizer:
         """The keys of a text. No phrase crosses a line's end."""
         if not isinstance(text, str):
             raise InputError(f"Only a string can be tokenized, not {type(text).__name__}.")
-        lines = text.splitlines() if self.phrases or self.rule == "custom" else [text]
+        by_line = self.phrases or self.rule == "custom"
+        lines = filter(str.strip, with_line_feeds(text).split("\n")) if by_line else [text]
         return [key for line in lines for key in self.phrases.apply(self.words(line))]
 
     def words(self, line: str) -> list[str]:

@@ -1,0 +1,95 @@
+"""From a source's bytes to text whose only line end is a line feed."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from wordvane.corpus.options import Options
+from wordvane.corpus.report import Report, counted, listed
+from wordvane.corpus.sources import Source
+from wordvane.errors import InputError
+from wordvane.text.tokenizer import with_line_feeds
+
+_READ_BYTES = 1 << 20
+
+# A long title may push a marker's closing stars to the next line.
+_MARKER = re.compile(
+    r"^[ \t]*\*{3} ?(START|END) OF (?:THE|THIS) PROJECT GUTENBERG(?:[^*\n]*\n[^*\n]*\*{3})?.*",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class BadBytesError(InputError):
+    """Carries its places, so that a folder's errors can be told together."""
+
+    def __init__(self, places: list[str], encoding: str | None) -> None:
+        self.places = places
+        super().__init__(
+            f"Bytes that are not {encoding or 'UTF-8'} are in {counted(len(places), 'file')} "
+            f"({listed(places, 1000)}); name the encoding with --encoding (such as cp1252 or "
+            "utf-16), or pass --encoding-errors replace."
+        )
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return InputError, (str(self),)
+
+
+def decode(source: Source, options: Options, report: Report) -> Iterator[str]:
+    """Give pieces of text. Each ends with a line feed, unless its line is very long or the last."""
+    decoder = codecs.getincrementaldecoder(options.encoding or "utf-8")()
+    lines, rest, first = 0, "", True
+    for data in chain([source.head], iter(lambda: source.read(_READ_BYTES), b""), [b""]):
+        state = decoder.getstate()
+        try:
+            text = decoder.decode(data, final=not data)
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                before = error.object[: error.start].decode(error.encoding, "ignore")
+                lines += with_line_feeds(rest + before).count("\n")
+            place = f"{source.name} line {lines + 1}"
+            if options.encoding_errors in (None, "strict") or type(error) is UnicodeError:
+                raise BadBytesError([place], options.encoding) from None
+            verb = "Replaced" if options.encoding_errors == "replace" else "Dropped"
+            report.list_file(f"{verb} bad bytes, from here on", place)
+            decoder.setstate(state)
+            decoder.errors = options.encoding_errors
+            text = decoder.decode(data, final=not data)
+        text = rest + (text.removeprefix("\ufeff") if first else text)
+        first = False
+        # A carriage return may be half of a line end.
+        held = "\r" if data and text.endswith("\r") else ""
+        text = with_line_feeds(text.removesuffix(held))
+        cut = (text.rfind("\n") + 1 if data else 0) or len(text)
+        text, rest = text[:cut], text[cut:] + held
+        if text:
+            if decoder.errors == "strict":
+                lines += text.count("\n")
+            yield text
+
+
+def without_licence(pieces: Iterator[str], name: str, report: Report) -> Iterator[str]:
+    """Blank the lines outside Project Gutenberg's markers, so that the others keep their numbers.
+
+    >>> book = "Licence\\n*** START OF THE PROJECT GUTENBERG EBOOK EMMA ***\\nEmma\\n"
+    >>> list(without_licence(iter([book]), "emma.txt", Report()))
+    ['\\n\\nEmma\\n']
+    """
+    text = next(pieces, "")
+    marker = _MARKER.search(text) if "***" in text else None
+    if marker is None:
+        yield text
+        yield from pieces
+        return
+    report.list_file("Left out Project Gutenberg's header and licence", name)
+    inside = marker[1].upper() == "END"
+    for piece in chain([text], pieces):
+        kept, start = [], 0
+        for marker in _MARKER.finditer(piece):
+            if inside:
+                kept.append(piece[start : marker.start()])
+                start = marker.start()
+            kept.append("\n" * piece.count("\n", start, marker.end()))
+            inside, start = marker[1].upper() == "START", marker.end()
+        kept.append(piece[start:] if inside else "\n" * piece.count("\n", start))
+        yield "".join(kept)

@@ -1,0 +1,119 @@
+"""Sequences whose keys are given, and never altered: token lists and arrays of walks."""
+
+import operator
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Set
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvane.corpus.draft import Draft, Growing, Key, Origins, slices
+from wordvane.corpus.interner import PADDING, Interner
+from wordvane.corpus.report import Report, shortened
+from wordvane.errors import InputError
+
+
+class KeyLists:
+    """Numbers keys as they come, with no Python bytecode run for a token."""
+
+    def __init__(self) -> None:
+        self._numbers: defaultdict[Any, int] = defaultdict(count().__next__)
+        self.ids = Growing(np.int32)
+        self.bounds = Growing(np.int64, 0)
+
+    def add(self, keys: Iterable[Any]) -> None:
+        self.ids.items.fromlist(list(map(self._numbers.__getitem__, keys)))
+        self.bounds.items.append(len(self.ids.items))
+
+    def words(self) -> list[Key]:
+        return [key if type(key) is str else _plain(key) for key in self._numbers]
+
+
+def read_token_lists(sentences: Iterable[Any]) -> Draft:
+    """One pass over `sentences`, so a generator will do."""
+    lists = KeyLists()
+    for number, sentence in enumerate(sentences, 1):
+        keys = sentence if type(sentence) is list else _as_list(sentence, number)
+        try:
+            lists.add(keys)
+        except TypeError:
+            raise InputError(
+                f"Sentence {number:,} holds lists where tokens belong; "
+                "give one flat list of strings or integers for each sentence."
+            ) from None
+    return sequences(lists.words(), lists.ids.view(), lists.bounds.view())
+
+
+def read_walks(walks: NDArray[np.integer], report: Report) -> Draft:
+    """Each row is a sequence of integer keys; masked entries are padding."""
+    if walks.ndim != 2:
+        raise InputError(
+            f"An array of keys needs a row for each sequence, but its shape is {walks.shape}; "
+            "pass [array] for a single sequence."
+        )
+    keys, ids = IntegerKeys(), Growing(np.int32)
+    for rows in slices(len(walks), max(1, (1 << 20) // max(1, walks.shape[1]))):
+        ids.extend(keys.number(np.ma.compressed(walks[rows])))
+    words = keys.words()
+    if -1 in words and not np.ma.any(walks[:, 0] == -1):
+        report.notes.append(
+            "The key -1 begins no sequence; if it is padding, pass numpy.ma.masked_equal(walks, -1)."
+        )
+    lengths = np.ma.count(walks, axis=1)
+    return sequences(words, ids.view(), np.concatenate([[0], np.cumsum(lengths)]))
+
+
+class IntegerKeys:
+    """Numbers the integers of one array after another."""
+
+    def __init__(self) -> None:
+        self._table = Interner()
+        self._kind: type = np.int64
+
+    def number(self, values: NDArray[np.integer]) -> NDArray[np.int32]:
+        if values.dtype == np.uint64:
+            self._kind = np.uint64
+        data = np.empty(len(values) + len(PADDING) // 8, self._kind)
+        data[: len(values)] = values
+        edges = np.arange(0, 8 * len(values) + 1, 8, np.uint32).repeat(2)[1:-1]
+        return self._table.number(data.view(np.uint8), edges)
+
+    def words(self) -> list[Key]:
+        return self._table.end_numbers(np.arange(self._table.count), self._kind)[0].tolist()
+
+
+def sequences(words: list[Key], ids: NDArray[np.int32], bounds: NDArray[np.int64]) -> Draft:
+    """A draft in which each sequence is both a sentence and a document."""
+    starts = np.arange(len(bounds))
+    origins = Origins.numbered(len(bounds) - 1)
+    return Draft(words, ids, bounds, starts, origins, None, "sequence", "sequence")
+
+
+def _as_list(sentence: Any, number: int) -> list[Any]:
+    if isinstance(sentence, str | bytes | bytearray):
+        raise InputError(
+            f"Sentence {number:,} is a string where a list of tokens belongs; "
+            "for raw text use Corpus.from_texts(strings)."
+        )
+    if isinstance(sentence, Mapping) or not isinstance(sentence, Iterable):
+        raise InputError(
+            f"Sentence {number:,} is {shortened(repr(sentence))} where a list of tokens belongs."
+        )
+    if isinstance(sentence, Set):  # its own order changes from run to run
+        return sorted(sentence, key=repr)
+    if isinstance(sentence, np.ma.MaskedArray):
+        sentence = sentence.compressed()
+    return sentence.tolist() if hasattr(sentence, "tolist") else list(sentence)
+
+
+def _plain(key: Any) -> Key:
+    if isinstance(key, str):
+        return str.__str__(key)
+    if hasattr(key, "__index__") and not isinstance(key, bool):
+        return operator.index(key)
+    raise InputError(
+        f"A token must be a string or an integer, but one is {shortened(repr(key))}; "
+        "convert or remove it."
+    )

@@ -1,0 +1,163 @@
+"""The reading options: at once `Corpus`'s arguments, the commands' options and their checks."""
+
+import math
+import operator
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from numbers import Real
+from typing import Any, Literal, get_args, get_origin
+
+from wordvane.errors import SettingError
+from wordvane.files import PathLike
+from wordvane.text.tokenizer import Split, Tokenizer
+
+WordList = PathLike | Collection[str]
+
+FOR_TOKENIZING = ("tokenizer", "keep_case", "unit", "document")
+FOR_FILES = ("encoding", "encoding_errors", "read_as", "no_header", "metadata")
+FOR_TABLES = ("column", "no_header", "group_by", "order_by")
+FOR_PHRASES = (
+    "phrase_score",
+    "phrase_threshold",
+    "phrase_passes",
+    "phrase_min_count",
+    "connectors",
+)
+WORD_LISTS = ("stop_words", "vocabulary", "connectors")
+
+_MAX_PASSES = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How a corpus is read. An option that cannot apply to the source is an error."""
+
+    min_count: int | None = None
+    """Drop words that occur fewer times. Default: 5, or less for a tiny corpus."""
+    max_words: int | None = None
+    """Keep exactly this many of the commonest words."""
+    vocabulary: WordList | None = None
+    """Keep only the words in this file, one to a line."""
+    tokenizer: str | Split | Tokenizer | None = None
+    """'words' (the default), 'whitespace' (only split), or a function given as MODULE:NAME."""
+    keep_case: bool = False
+    """Tell 'Bush' from 'bush'."""
+    stop_words: WordList | None = None
+    """Drop the words in this file, one to a line."""
+    unit: Literal["line", "paragraph", "file"] | None = None
+    """Where context windows stop. Default: the line, or the paragraph in hard-wrapped text."""
+    document: Literal["line", "paragraph", "row", "file"] | None = None
+    """What counts as one document. Default: a folder's file, a table's row, a lone file's line."""
+    encoding: str | None = None
+    """The files' encoding, such as cp1252 or utf-16. Default: UTF-8."""
+    encoding_errors: Literal["strict", "replace", "ignore"] | None = None
+    """What to do with bytes that the encoding does not allow. Default: strict, which stops."""
+    read_as: Literal["text", "table"] | None = None
+    """What the files are. Default: told from each one's name and first lines."""
+    column: str | None = None
+    """The column of a table that holds the text, or the items of events."""
+    no_header: bool = False
+    """The table's first row is data; its columns are named 1, 2, 3 and so on."""
+    metadata: PathLike | None = None
+    """A table with a row for each file, joined by the file's name."""
+    where: str | None = None
+    """Read only the rows or files that pass, as in 'year<1850 and party=Whig'."""
+    group_by: str | None = None
+    """Read a table of events: the items that share a value in this column make one sequence."""
+    order_by: str | None = None
+    """The column of numbers or dates that orders events. Default: the table's order."""
+    date_format: str | None = None
+    """How dates are written, such as %d/%m/%Y, where they could be read in two ways."""
+    hold_out_last: bool = False
+    """Keep each sequence's last item out of training, for 'evaluate --next-item'."""
+    phrases: bool = False
+    """Find phrases, such as new_york, and make each one word."""
+    phrase_score: Literal["mikolov", "npmi"] | None = None
+    """How a phrase is scored. Default: mikolov."""
+    phrase_threshold: float | None = None
+    """The score that a phrase must pass. Default: 10, or 0.5 with npmi."""
+    phrase_passes: int | None = None
+    """Each further pass joins phrases into longer ones. Default: 1."""
+    phrase_min_count: int | None = None
+    """How often a phrase must occur. Default: 5."""
+    connectors: WordList | None = None
+    """Words allowed inside a phrase, like 'of' in bank_of_england: 'english', or a file."""
+
+    def __post_init__(self) -> None:
+        for field in fields(Options):
+            self._check_type(field.name, field.type)
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding)
+            except (LookupError, UnicodeError):
+                raise SettingError(
+                    f"There is no text encoding named {self.encoding!r}; "
+                    "common ones are utf-8, cp1252 and utf-16."
+                ) from None
+        if not self.phrases:
+            self.refuse(FOR_PHRASES, "without --phrases")
+        if (self.phrase_passes or 1) > _MAX_PASSES:
+            raise SettingError(f"--phrase-passes can be at most {_MAX_PASSES}.")
+        if self.phrase_score == "npmi" and not -1 <= (self.phrase_threshold or 0) < 1:
+            raise SettingError("npmi lies between -1 and 1, and so must --phrase-threshold.")
+        if self.group_by is None:
+            self.refuse(("order_by",), "without --group-by")
+        else:
+            self.refuse((*FOR_TOKENIZING, "metadata"), "with --group-by, whose items stay as is")
+            if self.column is None:
+                raise SettingError("--group-by needs --column, to name the column of items.")
+        if self.order_by is None and self.where is None:
+            self.refuse(("date_format",), "without --order-by or --where")
+        if self.read_as == "text":
+            self.refuse(FOR_TABLES, "with --read-as text")
+        if self.hold_out_last:
+            self.refuse(("phrases",), "with --hold-out-last, which predicts single items")
+
+    def given(self) -> dict[str, Any]:
+        """The options that were set."""
+        values = {field.name: getattr(self, field.name) for field in fields(Options)}
+        return {name: v for name, v in values.items() if v is not None and v is not False}
+
+    def refuse(self, names: Collection[str], when: str) -> None:
+        """Raise if one of these options is set, since it would be ignored."""
+        for name in self.given():
+            if name in names:
+                raise SettingError(f"{flag(name)} has no effect {when}; leave it out.")
+
+    def list_files(self) -> list[PathLike]:
+        """The files that the options themselves name."""
+        values = [getattr(self, name) for name in (*WORD_LISTS, "metadata")]
+        return [value for value in values if isinstance(value, str | os.PathLike)]
+
+    def _check_type(self, name: str, annotation: Any) -> None:
+        value = getattr(self, name)
+        kind = next(iter(get_args(annotation)), annotation)
+        if value is None:
+            return
+        if get_origin(kind) is Literal:
+            valid, wanted = value in get_args(kind), f"one of {', '.join(get_args(kind))}"
+        elif kind is int:
+            valid, wanted = hasattr(value, "__index__") and value >= 1, "a whole number from 1 up"
+            if valid:
+                object.__setattr__(self, name, operator.index(value))
+        elif kind is float:
+            valid, wanted = isinstance(value, Real) and math.isfinite(value), "a number"
+            if valid:
+                object.__setattr__(self, name, float(value))
+        elif kind is bool:
+            valid, wanted = isinstance(value, bool), "True or False"
+        elif name in WORD_LISTS:
+            valid, wanted = isinstance(value, os.PathLike | Collection), "a file or a list of words"
+        elif name == "metadata":
+            valid, wanted = isinstance(value, str | os.PathLike), "the path of a table"
+        else:
+            valid = isinstance(value, str) or (name == "tokenizer" and callable(value))
+            wanted = "a string"
+        if not valid:
+            raise SettingError(f"{flag(name)} must be {wanted}, not {value!r}.")
+
+
+def flag(name: str) -> str:
+    """An option's name as the command spells it."""
+    return "--" + name.replace("_", "-")

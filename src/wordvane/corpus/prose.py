@@ -1,0 +1,197 @@
+"""From text to a draft: its words, and where its sentences and documents end.
+
+Text comes in parts. A part is a file, a cell of a table or a string; nothing crosses its end.
+"""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvane.corpus import wrapping
+from wordvane.corpus.chunks import ChunkEncoder, Piece
+from wordvane.corpus.draft import Draft, Growing, Origins, slices
+from wordvane.corpus.interner import PADDING
+from wordvane.corpus.keys import KeyLists
+from wordvane.corpus.options import Options
+from wordvane.corpus.report import Report
+from wordvane.errors import SettingError
+from wordvane.text import Tokenizer
+
+PIECE_BYTES = 1 << 20
+MAX_RUN_BYTES = 1 << 20
+
+_SPACE = re.compile(rb"[\0- ]")
+_SIZES = {"line": 0, "paragraph": 1, "row": 2, "file": 3}
+
+
+def make_tokenizer(options: Options) -> Tokenizer:
+    """The tokenizer that the options ask for, before stop words and phrases."""
+    choice = options.tokenizer or "words"
+    if choice == "words":
+        return Tokenizer(keep_case=options.keep_case)
+    options.refuse(("keep_case",), "with this tokenizer, which decides letter case itself")
+    if isinstance(choice, Tokenizer):
+        return choice
+    if callable(choice):
+        return Tokenizer().with_function(choice)
+    module, _, name = choice.partition(":")
+    if not (module and name):
+        return Tokenizer(choice)
+    try:
+        function = getattr(import_module(module), name)
+    except (ImportError, AttributeError, TypeError) as error:
+        raise SettingError(f"Cannot load the tokenizer {choice}: {error}.") from error
+    if not callable(function):
+        raise SettingError(f"The tokenizer {choice} is not a function.")
+    return Tokenizer().with_function(function)
+
+
+class _FunctionEncoder(KeyLists):
+    """Hands whole lines to a user's own tokenizer."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        self._tokenizer = tokenizer
+
+    def add_piece(self, piece: Piece) -> None:
+        for line in piece.data[: -len(PADDING)].tobytes().decode().split("\n")[:-1]:
+            self.add(self._tokenizer.words(line) if line.strip() else ())
+
+
+class Prose:
+    """Takes text, with line feeds as its only line ends, and holds only a piece at a time."""
+
+    def __init__(self, options: Options, report: Report, pool: ThreadPoolExecutor | None) -> None:
+        self._options, self._report = options, report
+        self._tokenizer = make_tokenizer(options)
+        self._encoder: ChunkEncoder | _FunctionEncoder
+        if self._tokenizer.rule == "custom":
+            self._encoder = _FunctionEncoder(self._tokenizer)
+        else:
+            self._encoder = ChunkEncoder(self._tokenizer, pool)
+        self._held: list[bytes] = []
+        self._held_bytes = 0
+        self._held_part_ends: list[int] = []
+        self._in_line = self._in_long_run = False
+        self._shapes = Growing(np.uint8)
+        self._part_bounds = Growing(np.int64, 0)  # in lines
+
+    def add(self, text: str) -> None:
+        """Add some of a part."""
+        data = text.encode(errors="replace")  # half a surrogate pair is no character
+        if self._in_long_run:
+            space = _SPACE.search(data)
+            self._in_long_run = space is None
+            data = data[space.start() :] if space else b""
+        self._held.append(data)
+        self._held_bytes += len(data)
+        if self._held_bytes >= PIECE_BYTES:
+            if data.endswith(b"\n"):
+                self._flush()
+            elif self._tokenizer.rule != "custom":
+                self._flush_inside_line()
+
+    def end_part(self) -> None:
+        self._in_long_run = False
+        self._held.append(b"\n")
+        self._held_bytes += 1
+        self._held_part_ends.append(self._held_bytes)
+        if self._held_bytes >= PIECE_BYTES:
+            self._flush()
+
+    def finish(self, parts: Origins, *, rows: bool, lone_file: bool) -> Draft:
+        """`parts` says where each part came from; `rows` whether they are rows or files."""
+        self._flush()
+        words = self._encoder.words()
+        line_bounds, part_bounds = self._encoder.bounds.view(), self._part_bounds.view()
+        unit, document = self._options.unit, self._options.document
+        if document == "row" and not rows:
+            raise SettingError("--document row needs a table; for text, use line or file.")
+        if document is None:
+            document = "row" if rows else (unit or "line") if lone_file else "file"
+        elif unit and min(_SIZES[unit], _SIZES["row"]) > _SIZES[document]:
+            raise SettingError(f"A {unit} does not fit in a {document}; use a larger --document.")
+
+        starts = _Starts(self._shapes.view().reshape(-1, 3), part_bounds, unwrap=unit is None)
+        sentences = starts.of("row" if unit == "file" else unit or "line")
+        if document == "file":
+            first_parts = np.flatnonzero(np.diff(parts.name, prepend=-1))
+            documents = np.append(part_bounds[first_parts], part_bounds[-1])
+        else:
+            documents = starts.of(document)
+        filled = np.diff(line_bounds[documents]) > 0
+        if document in ("row", "file") and not filled.all():
+            self._report.leave_out(np.count_nonzero(~filled), document, "with no words")
+        documents = documents[:-1][filled]
+
+        part = np.searchsorted(part_bounds, documents, "right") - 1
+        origins = parts.select(part)
+        if document == "file":
+            origins.number[:] = 0
+        elif not rows:
+            origins.number[:] = documents - part_bounds[part] + 1
+        line = "line" + (", hard-wrapped lines joined" if starts.wrapped.any() else "")
+        return Draft(
+            words,
+            self._encoder.ids.view(),
+            line_bounds[sentences],
+            np.append(np.searchsorted(sentences, documents), len(sentences) - 1),
+            origins,
+            self._tokenizer,
+            unit="row" if rows and unit == "file" else unit or line,
+            document=line if document == "line" else document,
+        )
+
+    def _flush_inside_line(self) -> None:
+        data = b"".join(self._held)
+        cut = max(data.rfind(space) for space in (b" ", b"\t", b"\n")) + 1
+        rest = data[cut:]
+        if len(rest) > MAX_RUN_BYTES:
+            self._report.leave_out(
+                1,
+                "run",
+                "of over a million bytes with no space (text without spaces needs a word "
+                "segmenter as its tokenizer)",
+            )
+            rest, self._in_long_run = b"", True
+        self._held = [data[:cut]]
+        self._flush()
+        self._held, self._held_bytes = [rest], len(rest)
+
+    def _flush(self) -> None:
+        piece = Piece.of(*self._held)
+        self._encoder.add_piece(piece)
+        lines = len(self._shapes) // 3
+        self._part_bounds.extend(lines + np.searchsorted(piece.line_feeds, self._held_part_ends))
+        shapes = np.empty((len(piece.line_feeds), 3), np.uint8)
+        wrapping.measure_lines(piece.data, piece.line_feeds, shapes)
+        if self._in_line and len(shapes):
+            shapes[0, wrapping.WIDTH] = 255
+        self._shapes.extend(shapes)
+        if len(piece.data) > len(PADDING):
+            self._in_line = piece.data[-len(PADDING) - 1] != 10
+        self._held, self._held_bytes, self._held_part_ends = [], 0, []
+
+
+class _Starts:
+    """The lines at which each kind of span starts, and then the number of lines."""
+
+    def __init__(self, shapes: NDArray[np.uint8], part_bounds: Any, *, unwrap: bool) -> None:
+        self._shapes, self._part_bounds = shapes, part_bounds
+        self.wrapped = np.zeros(len(shapes), np.bool_)
+        widths = np.empty(256, np.int64)
+        for some in slices(len(part_bounds) - 1 if unwrap else 0, 1 << 16):
+            bounds = part_bounds[some.start : some.stop + 1]
+            wrapping.find_wraps(shapes, bounds, widths, self.wrapped)
+
+    def of(self, kind: str) -> NDArray[np.int64]:
+        if kind == "row":
+            return self._part_bounds
+        starts = np.ones(len(self._shapes) + 1, np.bool_)
+        starts[1:] = ~self.wrapped if kind == "line" else self._shapes[:, wrapping.WIDTH] == 0
+        starts[self._part_bounds] = True
+        return np.flatnonzero(starts)

@@ -1,0 +1,283 @@
+"""Sending each kind of source to its reader."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence, Set
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from wordvane.corpus import keys
+from wordvane.corpus.decoding import BadBytesError, decode, without_licence
+from wordvane.corpus.draft import Draft, Origins
+from wordvane.corpus.options import FOR_FILES, FOR_TABLES, FOR_TOKENIZING, Options
+from wordvane.corpus.prose import PIECE_BYTES, Prose
+from wordvane.corpus.report import Report, counted, shortened
+from wordvane.corpus.sniffing import TABLE_SUFFIXES, Kind, sniff
+from wordvane.corpus.sources import Entry, Source, find_entries, open_sources
+from wordvane.errors import InputError
+from wordvane.files import PathLike
+from wordvane.progress import Progress
+from wordvane.text.tokenizer import with_line_feeds
+
+if TYPE_CHECKING:
+    from wordvane.corpus.tables.events import Events
+    from wordvane.corpus.tables.texts import TextRows
+
+_NEVER_READ = {
+    "vectors": "Left out files of vectors",
+    "binary": "Left out binary files (text in UTF-16 needs --encoding)",
+    "encoded": "Left out encoded corpora, which can only be opened alone",
+}
+
+
+class Texts(NamedTuple):
+    """Marks strings as text, where they would otherwise be paths."""
+
+    strings: Iterable[Any]
+
+
+def as_paths(source: Any) -> list[PathLike] | None:
+    """The paths that `source` is, if that can be told without using it up."""
+    if isinstance(source, str | os.PathLike):
+        return [source]
+    if isinstance(source, list | tuple | Set) and not isinstance(source, Texts):
+        if source and all(isinstance(item, str | os.PathLike) for item in source):
+            return sorted(source, key=os.fspath) if isinstance(source, Set) else list(source)
+    return None
+
+
+def files_to_read(paths: Sequence[PathLike], options: Options) -> list[Path]:
+    """The local files that reading would take text or settings from."""
+    found = [os.path.expanduser(path) for path in options.list_files()]
+    for entry in find_entries(paths, Report()):
+        if entry.path and (entry.named or not _holds_vectors(entry, options)):
+            found.append(entry.path)
+    return [Path(path) for path in found if os.path.isfile(path)]
+
+
+def _holds_vectors(entry: Entry, options: Options) -> bool:
+    with ExitStack() as stack:
+        return sniff(Source(entry, stack), options) in ("vectors", "encoded")
+
+
+class Reader:
+    """Reads one source into a draft."""
+
+    def __init__(
+        self, options: Options, report: Report, pool: ThreadPoolExecutor | None, progress: bool
+    ) -> None:
+        self._options, self._report, self._pool, self._progress = options, report, pool, progress
+        # A corpus is of tables or of plain text; None until that is known.
+        self._tables: bool | None = None
+        if options.read_as or options.column:
+            self._tables = options.read_as != "text"
+
+    def read(self, source: Any) -> Draft:
+        if paths := as_paths(source):
+            return self._read_files(paths)
+        self._options.refuse(FOR_FILES, "on data in memory")
+        if _library(source) == "polars":
+            source = source.to_arrow()
+        if _library(source) in ("pandas", "pyarrow") and _is_table(source):
+            rows = self._table_reader()
+            rows.add_frame(source)
+            return rows.finish()
+        self._options.refuse((*FOR_TABLES, "where"), "without a table")
+        if isinstance(source, Texts):
+            return self._read_texts(source.strings)
+        if _library(source) in ("pandas", "pyarrow"):
+            values = _column_values(source)
+            if any(isinstance(value, str) for value in values):
+                return self._read_texts(values)
+            source = ([] if value is None else value for value in values)
+        if isinstance(source, bytes) or not isinstance(source, Iterable):
+            raise InputError(
+                f"A corpus is a path, a table or lists of tokens, not {shortened(repr(source))}."
+            )
+        if not (isinstance(source, np.ndarray) and source.dtype.kind in "iu"):
+            source = iter(source)
+            first = next(source, [])
+            source = chain([first], source)
+            if isinstance(first, os.PathLike):  # as from Path.glob, whose order is arbitrary
+                return self._read_files(sorted(source, key=lambda path: Path(path).parts))
+        self._options.refuse(FOR_TOKENIZING, "on lists of tokens, which are never altered")
+        if isinstance(source, np.ndarray):
+            return keys.read_walks(source, self._report)
+        return keys.read_token_lists(source)
+
+    def _read_texts(self, strings: Any) -> Draft:
+        if isinstance(strings, str):
+            strings = [strings]
+        elif _library(strings) in ("pandas", "pyarrow") and not _is_table(strings):
+            strings = _column_values(strings)
+        elif _is_table(strings) or not isinstance(strings, Iterable):
+            raise InputError("from_texts takes strings; pass a table to Corpus(table, column=...).")
+        prose, count = Prose(self._options, self._report, self._pool), 0
+        for count, text in enumerate(sorted(strings) if isinstance(strings, Set) else strings, 1):
+            if isinstance(text, str):
+                add_text(prose, text)
+            elif text is None or (isinstance(text, float) and text != text):
+                prose.end_part()
+            else:
+                raise InputError(f"Text {count:,} is {shortened(repr(text))}, not a string.")
+        return prose.finish(Origins.numbered(count), rows=True, lone_file=False)
+
+    def _table_reader(self) -> "Events | TextRows":
+        if self._options.group_by is not None:
+            from wordvane.corpus.tables.events import Events
+
+            return Events(self._options, self._report)
+        from wordvane.corpus.tables.texts import TextRows
+
+        return TextRows(self._options, self._report, self._pool)
+
+    def _read_files(self, paths: Sequence[PathLike]) -> Draft:
+        options, report = self._options, self._report
+        entries = self._choose(self._without_lists(find_entries(paths, report)))
+        report.paths += [Path(entry.path) for entry in entries if entry.path]
+        reader: _TextFiles | Events | TextRows | None = None
+        bad_bytes: list[str] = []
+        files = done = 0
+        total = sum(entry.size for entry in entries)
+        bar = Progress("Reading", total, "bytes", self._progress and total > 50 * PIECE_BYTES)
+        with bar, closing(open_sources(entries, self._choose, report)) as sources:
+            for source in sources:
+                kind = sniff(source, options)
+                if self._admits(source, kind):
+                    if reader is None and self._tables:
+                        reader = self._table_reader()
+                    reader = reader or _TextFiles(options, report, self._pool)
+                    files += 1
+                    try:
+                        for _ in reader.add_file(source, kind):
+                            bar.update(min(total, done + source.position()))
+                    except BadBytesError as error:
+                        bad_bytes += error.places
+                done += source.entry.size
+        if bad_bytes:
+            raise BadBytesError(bad_bytes, options.encoding)
+        if reader is None:
+            report.close()
+            reasons = " ".join(report.notes + report.facts)
+            place = shortened(", ".join(map(os.fspath, paths)), 200)
+            raise InputError(f"There is no text to read in {place}. {reasons}".strip())
+        report.facts.insert(0, f"Read {counted(files, 'table' if self._tables else 'file')}.")
+        return reader.finish()
+
+    def _without_lists(self, entries: list[Entry]) -> list[Entry]:
+        """A folder may hold its own metadata table or stop words."""
+        lists = [path for path in self._options.list_files() if os.path.isfile(path)]
+        self._report.paths += map(Path, lists)
+        sizes = {os.path.getsize(path) for path in lists}
+        return [
+            entry
+            for entry in entries
+            if not (entry.path and entry.size in sizes and len(entries) > 1)
+            or not any(os.path.samefile(entry.path, path) for path in lists)
+        ]
+
+    def _choose(self, entries: list[Entry]) -> list[Entry]:
+        """Where tables lie among text files, take the kind that has more bytes."""
+        if self._tables is None:
+            tables = sum(entry.size for entry in entries if entry.suffix in TABLE_SUFFIXES)
+            if tables and len(entries) > 1:
+                texts = sum(entry.size for entry in entries if entry.suffix in (".txt", ".md", ""))
+                self._tables = tables > texts and self._options.metadata is None
+        return entries
+
+    def _admits(self, source: Source, kind: Kind) -> bool:
+        if kind in _NEVER_READ:
+            warn = source.entry.named or kind == "binary"
+            self._report.list_file(_NEVER_READ[kind], source.name, warn=warn)
+            if not source.entry.named and source.entry.path:
+                self._report.unread.add(Path(source.entry.path))
+            return False
+        table = kind != "text"
+        if not source.head.strip():
+            self._report.list_file("Left out empty files", source.name)
+            return False
+        if self._tables is None and (
+            not table or source.entry.named or source.entry.suffix in TABLE_SUFFIXES
+        ):
+            self._tables = table
+        if table == bool(self._tables):
+            return True
+        if source.entry.named:
+            raise InputError(
+                f"{source.name} is {'a table' if table else 'plain text'} and other files are "
+                "not; read one kind at a time, or pass --read-as text or --read-as table."
+            )
+        heading = (
+            "Left out tables, which need --column or --read-as text"
+            if table
+            else "Left out files that are not tables"
+        )
+        self._report.list_file(heading, source.name)
+        return False
+
+
+def add_text(prose: Prose, text: str) -> None:
+    """Add a string of any length as one part."""
+    text = with_line_feeds(text)
+    if len(text) <= PIECE_BYTES:
+        prose.add(text)
+    else:
+        for start in range(0, len(text), PIECE_BYTES):
+            prose.add(text[start : start + PIECE_BYTES])
+    prose.end_part()
+
+
+class _TextFiles:
+    def __init__(self, options: Options, report: Report, pool: ThreadPoolExecutor | None) -> None:
+        options.refuse(FOR_TABLES, "on plain text (for a table, pass --read-as table)")
+        self._options, self._report = options, report
+        self._prose = Prose(options, report, pool)
+        self._names: list[str] = []
+        self._lone = True
+        self._metadata = None
+        if options.metadata is None:
+            options.refuse(("where",), "on plain text without --metadata")
+        else:
+            from wordvane.corpus.tables.metadata import Metadata
+
+            self._metadata = Metadata(options, report)
+
+    def add_file(self, source: Source, kind: Kind) -> Iterator[None]:
+        """Read a file, and yield after each piece."""
+        self._lone = self._lone and source.entry.named and not self._names
+        if self._metadata and not self._metadata.admits(source.name):
+            self._lone = False
+            return
+        pieces = decode(source, self._options, self._report)
+        for piece in without_licence(pieces, source.name, self._report):
+            self._prose.add(piece)
+            yield
+        self._prose.end_part()
+        self._names.append(source.name)
+
+    def finish(self) -> Draft:
+        count = len(self._names)
+        table, row = self._metadata.finish() if self._metadata else (None, None)
+        parts = Origins(
+            self._names, np.arange(count, dtype=np.int32), np.zeros(count, np.int64), table, row
+        )
+        return self._prose.finish(parts, rows=False, lone_file=self._lone)
+
+
+def _library(value: Any) -> str:
+    return type(value).__module__.partition(".")[0]
+
+
+def _is_table(value: Any) -> bool:
+    return hasattr(type(value), "columns")
+
+
+def _column_values(column: Any) -> list[Any]:
+    """A pandas Series or an Arrow array as a list, with None for what is missing."""
+    if _library(column) == "pyarrow":
+        return column.to_pylist()
+    return column.to_numpy(object, na_value=None).tolist()

@@ -1,0 +1,58 @@
+"""What a person should be told about the reading of a corpus."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "file"), counted(2500, "file")
+    ('1 file', '2,500 files')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[object], most: int = 5) -> str:
+    """
+    >>> listed("abcd", most=2)
+    'a, b and 2 more'
+    """
+    shown = ", ".join(shortened(name, 200) for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def shortened(value: object, most: int = 40) -> str:
+    text = str(value)
+    return text if len(text) <= most else text[:most] + "…"
+
+
+@dataclass
+class Report:
+    """Gathered while reading. `notes` become warnings as well as lines of the summary."""
+
+    paths: list[Path] = field(default_factory=list)
+    unread: set[Path] = field(default_factory=set)  # of `paths`, those that held no text
+    facts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    _files: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
+    _tallies: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def list_file(self, heading: str, name: str, *, warn: bool = True) -> None:
+        """Add a name to the line that begins with `heading`."""
+        self._files.setdefault((heading, warn), []).append(name)
+
+    def leave_out(self, count: int, noun: str, reason: str) -> None:
+        """Add to a note such as 'Left out 3 rows with no item.'"""
+        if count:
+            self._tallies[noun, reason] += int(count)
+
+    def close(self) -> None:
+        """Turn the lists and tallies into lines."""
+        for (heading, warn), names in self._files.items():
+            (self.notes if warn else self.facts).append(f"{heading}: {listed(names)}.")
+        for (noun, reason), count in self._tallies.items():
+            self.notes.append(f"Left out {counted(count, noun)} {reason}.")
+        self._files.clear()
+        self._tallies.clear()

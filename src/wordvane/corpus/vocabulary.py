@@ -1,0 +1,147 @@
+"""Choosing the words of a corpus, and putting them in order."""
+
+import os
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvane.corpus.decoding import BadBytesError, decode
+from wordvane.corpus.draft import Draft, Key
+from wordvane.corpus.options import Options, WordList, flag
+from wordvane.corpus.report import Report, counted, listed
+from wordvane.corpus.sources import open_one
+from wordvane.errors import InputError, SettingError
+from wordvane.text import Tokenizer
+from wordvane.text.scripts import unsegmented_share
+
+MAX_WORD_CHARACTERS = 1000
+
+_USUAL_MIN_COUNT = 5
+_TOKENS_FOR_EACH_COUNT = 2500  # so the usual minimum holds from 10,000 tokens up
+
+
+class Vocabulary(NamedTuple):
+    words: list[Key]
+    counts: NDArray[np.int64]
+    min_count: int
+    new_ids: NDArray[np.int32]  # for each word of the draft; -1 if it was dropped
+
+
+def read_list(options: Options, name: str) -> list[Key]:
+    """The words of an option: given as they are, or in a file with one to a line."""
+    given: WordList = getattr(options, name)
+    if not isinstance(given, str | os.PathLike):
+        return list(given)
+    with open_one(given) as source:
+        try:
+            text = "".join(decode(source, Options(), Report()))
+        except BadBytesError:
+            raise InputError(f"The list {source.name} is not UTF-8; save it as that.") from None
+    # What follows a tab is ignored, so that the output of `wordvane vocab` will do.
+    words: list[Key] = [w for line in text.split("\n") if (w := line.strip().split("\t")[0])]
+    if not words:
+        raise SettingError(f"The list for {flag(name)} is empty.")
+    return words
+
+
+def find_listed(listing: list[Key], draft: Draft) -> tuple[NDArray[np.bool_], list[Key]]:
+    """Mark the draft's words that are listed; also give the entries that match none."""
+    numbers: dict[Key, int] = {str(word): i for i, word in enumerate(draft.words)}
+    numbers.update((word, i) for i, word in enumerate(draft.words) if not isinstance(word, str))
+    marked, missing = np.zeros(len(draft.words), np.bool_), []
+    for entry in listing:
+        key: Key | None = entry
+        if key not in numbers and draft.tokenizer:
+            key = draft.tokenizer.query(str(entry))
+        if key in numbers:
+            marked[numbers[key]] = True
+        else:
+            missing.append(entry)
+    return marked, missing
+
+
+def clean(draft: Draft, stop_words: list[Key], report: Report) -> NDArray[np.int64]:
+    """Drop stop words and what cannot be a word, and count the rest."""
+    counts = draft.count()
+    unwanted = np.zeros(len(counts), np.bool_)
+    if draft.tokenizer is None:
+        if stop_words:
+            unwanted = find_listed(stop_words, draft)[0]
+    else:
+        words: list[str] = draft.words  # type: ignore[assignment]
+        _check_segmented(words, counts, draft.tokenizer, report)
+        if max(map(len, words), default=0) > MAX_WORD_CHARACTERS:
+            unwanted = np.array([len(word) > MAX_WORD_CHARACTERS for word in words])
+            reason = f"of over {MAX_WORD_CHARACTERS:,} characters"
+            report.leave_out(counts[unwanted].sum(), "word", reason)
+        if stop_words:
+            every = draft.tokenizer.stop_words | frozenset(map(str, stop_words))
+            draft.tokenizer = replace(draft.tokenizer, stop_words=every)
+        if draft.tokenizer.stop_words:
+            unwanted |= np.fromiter(map(draft.tokenizer.stops, words), np.bool_, len(words))
+    if unwanted.any():
+        draft.drop(unwanted)
+        counts[unwanted] = 0
+    return counts
+
+
+def choose(
+    draft: Draft,
+    counts: NDArray[np.int64],
+    options: Options,
+    listing: list[Key] | None,
+    report: Report,
+) -> Vocabulary:
+    """The words to keep: commonest first, and in code point order where counts are equal."""
+    min_count = options.min_count
+    if min_count is None:
+        eased = min(_USUAL_MIN_COUNT, 1 + int(counts.sum()) // _TOKENS_FOR_EACH_COUNT)
+        min_count = eased if listing is None and options.max_words is None else 1
+    wanted = counts >= min_count
+    if not wanted.any():
+        raise InputError(
+            f"No word occurs {min_count:,} times (the commonest occurs "
+            f"{counted(counts.max(), 'time')}); lower --min-count."
+        )
+    if listing is not None:
+        marked, missing = find_listed(listing, draft)
+        wanted &= marked
+        if not wanted.any():
+            raise InputError(f"No word of --vocabulary occurs {counted(min_count, 'time')} here.")
+        missing += [draft.words[i] for i in np.flatnonzero(marked & ~wanted)]
+        if missing:
+            report.notes.append(
+                f"{counted(len(missing), 'word')} of --vocabulary will have no vector, being "
+                f"absent or too rare: {listed(missing)}."
+            )
+    if options.max_words and options.max_words < np.count_nonzero(wanted):
+        # Only the words that can make the cut need sorting.
+        wanted &= counts >= np.partition(counts[wanted], -options.max_words)[-options.max_words]
+
+    kept = np.flatnonzero(wanted).tolist()
+    try:
+        kept.sort(key=draft.words.__getitem__)
+    except TypeError:  # integers and strings together
+        kept.sort(key=lambda i: (isinstance(draft.words[i], str), draft.words[i]))
+    order = np.array(kept)
+    order = order[np.argsort(-counts[order], kind="stable")][: options.max_words]
+    new_ids = np.full(len(counts), -1, np.int32)
+    new_ids[order] = np.arange(len(order))
+    return Vocabulary([draft.words[i] for i in order.tolist()], counts[order], min_count, new_ids)
+
+
+def _check_segmented(
+    words: list[str], counts: NDArray[np.int64], tokenizer: Tokenizer, report: Report
+) -> None:
+    share = 0 if tokenizer.rule == "custom" else unsegmented_share(words, counts.tolist)
+    message = (
+        f"{share:.0%} of this text is in a script without spaces (such as Chinese, Japanese or "
+        "Thai), where each clause would be one word; give a word segmenter as the tokenizer, "
+        "such as --tokenizer jieba:lcut"
+    )
+    if share >= 0.25 and tokenizer.rule == "words":
+        raise InputError(f"{message}, or --tokenizer whitespace if it is segmented already.")
+    if share >= 0.02:
+        report.notes.append(f"{message}.")

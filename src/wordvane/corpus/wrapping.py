@@ -1,0 +1,134 @@
+"""Telling a line that was broken to fit a page from a line that its writer ended.
+
+Text is hard-wrapped when the lines that stop in mid-sentence are nearly all full, so that the
+next word would not have fitted, and it also looks like prose: sentences end inside lines, or
+paragraphs end with a short line. Lines of tokens that merely have equal lengths show neither.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvane.jit import inlined, kernel
+
+# A line's shape is three bytes: its width in characters, its first word's width, and these flags.
+WIDTH, FIRST_WORD, FLAGS = 0, 1, 2
+_CLOSED, _INNER_STOP, _INDENTED = 1, 2, 4
+_LONG = 255
+
+_NARROWEST, _WIDEST = 25, 160
+_RAGGED = 0.85  # text wrapped by hand falls this far short of the margin
+
+
+@kernel
+def measure_lines(
+    data: NDArray[np.uint8], line_feeds: NDArray[np.int64], shapes: NDArray[np.uint8]
+) -> None:
+    """Write each line's shape. A blank line has width 0."""
+    for line in range(len(line_feeds)):
+        begin = start = line_feeds[line - 1] + 1 if line else 0
+        stop = line_feeds[line]
+        while stop > start and data[stop - 1] <= 32:
+            stop -= 1
+        while start < stop and data[start] <= 32:
+            start += 1
+        flags = _INDENTED if start > begin else 0
+        width = first_word = 0
+        if stop - start > 3 * _WIDEST:
+            width = first_word = _LONG
+        elif stop > start:
+            ending = False
+            for i in range(start, stop):
+                byte = data[i]
+                if byte <= 32:
+                    first_word = first_word or width
+                    flags |= _INNER_STOP if ending else 0
+                width += byte & 0xC0 != 0x80
+                ending = _ends_sentence(data, i) or (ending and _may_follow_stop(byte))
+            first_word = first_word or width
+            width += start - begin
+            flags |= _CLOSED if ending else 0
+        shapes[line, WIDTH] = min(width, _LONG)
+        shapes[line, FIRST_WORD] = min(first_word, _LONG)
+        shapes[line, FLAGS] = flags
+
+
+@inlined
+def _ends_sentence(data: NDArray[np.uint8], i: int) -> bool:
+    """Whether the character that starts at `i` is one of . ! ? … । ؟ ۔ 。"""
+    byte = data[i]
+    if byte < 0xD8:
+        return (byte == 46) | (byte == 33) | (byte == 63)
+    two = byte * 256 + data[i + 1]
+    three = two * 256 + data[i + 2]
+    full_stop = (three == 0xE0A5A4) | (two == 0xDB94) | (three == 0xE38082)
+    return full_stop | (three == 0xE280A6) | (two == 0xD89F)
+
+
+@inlined
+def _may_follow_stop(byte: int) -> bool:
+    """Quotation marks and brackets, or the later bytes of a character."""
+    closing = (byte == 34) | (byte == 39) | (byte == 41) | (byte == 0xC2) | (byte == 0xE2)
+    return closing | (byte & 0xC0 == 0x80)
+
+
+@inlined
+def _is_full(shapes: NDArray[np.uint8], line: int, next_word: int, margin: float) -> bool:
+    width = shapes[line, WIDTH]
+    return width <= _WIDEST and width + 1 + next_word > margin
+
+
+@kernel
+def find_wraps(
+    shapes: NDArray[np.uint8],
+    part_bounds: NDArray[np.int64],
+    widths: NDArray[np.int64],
+    wrapped: NDArray[np.bool_],
+) -> None:
+    """Mark each line that goes on in the next. Each file or cell is judged by itself."""
+    for part in range(len(part_bounds) - 1):
+        first, last = part_bounds[part], part_bounds[part + 1] - 1
+        if last - first < 2:
+            continue
+        for width in range(len(widths)):
+            widths[width] = 0
+        open_lines = 0
+        for line in range(first, last):
+            followed = shapes[line, WIDTH] and shapes[line + 1, WIDTH]
+            if followed and not shapes[line, FLAGS] & _CLOSED:
+                widths[shapes[line, WIDTH]] += 1
+                open_lines += 1
+        margin, wider = _LONG, widths[_LONG]
+        while margin and wider <= open_lines // 20:  # a few lines may stick out
+            margin -= 1
+            wider += widths[margin]
+        if not _NARROWEST <= margin <= _WIDEST:
+            continue
+
+        lines = full = inner_stops = ends = short_ends = bare_ends = 0
+        for line in range(first, last + 1):
+            if not shapes[line, WIDTH]:
+                continue
+            lines += 1
+            inner_stops += shapes[line, FLAGS] & _INNER_STOP != 0
+            closed = shapes[line, FLAGS] & _CLOSED != 0
+            if line == last or not shapes[line + 1, WIDTH]:
+                ends += 1
+                short_ends += shapes[line, WIDTH] < 0.7 * margin
+            elif _is_full(shapes, line, shapes[line + 1, FIRST_WORD], _RAGGED * margin):
+                full += not closed
+            else:
+                bare_ends += closed
+        prose = inner_stops >= 0.1 * lines or (short_ends >= 2 and short_ends >= 0.4 * ends)
+        if full < 2 or full < 0.7 * open_lines or full < 0.3 * (lines - ends) or not prose:
+            continue
+
+        # With no blank lines between paragraphs, one ends at a short line or before an indent.
+        spaced = ends > max(1, bare_ends)
+        for line in range(first, last):
+            if shapes[line, WIDTH] and shapes[line + 1, WIDTH]:
+                closed = shapes[line, FLAGS] & _CLOSED != 0
+                fills = margin if closed else _RAGGED * margin
+                indent = shapes[line + 1, FLAGS] & ~shapes[line, FLAGS] & _INDENTED
+                wrapped[line] = spaced or (
+                    _is_full(shapes, line, shapes[line + 1, FIRST_WORD], fills) and not indent
+                )
