@@ -1,15 +1,21 @@
 """The options of every command that reads a corpus."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
 from wordvane.corpus.options import Options
+from wordvane.errors import SettingError, WordvaneWarning
+from wordvane.progress import say
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
+
+
+Threads = Annotated[int | None, Parameter(help="Default: all cores. No result depends on it.")]
 
 
 @Parameter(name="*", group=Group("Reading the corpus", sort_key=100))
@@ -25,12 +31,27 @@ class CorpusOptions(Options):
     def read(
         self, sources: list[str], *, threads: int | None = None, progress: bool = True
     ) -> "Corpus":
+        """Read the corpus. The caller prints its summary, which holds every warning."""
         from wordvane.corpus import Corpus
 
-        return Corpus(sources, threads=threads, progress=progress, **self.given())
+        if not sources:
+            raise SettingError("Name a corpus: a file, a folder, or - for standard input.")
+        with warnings.catch_warnings(action="ignore", category=WordvaneWarning):
+            return Corpus(sources, threads=threads, progress=progress, **self.given())
 
     def inputs(self, sources: list[str]) -> list[Path]:
         """The local files that `read` would use, so that none is taken as an output."""
         from wordvane.corpus.reading import files_to_read
 
         return files_to_read(sources, self)
+
+
+DEFAULTS = CorpusOptions()
+
+
+def read_aloud(options: CorpusOptions, sources: tuple[str, ...], threads: int | None) -> "Corpus":
+    """Read a corpus and print its summary on standard error."""
+    corpus = options.read(list(sources), threads=threads)
+    for line in corpus.summary():
+        say(line)
+    return corpus

@@ -1,39 +1,53 @@
 """The corpus: token ids, their words, and the bounds of sentences and documents."""
 
+import copy
 import os
 import warnings
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import fields
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
-from wordvane.corpus import vocabulary
-from wordvane.corpus.draft import Draft, Key, Origins
-from wordvane.corpus.options import WORD_LISTS, Options
-from wordvane.corpus.reading import Reader, Texts
+from wordvane.corpus import encoded
+from wordvane.corpus.contents import Contents, WordLists, finish, narrowed, plain_settings
+from wordvane.corpus.options import FOR_PHRASES, Options
+from wordvane.corpus.reading import Reader, Texts, as_paths
 from wordvane.corpus.report import Report, counted
 from wordvane.errors import InputError, SettingError, WordvaneWarning
+from wordvane.files import PathLike
 from wordvane.progress import wanted
-from wordvane.text import Tokenizer
 from wordvane.threads import thread_count
 
 
 class Corpus:
-    """Text or sequences of keys, read once into token ids, and ready to train on many times."""
+    """Text or sequences of keys, read once into token ids and ready to train on many times.
 
-    words: list[Key]
-    counts: NDArray[np.int64]
-    ids: NDArray[np.int32]
-    sentence_bounds: NDArray[np.int64]
-    document_bounds: NDArray[np.int64]
-    tokenizer: Tokenizer | None
-    min_count: int
-    paths: list[Path]
+    `source` is a path or a list of paths (files, folders, globs, archives, addresses, "-"), an
+    iterable of token lists, a 2-D array of integers, or a pandas or Arrow column or table.
+    `options` are the fields of `wordvane.corpus.options.Options`; see docs/corpora.md.
+
+    >>> corpus = Corpus([["to", "be", "or"], ["not", "to", "be"]])
+    >>> corpus.words, corpus.counts.tolist()
+    (['be', 'to', 'not', 'or'], [2, 2, 1, 1])
+    >>> corpus.ids.tolist(), corpus.sentence_bounds.tolist()
+    ([1, 0, 3, 2, 1, 0], [0, 3, 6])
+
+    Attributes:
+        words: Strings or integers, commonest first; equal counts are in code point order.
+        counts: How often each word occurs.
+        ids: The tokens, as indices into `words`. Words that were dropped are not here.
+        sentence_bounds: Offsets into `ids`, one more than there are sentences. None is empty.
+        document_bounds: The same for documents; one is empty if all its words were dropped.
+        tokenizer: What split the text, or None if the keys were given.
+        min_count: The value that was used.
+        phrases: With `phrases=True`, each one's key, score and occurrences, best first.
+        held_out: With `hold_out_last=True`, the id of each document's last item; -1 if it is not
+            in `words`, and -2 if the document was too short to give one.
+        paths: The local files that were read.
+    """
 
     def __init__(
         self,
@@ -43,34 +57,115 @@ class Corpus:
         progress: bool | None = None,
         **options: Any,
     ) -> None:
-        self._options, report = Options(**options), Report()
-        with ThreadPoolExecutor(1) if thread_count(threads) > 1 else nullcontext() as pool:
-            draft = Reader(self._options, report, pool, wanted(progress)).read(source)
-        counts = vocabulary.clean(draft, [], report)
-        if not len(draft.ids):
-            raise InputError("The corpus has no words.")
-        self.words, self.counts, self.min_count, new_ids = vocabulary.choose(
-            draft, counts, self._options, None, report
-        )
-        draft.renumber(new_ids)
-        self.ids, self.tokenizer, self.paths = draft.ids, draft.tokenizer, report.paths
-        self.document_bounds = draft.sentence_bounds[draft.document_starts]
-        bounds = draft.sentence_bounds
-        self.sentence_bounds = bounds[np.diff(bounds, prepend=-1) > 0]
-        report.close()
-        self._summary = [
-            *report.facts,
-            f"{counted(len(self.ids), 'token')}, {counted(len(self.words), 'word')}, minimum count {self.min_count}.",
-        ]
-        for note in report.notes:
-            warnings.warn(note, WordvaneWarning, stacklevel=2)
+        chosen, threads = _options(options), thread_count(threads)
+        lists, paths = WordLists.read(chosen), as_paths(source) or []
+        if len(paths) == 1 and encoded.recognises(path := os.path.expanduser(paths[0])):
+            contents, self.paths = _open_encoded(path, chosen, lists), [Path(path)]
+        else:
+            report = Report()
+            with ThreadPoolExecutor(1) if threads > 1 else nullcontext() as pool:
+                draft = Reader(chosen, report, pool, wanted(progress)).read(source)
+            contents, self.paths = finish(draft, chosen, lists, report), report.paths
+            for note in contents.notes:
+                warnings.warn(note, WordvaneWarning, stacklevel=2)
+        self._contents = contents
+        self.words, self.counts, self.ids = contents.words, contents.counts, contents.ids
+        self.sentence_bounds = contents.sentence_bounds
+        self.document_bounds = contents.document_bounds
+        self.tokenizer, self.phrases = contents.tokenizer, contents.phrases
+        self.min_count: int = contents.settings["min_count"]
+        self.held_out = contents.held_out
 
     @classmethod
     def from_texts(cls, strings: Iterable[str], **options: Any) -> Self:
+        """Tokenize strings, each of which is a document.
+
+        >>> Corpus.from_texts(["The dog barked.", "The end!"]).words
+        ['the', 'barked', 'dog', 'end']
+        """
         return cls(Texts(strings), **options)
 
+    def __repr__(self) -> str:
+        return f"<Corpus: {counted(len(self.ids), 'token')}, {counted(len(self.words), 'word')}>"
+
+    def document_names(self) -> list[str]:
+        """Each document's file or group, and its line or row if it is only a part of that.
+
+        >>> Corpus.from_texts(["The dog barked.", "The end!"]).document_names()
+        ['1', '2']
+        """
+        origins = self._contents.origins
+        places = zip(origins.name.tolist(), origins.number.tolist(), strict=True)
+        return [":".join(filter(None, (origins.names[i], str(n or "")))) for i, n in places]
+
+    def column(self, name: str) -> list[str]:
+        """Each document's cell in a column of the metadata or of its own table; '' if it has none.
+
+        >>> import pyarrow
+        >>> Corpus(pyarrow.table({"text": ["War!", "Peace."], "Year": [1812, 1815]})).column("year")
+        ['1812', '1815']
+        """
+        origins = self._contents.origins
+        if origins.table is None or not origins.table.num_columns:
+            raise InputError(f"This corpus has no column {name!r}; join a table with --metadata.")
+        from wordvane.corpus.tables.columns import column
+
+        return column(origins.table, name, "The corpus").take(origins.row).to_pylist()
+
     def summary(self) -> list[str]:
-        return self._summary
+        """Lines for a person: what was read and left out, the counts, and the values used."""
+        contents = self._contents
+        noun = "word" if self.tokenizer else "item"
+        words, tokens = contents.seen
+        limits = [f"minimum count {self.min_count:,}"]
+        if "max_words" in contents.settings:
+            limits.append(f"the commonest {contents.settings['max_words']:,}")
+        if "vocabulary" in contents.settings:
+            limits.append("those listed")
+        return [
+            *contents.facts,
+            *contents.notes,
+            *([f"Tokenizer: {self.tokenizer.describe()}."] if self.tokenizer else []),
+            f"{counted(len(self.sentence_bounds) - 1, 'sentence')} (unit: {contents.unit}) in "
+            f"{counted(len(self.document_bounds) - 1, 'document')} (each a {contents.document}).",
+            f"{counted(len(self.ids), 'token')} of {counted(len(self.words), noun)} "
+            f"({', '.join(limits)}; dropped {1 - len(self.words) / words:.1%} of the {noun}s "
+            f"and {1 - len(self.ids) / tokens:.1%} of the tokens).",
+        ]
 
     def settings(self) -> dict[str, Any]:
-        return {"min_count": self.min_count}
+        """The options that were set and the minimum count used, for JSON and with no path."""
+        return copy.deepcopy(self._contents.settings)
+
+    def save(self, path: PathLike) -> None:
+        """Write an encoded corpus (.wvc), which `Corpus(path)` and every command open at once."""
+        encoded.check_name(path, self.paths)
+        encoded.write(path, self._contents)
+
+
+def _options(given: dict[str, Any]) -> Options:
+    names = [field.name for field in fields(Options)]
+    for name in given:
+        if name not in names:
+            near = "".join(f"; did you mean {n!r}?" for n in get_close_matches(name, names, 1))
+            raise SettingError(f"A corpus has no option {name!r}{near or '.'}")
+    options = Options(**given)
+    if not options.phrases:
+        options.refuse(FOR_PHRASES, "without --phrases")
+    return options
+
+
+def _open_encoded(path: str, options: Options, lists: WordLists) -> Contents:
+    contents = encoded.read(path)
+    saved = contents.settings
+    settled = {n for n, value in plain_settings(options, lists).items() if saved.get(n) == value}
+    if callable(options.tokenizer) or options.vocabulary is not None or options.metadata:
+        settled -= {"tokenizer", "vocabulary", "metadata"}  # which the settings do not pin down
+    others = options.given().keys() - settled - {"min_count", "max_words"}
+    options.refuse(others, f"on {path}, which is encoded already")
+    min_count, max_words = options.min_count or saved["min_count"], options.max_words
+    if min_count < saved["min_count"] or (max_words or 0) > saved.get("max_words", max_words or 0):
+        raise SettingError(f"The rarer words are not in {path}; encode the corpus again with them.")
+    if options.given().keys() - settled:
+        return narrowed(contents, Options(min_count=min_count, max_words=max_words))
+    return contents

@@ -33,7 +33,7 @@ class Growing:
         return len(self.items)
 
     def extend(self, values: NDArray) -> None:
-        self.items.frombytes(np.ascontiguousarray(values, self._kind).reshape(-1).view(np.uint8))
+        self.items.frombytes(np.ascontiguousarray(values, self._kind).ravel().view(np.uint8).data)
 
     def view(self) -> NDArray:
         """The values so far; nothing can be added while this view lives."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.corpus.draft import Draft, Growing, Key, Origins, slices
-from wordvane.corpus.interner import PADDING, Interner
+from wordvane.corpus.interner import Interner
 from wordvane.corpus.report import Report, shortened
 from wordvane.errors import InputError
 
@@ -59,7 +59,7 @@ def read_walks(walks: NDArray[np.integer], report: Report) -> Draft:
     words = keys.words()
     if -1 in words and not np.ma.any(walks[:, 0] == -1):
         report.notes.append(
-            "The key -1 begins no sequence; if it is padding, pass numpy.ma.masked_equal(walks, -1)."
+            "No sequence starts with the key -1; if it is padding, use np.ma.masked_equal(a, -1)."
         )
     lengths = np.ma.count(walks, axis=1)
     return sequences(words, ids.view(), np.concatenate([[0], np.cumsum(lengths)]))
@@ -75,9 +75,8 @@ class IntegerKeys:
     def number(self, values: NDArray[np.integer]) -> NDArray[np.int32]:
         if values.dtype == np.uint64:
             self._kind = np.uint64
-        data = np.empty(len(values) + len(PADDING) // 8, self._kind)
-        data[: len(values)] = values
-        edges = np.arange(0, 8 * len(values) + 1, 8, np.uint32).repeat(2)[1:-1]
+        data: NDArray = np.array(values, self._kind)  # whole words need no padding
+        edges = np.arange(0, 8 * len(values) + 1, 8, dtype=np.uint32).repeat(2)[1:-1]
         return self._table.number(data.view(np.uint8), edges)
 
     def words(self) -> list[Key]:

@@ -95,8 +95,6 @@ class Options:
                     f"There is no text encoding named {self.encoding!r}; "
                     "common ones are utf-8, cp1252 and utf-16."
                 ) from None
-        if not self.phrases:
-            self.refuse(FOR_PHRASES, "without --phrases")
         if (self.phrase_passes or 1) > _MAX_PASSES:
             raise SettingError(f"--phrase-passes can be at most {_MAX_PASSES}.")
         if self.phrase_score == "npmi" and not -1 <= (self.phrase_threshold or 0) < 1:

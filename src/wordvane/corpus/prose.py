@@ -19,7 +19,7 @@ from wordvane.corpus.keys import KeyLists
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
 from wordvane.errors import SettingError
-from wordvane.text import Tokenizer
+from wordvane.text.tokenizer import Tokenizer, with_line_feeds
 
 PIECE_BYTES = 1 << 20
 MAX_RUN_BYTES = 1 << 20
@@ -95,6 +95,13 @@ class Prose:
             elif self._tokenizer.rule != "custom":
                 self._flush_inside_line()
 
+    def add_part(self, text: str) -> None:
+        """Add a whole string, of any length and with any line ends."""
+        text = with_line_feeds(text)
+        for start in range(0, len(text), PIECE_BYTES):
+            self.add(text[start : start + PIECE_BYTES])
+        self.end_part()
+
     def end_part(self) -> None:
         self._in_long_run = False
         self._held.append(b"\n")
@@ -134,7 +141,7 @@ class Prose:
             origins.number[:] = 0
         elif not rows:
             origins.number[:] = documents - part_bounds[part] + 1
-        line = "line" + (", hard-wrapped lines joined" if starts.wrapped.any() else "")
+        line = "line or hard-wrapped paragraph" if starts.wrapped.any() else "line"
         return Draft(
             words,
             self._encoder.ids.view(),

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,7 +22,6 @@ from wordvane.corpus.sources import Entry, Source, find_entries, open_sources
 from wordvane.errors import InputError
 from wordvane.files import PathLike
 from wordvane.progress import Progress
-from wordvane.text.tokenizer import with_line_feeds
 
 if TYPE_CHECKING:
     from wordvane.corpus.tables.events import Events
@@ -30,11 +30,12 @@ if TYPE_CHECKING:
 _NEVER_READ = {
     "vectors": "Left out files of vectors",
     "binary": "Left out binary files (text in UTF-16 needs --encoding)",
-    "encoded": "Left out encoded corpora, which can only be opened alone",
+    "encoded": "Left out encoded corpora, which open only alone, local and unpacked",
 }
 
 
-class Texts(NamedTuple):
+@dataclass
+class Texts:
     """Marks strings as text, where they would otherwise be paths."""
 
     strings: Iterable[Any]
@@ -44,9 +45,9 @@ def as_paths(source: Any) -> list[PathLike] | None:
     """The paths that `source` is, if that can be told without using it up."""
     if isinstance(source, str | os.PathLike):
         return [source]
-    if isinstance(source, list | tuple | Set) and not isinstance(source, Texts):
-        if source and all(isinstance(item, str | os.PathLike) for item in source):
-            return sorted(source, key=os.fspath) if isinstance(source, Set) else list(source)
+    several = isinstance(source, list | tuple | Set) and source
+    if several and all(isinstance(item, str | os.PathLike) for item in source):
+        return sorted(source, key=os.fspath) if isinstance(source, Set) else list(source)
     return None
 
 
@@ -71,6 +72,7 @@ class Reader:
         self, options: Options, report: Report, pool: ThreadPoolExecutor | None, progress: bool
     ) -> None:
         self._options, self._report, self._pool, self._progress = options, report, pool, progress
+        self._listed: list[str] = []  # every file found so far
         # A corpus is of tables or of plain text; None until that is known.
         self._tables: bool | None = None
         if options.read_as or options.column:
@@ -100,7 +102,7 @@ class Reader:
             )
         if not (isinstance(source, np.ndarray) and source.dtype.kind in "iu"):
             source = iter(source)
-            first = next(source, [])
+            first: Any = next(source, [])
             source = chain([first], source)
             if isinstance(first, os.PathLike):  # as from Path.glob, whose order is arbitrary
                 return self._read_files(sorted(source, key=lambda path: Path(path).parts))
@@ -119,7 +121,7 @@ class Reader:
         prose, count = Prose(self._options, self._report, self._pool), 0
         for count, text in enumerate(sorted(strings) if isinstance(strings, Set) else strings, 1):
             if isinstance(text, str):
-                add_text(prose, text)
+                prose.add_part(text)
             elif text is None or (isinstance(text, float) and text != text):
                 prose.end_part()
             else:
@@ -138,7 +140,7 @@ class Reader:
     def _read_files(self, paths: Sequence[PathLike]) -> Draft:
         options, report = self._options, self._report
         entries = self._choose(self._without_lists(find_entries(paths, report)))
-        report.paths += [Path(entry.path) for entry in entries if entry.path]
+        local = {entry.name: entry.path for entry in entries if entry.path}
         reader: _TextFiles | Events | TextRows | None = None
         bad_bytes: list[str] = []
         files = done = 0
@@ -147,10 +149,12 @@ class Reader:
         with bar, closing(open_sources(entries, self._choose, report)) as sources:
             for source in sources:
                 kind = sniff(source, options)
-                if self._admits(source, kind):
+                if not self._admits(source, kind):
+                    local.pop(source.name, None)
+                else:
                     if reader is None and self._tables:
                         reader = self._table_reader()
-                    reader = reader or _TextFiles(options, report, self._pool)
+                    reader = reader or _TextFiles(options, report, self._pool, self._listed)
                     files += 1
                     try:
                         for _ in reader.add_file(source, kind):
@@ -158,12 +162,13 @@ class Reader:
                     except BadBytesError as error:
                         bad_bytes += error.places
                 done += source.entry.size
+        report.paths += map(Path, local.values())
         if bad_bytes:
             raise BadBytesError(bad_bytes, options.encoding)
         if reader is None:
             report.close()
             reasons = " ".join(report.notes + report.facts)
-            place = shortened(", ".join(map(os.fspath, paths)), 200)
+            place = shortened(", ".join(map(str, paths)), 200)
             raise InputError(f"There is no text to read in {place}. {reasons}".strip())
         report.facts.insert(0, f"Read {counted(files, 'table' if self._tables else 'file')}.")
         return reader.finish()
@@ -182,6 +187,7 @@ class Reader:
 
     def _choose(self, entries: list[Entry]) -> list[Entry]:
         """Where tables lie among text files, take the kind that has more bytes."""
+        self._listed += [entry.name for entry in entries]
         if self._tables is None:
             tables = sum(entry.size for entry in entries if entry.suffix in TABLE_SUFFIXES)
             if tables and len(entries) > 1:
@@ -193,8 +199,6 @@ class Reader:
         if kind in _NEVER_READ:
             warn = source.entry.named or kind == "binary"
             self._report.list_file(_NEVER_READ[kind], source.name, warn=warn)
-            if not source.entry.named and source.entry.path:
-                self._report.unread.add(Path(source.entry.path))
             return False
         table = kind != "text"
         if not source.head.strip():
@@ -220,19 +224,10 @@ class Reader:
         return False
 
 
-def add_text(prose: Prose, text: str) -> None:
-    """Add a string of any length as one part."""
-    text = with_line_feeds(text)
-    if len(text) <= PIECE_BYTES:
-        prose.add(text)
-    else:
-        for start in range(0, len(text), PIECE_BYTES):
-            prose.add(text[start : start + PIECE_BYTES])
-    prose.end_part()
-
-
 class _TextFiles:
-    def __init__(self, options: Options, report: Report, pool: ThreadPoolExecutor | None) -> None:
+    def __init__(
+        self, options: Options, report: Report, pool: ThreadPoolExecutor | None, listed: list[str]
+    ) -> None:
         options.refuse(FOR_TABLES, "on plain text (for a table, pass --read-as table)")
         self._options, self._report = options, report
         self._prose = Prose(options, report, pool)
@@ -244,7 +239,7 @@ class _TextFiles:
         else:
             from wordvane.corpus.tables.metadata import Metadata
 
-            self._metadata = Metadata(options, report)
+            self._metadata = Metadata(options, report, listed)
 
     def add_file(self, source: Source, kind: Kind) -> Iterator[None]:
         """Read a file, and yield after each piece."""

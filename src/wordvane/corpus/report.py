@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import SupportsInt
 
 
 def counted(count: int, noun: str) -> str:
@@ -33,7 +34,6 @@ class Report:
     """Gathered while reading. `notes` become warnings as well as lines of the summary."""
 
     paths: list[Path] = field(default_factory=list)
-    unread: set[Path] = field(default_factory=set)  # of `paths`, those that held no text
     facts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _files: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
@@ -43,9 +43,9 @@ class Report:
         """Add a name to the line that begins with `heading`."""
         self._files.setdefault((heading, warn), []).append(name)
 
-    def leave_out(self, count: int, noun: str, reason: str) -> None:
+    def leave_out(self, count: SupportsInt, noun: str, reason: str) -> None:
         """Add to a note such as 'Left out 3 rows with no item.'"""
-        if count:
+        if int(count):
             self._tallies[noun, reason] += int(count)
 
     def close(self) -> None:

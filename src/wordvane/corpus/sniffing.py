@@ -28,10 +28,14 @@ _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _LINES_JUDGED = 20
 
 
+def is_encoded(head: bytes) -> bool:
+    return head[8:].startswith(f'{{"__metadata__":{{"{ENCODED_FORMAT}"'.encode())
+
+
 def sniff(source: Source, options: Options) -> Kind:
     head = source.head
     if head[5:10] == b'\0\0\0{"':  # safetensors
-        return "encoded" if ENCODED_FORMAT.encode() in head else "vectors"
+        return "encoded" if is_encoded(head) else "vectors"
     if head.startswith(b"PAR1\x15"):
         return "parquet"
     if _is_binary_vectors(head):

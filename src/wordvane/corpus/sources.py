@@ -14,10 +14,9 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordvane.corpus.report import Report, shortened
@@ -38,6 +37,10 @@ _UNPACKERS: dict[re.Pattern[bytes], Callable[..., Any]] = {
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
+def unpacked_name(name: str) -> str:
+    return _PACKED.sub("", name)
+
+
 class Entry(NamedTuple):
     """A file that may be read."""
 
@@ -50,7 +53,7 @@ class Entry(NamedTuple):
     @property
     def suffix(self) -> str:
         """The extension, under that of any compression."""
-        return os.path.splitext(_PACKED.sub("", self.name))[1].lower()
+        return os.path.splitext(unpacked_name(self.name))[1].lower()
 
 
 class Source:
@@ -125,7 +128,7 @@ def find_entries(sources: Sequence[PathLike], report: Report) -> list[Entry]:
     """The files that `sources` stand for: in the given order, and sorted within each."""
     entries: list[Entry] = []
     seen: set[tuple[int, int]] = set()
-    for source in map(os.fspath, sources):
+    for source in (os.fspath(source) for source in sources):
         path = os.path.expanduser(source)
         if source == "-":
             entries.append(Entry("standard input", lambda: nullcontext(sys.stdin.buffer)))
@@ -146,10 +149,10 @@ def find_entries(sources: Sequence[PathLike], report: Report) -> list[Entry]:
 
 def open_sources(
     entries: Iterable[Entry], choose: Callable[[list[Entry]], list[Entry]], report: Report
-) -> Iterator[Source]:
+) -> Generator[Source, None, None]:
     """Open each entry in turn; in place of an archive, those of its files that `choose` keeps."""
 
-    def descend(entries: Iterable[Entry], depth: int) -> Iterator[Source]:
+    def descend(entries: Iterable[Entry], depth: int) -> Generator[Source, None, None]:
         for entry in entries:
             with ExitStack() as stack:
                 source = Source(entry, stack)

@@ -29,11 +29,11 @@ class Vocabulary(NamedTuple):
     new_ids: NDArray[np.int32]  # for each word of the draft; -1 if it was dropped
 
 
-def read_list(options: Options, name: str) -> list[Key]:
+def read_list(options: Options, name: str) -> list[Key] | None:
     """The words of an option: given as they are, or in a file with one to a line."""
-    given: WordList = getattr(options, name)
+    given: WordList | None = getattr(options, name)
     if not isinstance(given, str | os.PathLike):
-        return list(given)
+        return None if given is None else list(given)
     with open_one(given) as source:
         try:
             text = "".join(decode(source, Options(), Report()))

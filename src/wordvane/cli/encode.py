@@ -1,0 +1,31 @@
+"""wordvane encode"""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads, read_aloud
+from wordvane.progress import say
+
+
+def command(
+    *corpus: str,
+    output: Annotated[Path, Parameter(alias="-o")],
+    reading: CorpusOptions = DEFAULTS,
+    threads: Threads = None,
+) -> None:
+    """Save a tokenized corpus that later commands open at once.
+
+    Parameters
+    ----------
+    corpus
+        Files, folders, globs, archives, tables or addresses; - is standard input.
+    output
+        The file to write; its name ends in .wvc.
+    """
+    from wordvane.corpus.encoded import check_name
+
+    check_name(output, reading.inputs(list(corpus)))
+    read_aloud(reading, corpus, threads).save(output)
+    say(f"Saved {output}.")

@@ -1,0 +1,1 @@
+"""Tables of text, events and metadata. Only these modules import Arrow, and only when needed."""

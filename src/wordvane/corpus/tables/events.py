@@ -1,0 +1,185 @@
+"""Tables of events: the items of each group, in order, make a sequence."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numba import uint32, uint64
+from numpy.typing import NDArray
+
+from wordvane.corpus.draft import SLICE, Draft, Growing, Key, Origins, count_ids, slices
+from wordvane.corpus.interner import PADDING, Interner
+from wordvane.corpus.keys import IntegerKeys
+from wordvane.corpus.memory import prefetch
+from wordvane.corpus.options import Options
+from wordvane.corpus.report import Report, counted
+from wordvane.corpus.sniffing import Kind
+from wordvane.corpus.sources import Source
+from wordvane.corpus.tables.columns import column, trimmed
+from wordvane.corpus.tables.formats import read_frame, read_table
+from wordvane.corpus.tables.ordinals import Ordinals, present
+from wordvane.corpus.tables.where import Where
+from wordvane.errors import InputError
+from wordvane.jit import kernel
+
+_SHORT_GROUP = 128  # up to here, sorting by insertion beats a call to NumPy
+_AHEAD = 16
+
+
+class Events:
+    """Reads one table after another into a draft."""
+
+    def __init__(self, options: Options, report: Report) -> None:
+        self._options, self._report, self._where = options, report, Where(options)
+        self._items, self._groups = _Keys(options.column or ""), _Keys(options.group_by or "")
+        self._order_by = options.order_by
+        self._times = Ordinals(f"The column {options.order_by!r}", options.date_format)
+        named = (options.column, options.group_by, options.order_by, *self._where.columns)
+        self._columns = [name for name in named if name is not None]
+
+    def add_file(self, source: Source, kind: Kind) -> Iterator[None]:
+        """Read a file, and yield after each batch."""
+        batches = read_table(source, kind, self._options, self._report, self._columns, True)
+        return self._add(batches, source.name)
+
+    def add_frame(self, frame: Any) -> None:
+        for _ in self._add(read_frame(frame, self._columns), "The table"):
+            pass
+
+    def finish(self) -> Draft:
+        self._where.finish("row", self._report)
+        names = list(map(str, self._groups.words()))
+        times = None if self._order_by is None else self._times.finish()
+        ids, bounds = _grouped(self._items.ids.view(), self._groups.ids.view(), len(names), times)
+        order = "the table's order" if times is None else f"order of {self._order_by!r}"
+        self._report.facts.append(
+            f"Grouped {counted(len(ids), 'event')} by {self._groups.name!r}, in {order}."
+        )
+        each = np.arange(len(names), dtype=np.int32)
+        origins = Origins(names, each, np.zeros(len(names), np.int64))
+        starts = np.arange(len(bounds))
+        return Draft(self._items.words(), ids, bounds, starts, origins, None, "group", "group")
+
+    def _add(self, batches: Iterable[pa.Table], name: str) -> Iterator[None]:
+        for batch in batches:
+            if self._where.columns:
+                passing = self._where.passes(batch, name)
+                self._where.tally(batch.num_rows, int(passing.sum()))
+                batch = batch.filter(passing)
+            found = [keys.present(batch, name) for keys in (self._items, self._groups)]
+            if self._order_by is not None:
+                found.append(present(column(batch, self._order_by, name), name))
+            cells = [values for values, _ in found]
+            if any(known.false_count for _, known in found):
+                known = np.array([known.to_numpy(zero_copy_only=False) for _, known in found])
+                whole = known.all(axis=0)
+                lacking = np.count_nonzero(known.any(axis=0) & ~whole)
+                self._report.leave_out(lacking, "row", "with an empty item, group or order")
+                cells = [values.filter(whole) for values in cells]
+            self._items.add(cells[0])
+            self._groups.add(cells[1])
+            if self._order_by is not None:
+                self._times.add(cells[2])
+            yield
+
+
+class _Keys:
+    """A column of keys. Integers stay integers; all else is a string, as it was written."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.ids = Growing(np.int32)
+        self._integers, self._strings = IntegerKeys(), Interner()
+        self._are_integers: bool | None = None
+
+    def present(self, batch: pa.Table, table: str) -> tuple[pa.Array, Any]:
+        """This column's cells, and which of them are not missing."""
+        cells, what = column(batch, self.name, table), f"The column {self.name!r}"
+        if pa.types.is_floating(cells.type):  # as pandas holds integers when one is missing
+            try:
+                cells = pc.if_else(pc.is_nan(cells), None, cells).cast(pa.int64())
+            except pa.ArrowInvalid:
+                raise InputError(
+                    f"{what} holds fractions or rounded numbers; make it strings or integers."
+                ) from None
+        if pa.types.is_nested(cells.type):
+            raise InputError(f"{what} holds lists; give each item a row of its own.")
+        if pa.types.is_integer(cells.type) and self._are_integers is not False:
+            return cells, cells.is_valid()
+        cells = trimmed(cells, what)
+        return cells, pc.greater(pc.binary_length(cells), 0)
+
+    def add(self, cells: pa.Array) -> None:
+        if not len(cells):
+            return
+        integers = pa.types.is_integer(cells.type)
+        if self._are_integers and not integers:
+            raise InputError(f"The column {self.name!r} has integers in only some of the files.")
+        self._are_integers = integers
+        if integers:
+            self.ids.extend(self._integers.number(cells.to_numpy()))
+            return
+        _, offsets, characters = cells.buffers()
+        edges = np.frombuffer(offsets, np.int64, len(cells) + 1, 8 * cells.offset)
+        data = np.frombuffer(bytearray().join([characters[edges[0] : edges[-1]], PADDING]), "u1")
+        if len(data) >> 32:
+            raise InputError(f"The cells of the column {self.name!r} are too long to be keys.")
+        edges = (edges - edges[0]).astype(np.uint32).repeat(2)[1:-1]
+        self.ids.extend(self._strings.number(data, edges))
+
+    def words(self) -> list[Key]:
+        return self._integers.words() if self._are_integers else list(self._strings.strings())
+
+
+def _grouped(
+    items: NDArray[np.int32], groups: NDArray[np.int32], count: int, times: NDArray | None
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """A counting sort by group, then a sort by time within each. Both keep the order of ties."""
+    bounds = np.concatenate([[0], np.cumsum(count_ids(groups, count))])
+    ids = _dealt(items, groups, bounds)
+    if times is None:
+        return ids, bounds
+    times = _dealt(times, groups, bounds)
+    for some in slices(count, SLICE // _SHORT_GROUP):
+        _sort_short_groups(ids, times, bounds[some.start : some.stop + 1])
+    for group in np.flatnonzero(np.diff(bounds) > _SHORT_GROUP):
+        span = slice(bounds[group], bounds[group + 1])
+        ids[span] = ids[span][np.argsort(times[span], kind="stable")]
+    return ids, bounds
+
+
+def _dealt(values: NDArray, groups: NDArray[np.int32], bounds: NDArray[np.int64]) -> NDArray:
+    result, places = np.empty_like(values), bounds.copy()
+    for part in slices(len(values)):
+        _deal(values[part], groups[part], places, result)
+    return result
+
+
+@kernel
+def _deal(
+    values: NDArray, groups: NDArray[np.int32], places: NDArray[np.int64], result: NDArray
+) -> None:
+    for i in range(len(values)):
+        if i + 2 * _AHEAD < len(values):
+            prefetch(places, groups[i + 2 * _AHEAD])
+            prefetch(result, places[uint32(groups[i + _AHEAD])])
+        group = uint32(groups[i])
+        result[uint64(places[group])] = values[i]
+        places[group] += 1
+
+
+@kernel
+def _sort_short_groups(ids: NDArray[np.int32], times: NDArray, bounds: NDArray[np.int64]) -> None:
+    one = uint64(1)
+    for group in range(len(bounds) - 1):
+        first, stop = bounds[group], bounds[group + 1]
+        if stop - first <= _SHORT_GROUP:
+            for i in range(first + 1, stop):
+                at = uint64(i)
+                item, time = ids[at], times[at]
+                while at > uint64(first) and times[at - one] > time:
+                    ids[at], times[at] = ids[at - one], times[at - one]
+                    at -= one
+                ids[at], times[at] = item, time
