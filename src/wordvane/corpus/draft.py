@@ -19,6 +19,7 @@ SLICE = 1 << 22
 
 
 def slices(count: int, size: int = SLICE) -> Iterator[slice]:
+    size = min(size, SLICE)
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 

@@ -27,6 +27,7 @@ HEAD_BYTES = 1 << 16
 
 _MAX_NESTING = 4
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]+://")
+_SECRET = re.compile(r"(?<=://)[^/]*@|\?\S*")  # in an address, which is shown and saved
 _ABOUT = re.compile(r"(readme|licen[cs]e)(\.(txt|md|rst))?", re.IGNORECASE)
 _PACKED = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
 _UNPACKERS: dict[re.Pattern[bytes], Callable[..., Any]] = {
@@ -120,8 +121,8 @@ def reading(name: str) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read {name}: {str(cause).rstrip('.')}.") from error
+        cause = getattr(error, "strerror", None) or _SECRET.sub("", str(error))
+        raise InputError(f"Cannot read {name}: {cause.rstrip('.')}.") from error
 
 
 def find_entries(sources: Sequence[PathLike], report: Report) -> list[Entry]:
@@ -133,9 +134,7 @@ def find_entries(sources: Sequence[PathLike], report: Report) -> list[Entry]:
         if source == "-":
             entries.append(Entry("standard input", lambda: nullcontext(sys.stdin.buffer)))
         elif _URL.match(source):
-            # What follows "?" or precedes "@" may be a secret, and names are shown and saved.
-            name = re.sub(r"(?<=://)[^/]*@|\?.*", "", source)
-            entries.append(Entry(name, partial(_open_remote, source)))
+            entries.append(Entry(_SECRET.sub("", source), partial(_open_remote, source)))
         elif os.path.exists(path):
             entries += _walk(path, seen, report, named=True)
         elif matches := _expand(path):

@@ -104,11 +104,12 @@ def find_wraps(
         if not _NARROWEST <= margin <= _WIDEST:
             continue
 
-        lines = full = inner_stops = ends = short_ends = bare_ends = 0
+        lines = indents = full = inner_stops = ends = short_ends = bare_ends = 0
         for line in range(first, last + 1):
             if not shapes[line, WIDTH]:
                 continue
             lines += 1
+            indents += shapes[line, FLAGS] & _INDENTED != 0
             inner_stops += shapes[line, FLAGS] & _INNER_STOP != 0
             closed = shapes[line, FLAGS] & _CLOSED != 0
             if line == last or not shapes[line + 1, WIDTH]:
@@ -128,7 +129,7 @@ def find_wraps(
             if shapes[line, WIDTH] and shapes[line + 1, WIDTH]:
                 closed = shapes[line, FLAGS] & _CLOSED != 0
                 fills = margin if closed else _RAGGED * margin
-                indent = shapes[line + 1, FLAGS] & ~shapes[line, FLAGS] & _INDENTED
+                indent = shapes[line + 1, FLAGS] & _INDENTED != 0 and indents < 0.7 * lines
                 wrapped[line] = spaced or (
                     _is_full(shapes, line, shapes[line + 1, FIRST_WORD], fills) and not indent
                 )

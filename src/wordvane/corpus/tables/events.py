@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numba import uint32, uint64
 from numpy.typing import NDArray
 
-from wordvane.corpus.draft import SLICE, Draft, Growing, Key, Origins, count_ids, slices
+from wordvane.corpus.draft import Draft, Growing, Key, Origins, count_ids, slices
 from wordvane.corpus.interner import PADDING, Interner
 from wordvane.corpus.keys import IntegerKeys
 from wordvane.corpus.memory import prefetch
@@ -142,7 +142,7 @@ def _grouped(
     if times is None:
         return ids, bounds
     times = _dealt(times, groups, bounds)
-    for some in slices(count, SLICE // _SHORT_GROUP):
+    for some in slices(count, 1 << 15):
         _sort_short_groups(ids, times, bounds[some.start : some.stop + 1])
     for group in np.flatnonzero(np.diff(bounds) > _SHORT_GROUP):
         span = slice(bounds[group], bounds[group + 1])

@@ -128,8 +128,10 @@ class Ordinals:
         distinct = dates.dictionary.to_pylist()
         known = len(self._dates)
         numbers = [self._dates.setdefault(date, len(self._dates)) for date in distinct]
-        for date, number in zip(distinct, numbers, strict=True):
-            if number >= known and all(self._day(date, r) is None for r in _READINGS):
+        new = [date for date, number in zip(distinct, numbers, strict=True) if number >= known]
+        # Among numbers, it is the cell that is not one which needs mending.
+        for date in sorted(new, key=lambda date: not date.strip("0123456789.,-")):
+            if all(self._day(date, reading) is None for reading in _READINGS):
                 self._refuse(date)
         self._dated.append((len(self._values), np.array(numbers, np.int32)[dates.indices]))
         return clocks

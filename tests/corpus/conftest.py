@@ -1,0 +1,40 @@
+from itertools import pairwise
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def spans():
+    """A corpus's sentences, or its documents, as lists of words."""
+
+    def spans(corpus, kind="sentence"):
+        bounds = getattr(corpus, f"{kind}_bounds")
+        return [[corpus.words[i] for i in corpus.ids[a:b]] for a, b in pairwise(bounds)]
+
+    return spans
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Write a file in an empty working folder, and give its name."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, content, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return name
+
+    return write
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    """Make small files cross many of the seams between pieces."""
+    for name, size in {
+        "sources.HEAD_BYTES": 300,
+        "decoding._READ_BYTES": 61,
+        "prose.PIECE_BYTES": 37,
+        "draft.SLICE": 7,
+    }.items():
+        monkeypatch.setattr(f"wordvane.corpus.{name}", size)

@@ -1,0 +1,108 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from wordvane import Corpus
+from wordvane.errors import InputError, WordvaneWarning
+
+EVENTS = {"column": "item", "group_by": "user", "order_by": "time"}
+
+
+def table(times):
+    return "User;Item;Time\n" + "".join(f"u;{'abcd'[i]};{time}\n" for i, time in enumerate(times))
+
+
+@pytest.mark.parametrize("form", ["frame", "csv", "parquet", "jsonl"])
+def test_grouping_equals_a_stable_sort_by_pandas(write, spans, small_pieces, form):
+    chance = np.random.default_rng(0)
+    columns = {"user": chance.zipf(1.5, 1500), "time": chance.integers(-50, 50, 1500)}
+    frame = pd.DataFrame(columns).assign(item=[f"i{n}" for n in chance.integers(0, 99, 1500)])
+    source = {
+        "frame": lambda: frame,
+        "csv": lambda: write("a.csv", frame.to_csv()),
+        "parquet": lambda: write("a.parquet", frame.to_parquet()),
+        "jsonl": lambda: write("a.jsonl", frame.to_json(orient="records", lines=True)),
+    }[form]()
+    corpus = Corpus(source, **EVENTS)
+    expected = frame.sort_values("time", kind="stable").groupby("user")["item"].agg(list)
+    assert dict(zip(corpus.document_names(), spans(corpus), strict=True)) == {
+        str(user): items for user, items in expected.items()
+    }
+
+
+def test_keys_survive_and_the_tables_order_is_the_default(write, spans):
+    name = write("a.csv", "user,item\n01,00123\n1,x\n01,AB-1\n01, Blue Mug \n01,NA\n1,\n,\n")
+    with pytest.warns(WordvaneWarning, match="1 row with an empty item"):
+        corpus = Corpus(name, column="item", group_by="user")
+    assert spans(corpus) == [["00123", "AB-1", "Blue Mug", "NA"], ["x"]]
+    assert corpus.tokenizer is None
+
+
+def test_integer_keys_stay_integers_even_beside_a_missing_one(spans):
+    times = pd.to_datetime(["2024-02-01", "2024-01-02", "2024-01-01"]).tz_localize("UTC")
+    with pytest.warns(WordvaneWarning):
+        corpus = Corpus(pd.DataFrame({"user": 1, "item": [5, 6, None], "time": times}), **EVENTS)
+    assert spans(corpus) == [[6, 5]]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["100", "9", "10"],
+        ["1e2", "9.25", "9.5"],
+        ["10", "9,25", "9,5"],
+        ["1700000000000000003", "1700000000000000001", "1700000000000000002"],
+        ["2024-02-01", "2023-12-31 23:59:59.5", "2024-01-02T00:00"],
+        ["2024-01-01T12:00:00Z", "2024-01-01T13:00:00+05:00", "2024-01-01T06:00:00-05:00"],
+        ["2024-01-01 12:00:00 UTC", "2024-01-01 13:00 +0500", "2024-01-01 6:00 -05:00"],
+        ["1600-10-01", "1599-12-31", "1600-02-01"],
+        ["2024/10/1", "2023/12/31", "2024/2/1"],
+        ["01/02/2024", "31/12/2023", "02/01/2024"],
+        ["2/1/2024", "12/31/2023", "1/2/2024"],
+        ["01.02.2024 00:00", "13.01.2024 9:05", "13.01.2024 10:00"],
+        ["1/13/2024 1:00 PM", "1/13/2024 12:30 AM", "1/13/2024 12:30 pm"],
+        ["1 Feb 2024", "31-Dec-23", "Tuesday, January 2nd, 2024"],
+        ["10:00", "8:59:59", "9:00"],
+    ],
+)
+def test_order_is_numeric_or_by_date(write, spans, times):
+    assert spans(Corpus(write("a.csv", table(times)), **EVENTS)) == [["b", "c", "a"]]
+
+
+@pytest.mark.parametrize(
+    ("times", "message"),
+    [
+        (["01/02/2024", "02/01/2024"], "01/02/2024.*--date-format"),
+        (["13/02/2024", "02/13/2024"], "write dates one way"),
+        (["2024-02-30"], "not a number or a date"),
+        (["5", "soon"], "'soon'"),
+        (["1,234", "999"], "decimal or thousands"),
+        (["1.234", "999"], "decimal or thousands"),
+        (["2024-01-01 10:00Z", "2024-01-01 11:00"], "time zone"),
+    ],
+)
+def test_an_ambiguous_order_is_an_error(write, times, message):
+    with pytest.raises(InputError, match=message):
+        Corpus(write("a.csv", table(times)), **EVENTS)
+
+
+@pytest.mark.parametrize(
+    ("date_format", "order"), [("%d/%m/%Y", "ba"), ("%m/%d/%Y", "ab"), ("%d/%m/%Y %H:%M", "ba")]
+)
+def test_date_format_settles_it(write, spans, date_format, order):
+    name = write("a.csv", table(["01/02/2024 10:00", "02/01/2024 10:00"]))
+    assert spans(Corpus(name, date_format=date_format, **EVENTS)) == [list(order)]
+
+
+def test_a_late_date_or_fraction_counts_for_the_whole_file(write, spans, small_pieces):
+    for early, late, last in (("02/01/2024", "01/02/2024", "13/01/2024"), ("1", "3", "2.5")):
+        rows = f"u,a,{late}\n" + f"u,b,{early}\n" * 200 + f"u,c,{last}\n"
+        corpus = Corpus(write("a.csv", "user,item,time\n" + rows), **EVENTS)
+        assert spans(corpus) == [["b"] * 200 + ["c", "a"]]
+
+
+def test_a_held_out_item_is_in_neither_ids_nor_counts(spans):
+    corpus = Corpus([["a", "b", "a"], ["b"], ["b", "new"]], hold_out_last=True)
+    assert spans(corpus) == [["a", "b"], ["b"], ["b"]]
+    assert (corpus.words, corpus.counts.tolist()) == (["b", "a"], [3, 1])
+    assert corpus.held_out.tolist() == [1, -2, -1]

@@ -1,0 +1,40 @@
+import pytest
+
+from wordvane import Corpus
+from wordvane.errors import InputError, WordvaneWarning
+
+TEXT = ["The c b a, the d b c the"]
+
+
+@pytest.mark.parametrize(("tokens", "min_count"), [(10, 1), (6000, 3), (10_000, 5), (99_000, 5)])
+def test_min_count_eases_off_for_a_tiny_corpus(tokens, min_count):
+    corpus = Corpus([["a", "b"] * (tokens // 2)])
+    assert corpus.min_count == corpus.settings()["min_count"] == min_count
+    assert f"minimum count {min_count}" in corpus.summary()[-1]
+
+
+def test_a_set_min_count_holds_and_its_toll_is_shown(spans):
+    corpus = Corpus.from_texts(TEXT, min_count=2)
+    assert spans(corpus) == [["the", "c", "b", "the", "b", "c", "the"]]
+    assert "dropped 40.0% of the words and 22.2% of the tokens" in corpus.summary()[-1]
+    with pytest.raises(InputError, match=r"commonest occurs 3 times.*--min-count"):
+        Corpus.from_texts(TEXT, min_count=4)
+
+
+@pytest.mark.parametrize("size", range(1, 7))
+def test_exactly_the_commonest_words(size):
+    assert Corpus.from_texts(TEXT, max_words=size).words == ["the", "b", "c", "a", "d"][:size]
+
+
+def test_a_given_list(write):
+    name = write("list.txt", "\ufeffTHE\t99\r\n\r\nd\r\nzebra\r\n")
+    with pytest.warns(WordvaneWarning, match="1 word of --vocabulary.*zebra"):
+        assert Corpus.from_texts(TEXT, vocabulary=name).words == ["the", "d"]
+    assert Corpus([[1, 2, 3]], vocabulary=write("ids.txt", "3\n1")).words == [1, 3]
+
+
+def test_stop_words_are_dropped_and_saved(write, spans):
+    write("d/stop.txt", "The\nb, c\n"), write("d/a.txt", TEXT[0])
+    corpus = Corpus("d", stop_words="d/stop.txt")
+    assert spans(corpus) == [["a", "d"]] == [corpus.tokenizer(TEXT[0])]
+    assert spans(Corpus([["The", "the", 1, 2]], stop_words=["the", 1])) == [["The", 2]]
