@@ -105,7 +105,7 @@ class Race:
         return ours, theirs, f"{sizes}; the matrix is {self.vectors.matrix.nbytes / 1e6:,.0f} MB"
 
     def neighbors(self):
-        rows = np.random.default_rng(1).choice(len(self.vectors), 10_000)
+        rows = np.random.default_rng(1).choice(len(self.vectors), 10_000, replace=False)
         words = [self.vectors.words[row] for row in rows]
         asked, peer = words[: self.options.gensim_queries], self.vectors.to_gensim()
         peer.fill_norms()

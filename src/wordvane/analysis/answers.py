@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from wordvane.vectors.parallel import in_order, spans
 from wordvane.vectors.search import COSMUL_EPSILON, Space, one_blas_thread, unit
 
 _WORDS_AT_ONCE = 1024
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 7680
 
 
 class Examinee:
@@ -22,7 +23,7 @@ class Examinee:
 
     def __init__(self, vectors: Vectors, top_words: int | None, case_sensitive: bool) -> None:
         self._vectors, self._case_sensitive = vectors, case_sensitive
-        self._space = Space(np.asarray(vectors.matrix)[:top_words], vectors.norms[:top_words])
+        self._space = Space.of(vectors.matrix[:top_words], vectors.norms[:top_words])
         self._rows: dict[str, int] = {}
         names = map(self._fold, map(str, vectors.words[:top_words]))
         self._first = np.array([self._rows.setdefault(n, row) for row, n in enumerate(names)])
@@ -41,8 +42,9 @@ class Examinee:
 
     def rows(self, questions: Sequence[tuple[str, ...]]) -> np.ndarray:
         """The row of each word of each question, or -1."""
-        rows = {word: self._row(word) for word in {w for words in questions for w in words}}
-        return np.array([[rows[word] for word in words] for words in questions])
+        words = list(chain.from_iterable(questions))
+        rows = {word: self._row(word) for word in set(words)}
+        return np.fromiter(map(rows.get, words), np.intp).reshape(len(questions), -1)
 
     def cosines(self, pairs: np.ndarray) -> np.ndarray:
         """The cosine of each pair of rows, rounded so that noise breaks no tie."""
@@ -79,19 +81,19 @@ class Examinee:
         ]
 
         def best_within(span: slice) -> tuple[np.ndarray, np.ndarray]:
-            taken = self._space.scores(span, units)
+            table = self._space.scores(span, units)
             if multiply:  # 3CosMul is a sum of logarithms
-                shifted = np.maximum((1 + taken) / 2, 1e-30)
-                added, taken = np.log(shifted), np.log(shifted + COSMUL_EPSILON)
-            else:
-                added = taken.copy()
+                table = np.maximum((1 + table) / 2, 1e-30)
+            taken = np.log(table + COSMUL_EPSILON) if multiply else table
+            added = np.log(table) if multiply else table
             own = np.flatnonzero(np.isin(self._first[span], words))
             owners = np.searchsorted(words, self._first[span][own])
-            added[owners, own], taken[owners, own] = -np.inf, np.inf
+            added[owners, own] = taken[owners, own] = -np.inf
             best, columns = np.empty(len(local), np.float32), np.empty(len(local), np.intp)
             for a, b, numbers, cs in groups:
+                against = np.where(taken[a] == -np.inf, -np.inf, -taken[a])
                 scores = added[cs]
-                scores += added[b] - taken[a]
+                scores += added[b] + against
                 columns[numbers] = top = scores.argmax(axis=1)
                 best[numbers] = scores[np.arange(len(top)), top]
             return best, self._first[span][columns]

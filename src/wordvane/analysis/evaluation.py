@@ -187,9 +187,10 @@ def _parts(questions: Analogies | Pairs, answered: np.ndarray) -> Iterator[_Part
     types: dict[str, list[int]] = {"semantic": [], "syntactic": []}
     for number, name in enumerate(questions.sections):
         sections.setdefault(name, []).append(number)
+    for name, numbers in sections.items():
         # Mikolov's syntactic sections are named gram1-adjective-to-adverb and so on.
         syntactic = name[:4].lower() == "gram" and name[4:5].isdigit()
-        types["syntactic" if syntactic else "semantic"].append(number)
+        types["syntactic" if syntactic else "semantic"] += numbers
     for name, numbers in [*sections.items(), *(types.items() if types["syntactic"] else ())]:
         if numbers:
             yield _Part(name, np.array(numbers)[answered[numbers]], len(numbers))

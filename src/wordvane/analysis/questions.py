@@ -14,6 +14,7 @@ from wordvane.vectors.formats.streams import Source, reading
 from wordvane.vectors.keys import shown
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")
+_COMMENT = re.compile(r'\s*"?#(\s|#|$)|\s*$')
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.I)
 _MISSING = re.compile(r"|-|\?|nan?|null|none|-?inf|#?n/a|#.*[!?]", re.I)
 _WORD_NAME = re.compile(r"(word|w|term|item|key|concept|token)[ _]?[1-4a-d]|[a-d]", re.I)
@@ -52,7 +53,7 @@ def read_questions(test: PathLike) -> Analogies | Pairs:
     with reading(test) as source:
         rows = _split(source, source.lines())
     name = name or Path(test).name
-    body = [row.cells for row in rows if len(row.cells) > 2]
+    body = [row.cells for row in rows[:1000] if len(row.cells) > 2]
     if not body:
         raise source.error("holds neither analogies (four words) nor two words and a rating a line")
     rated = 2 * sum(any(map(_NUMBER.fullmatch, cells)) for cells in body) >= len(body)
@@ -66,6 +67,8 @@ def _split(source: Source, lines: list[str]) -> list[_Row]:
     """The cells of each line that is neither empty nor a comment, with no empty ones at its end."""
 
     def cells(line: str, separator: str) -> list[str]:
+        if separator == " " and '"' not in line and line.isascii():
+            return line.split()
         if separator == " ":
             line = line.replace("\t", " ").strip()
         try:
@@ -77,19 +80,21 @@ def _split(source: Source, lines: list[str]) -> list[_Row]:
             found.pop()
         return found
 
-    kept = [(n, line) for n, line in enumerate(lines, 1) if not re.match(r"\s*(#(\s|#|$)|$)", line)]
+    kept = [(number, line) for number, line in enumerate(lines, 1) if not _COMMENT.match(line)]
     sample = [line for _, line in kept[:200]]
     votes = {s: sum(len(cells(line, s)) > 2 for line in sample) for s in _SEPARATORS}
     separator = next(s for s in _SEPARATORS if 2 * votes[s] >= max(votes.values()))
     rows = [_Row(number, cells(line, separator)) for number, line in kept]
     rows = [row for row in rows if row.cells]
-    margin = min((next(i for i, c in enumerate(row.cells) if c) for row in rows), default=0)
-    return [_Row(row.line, row.cells[margin:]) for row in rows]
+    while rows and not any(row.cells[0] for row in rows):  # a table that starts in column B
+        rows = [_Row(row.line, row.cells[1:]) for row in rows]
+    return rows
 
 
 def _section(row: _Row) -> str | None:
-    text = " ".join(row.cells)
-    return text[1:].strip() if re.match(r":(\s|$|\S+$)", text) else None
+    if not row.cells[0].startswith(":") or (len(row.cells) > 2 and row.cells[0] != ":"):
+        return None  # a question may begin with a key such as :-)
+    return " ".join(row.cells)[1:].strip() or "unnamed"
 
 
 def _analogies(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]], list[str]]:
@@ -124,20 +129,22 @@ def _analogies(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]],
 def _pairs(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]], list[float]]:
     width = Counter(len(row.cells) for row in rows if len(row.cells) > 2).most_common(1)[0][0]
     full = [row.cells for row in rows if len(row.cells) == width]
-    numeric = [
-        i for i in range(width) if 2 * sum(bool(_NUMBER.fullmatch(c[i])) for c in full) >= len(full)
-    ]
-    if not numeric:
+    votes = [sum(bool(_NUMBER.fullmatch(cells[i])) for cells in full) for i in range(width)]
+    if not (numeric := [i for i in range(width) if 2 * votes[i] >= len(full)]):
         raise source.error("has no column of ratings")
+    surest = votes.index(max(votes))
 
-    def is_data(row: _Row) -> bool:
-        cells = [row.cells[i] for i in numeric if i < len(row.cells)]
-        return len(row.cells) >= width and all(
-            _NUMBER.fullmatch(cell) or _MISSING.fullmatch(cell) for cell in cells
-        )
+    def is_data(cells: list[str]) -> bool:
+        # A header may hold numbers too, such as those of the people who rated.
+        names = any(map(_WORD_NAME.fullmatch, cells)) and any(map(_RATING_NAME.search, cells))
+        if len(cells) < width or (names and width > 3):
+            return False
+        return bool(_NUMBER.fullmatch(cells[surest]) or _MISSING.fullmatch(cells[surest]))
 
-    start = next((i for i, row in enumerate(rows) if is_data(row)), 0)  # under titles and header
-    header = rows[start - 1].cells if start and len(rows[start - 1].cells) == width else []
+    start = next((i for i, row in enumerate(rows) if is_data(row.cells)), 0)
+    above = rows[start - 1].cells if start else []  # a header, a title or a row without its rating
+    header = above if len(above) == width else []
+    start -= len(above) == width - 1
     first, second, rating = _columns(source, width, numeric, header)
     words: list[tuple[str, ...]] = []
     ratings: list[str] = []

@@ -13,7 +13,8 @@ _ANY_SIGN = f"[{re.escape(''.join(_SIGNS))}]"
 def parse_equation(typed: Sequence[str], keys: Container[object]) -> list[tuple[str, str]]:
     """The signs and words of three words (`a` is to `b` as `c` is to what?) or of a sum.
 
-    A sign without spaces around it is part of the word, if `keys` has exactly that word.
+    A sign without spaces around it is part of the word if `keys` has exactly that word. So is
+    a hyphen between letters, when other signs have spaces and the parts are not all keys.
 
     >>> parse_equation(["man", "king", "woman"], [])
     [('+', 'king'), ('-', 'man'), ('+', 'woman')]
@@ -21,11 +22,13 @@ def parse_equation(typed: Sequence[str], keys: Container[object]) -> list[tuple[
     [('+', 'e-mail'), ('-', 'computer'), ('+', 'paper')]
     """
     if len(typed) != 3 or any(word in _SIGNS for word in typed):
-        text = re.sub(r"\s*=\s*\??\s*$", "", " ".join(typed))
-        pieces = [piece for chunk in text.split() for piece in _pieces(chunk, keys)]
+        text = re.sub(r"\s*[=:]\s*\??\s*$", "", " ".join(typed))
+        pieces = text.split()
+        spaced = any(piece in _SIGNS for piece in pieces)
+        pieces = [piece for chunk in pieces for piece in _pieces(chunk, keys, spaced)]
         if any(piece in _SIGNS for piece in pieces):
             return _terms(pieces, text)
-        typed = pieces
+        typed = [piece for piece in pieces if piece not in (":", "::")]
     if len(typed) != 3:
         raise SettingError(
             "Give three words (man king woman) or a sum ('king - man + woman'), "
@@ -34,8 +37,11 @@ def parse_equation(typed: Sequence[str], keys: Container[object]) -> list[tuple[
     return [("+", typed[1]), ("-", typed[0]), ("+", typed[2])]
 
 
-def _pieces(chunk: str, keys: Container[object]) -> list[str]:
+def _pieces(chunk: str, keys: Container[object], spaced: bool) -> list[str]:
     """Part a chunk at its signs, keeping together the longest runs that are keys."""
+    parts = chunk.split("-")
+    if spaced and all(map(str.isalnum, parts)) and not all(_is_key(p, keys) for p in parts):
+        return [chunk]
     atoms, pieces = [atom for atom in re.split(f"({_ANY_SIGN})", chunk) if atom], []
     while atoms:
         size = next(

@@ -9,7 +9,8 @@ import numpy as np
 from wordvane.vectors.parallel import in_order, spans
 
 _QUERIES_AT_ONCE = 1024
-_TILE = 2**19  # scores: few enough to be sifted while they are still in cache
+_TILE = 2**20  # scores: few enough to be sifted while they are still in cache
+_FOLDS = 16
 # BLAS rounds differently from one batch size or thread count to the next. So it only picks
 # finalists, a few more than are wanted, and `cosines` ranks them.
 SPARE_FINALISTS = 3
@@ -21,7 +22,17 @@ class Space(NamedTuple):
 
     matrix: np.ndarray
     norms: np.ndarray
+    scales: np.ndarray | None  # 1 / norms in float32, unless products would overflow in float32
     rows: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, matrix: np.ndarray, norms: np.ndarray) -> "Space":
+        scales = 1 / np.where(norms > 0, norms, 1)
+        ordinary = 1e-30 < scales.min() <= scales.max() < 1e30
+        return cls(np.asarray(matrix), norms, scales.astype(np.float32) if ordinary else None)
+
+    def first(self, count: int | None) -> "Space":
+        return self._replace(matrix=self.matrix[:count])
 
     @property
     def size(self) -> int:
@@ -30,14 +41,13 @@ class Space(NamedTuple):
     def scores(self, span: slice, queries: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """Cosines in float32, with a row for each unit query and a column for each of `span`."""
         chosen = span if self.rows is None else self.rows[span]
-        block, norms = self.matrix[chosen], self.norms[chosen]
-        scale = 1 / np.where(norms > 0, norms, 1)
-        if not 1e-30 < scale.min() <= scale.max() < 1e30:  # float32 would overflow
+        block = self.matrix[chosen]
+        if self.scales is None:
             return np.matmul(queries, unit(block).astype(np.float32).T, out=out)
         if len(queries) > block.shape[1]:
-            return np.matmul(queries, (block * scale.astype(np.float32)[:, None]).T, out=out)
+            return np.matmul(queries, (block * self.scales[chosen, None]).T, out=out)
         result = np.matmul(queries, block.T, out=out)
-        result *= scale.astype(np.float32)
+        result *= self.scales[chosen]
         return result
 
 
@@ -98,7 +108,7 @@ def nearest(space: Space, queries: np.ndarray, top: int) -> Iterator[tuple[np.nd
         rows, scores = rank(space, units, found if space.rows is None else space.rows[found])
         return rows[:, :top], scores[:, :top]
 
-    batches = spans(len(queries), min(_QUERIES_AT_ONCE, _TILE // max(kept, 1)))
+    batches = spans(len(queries), min(_QUERIES_AT_ONCE, 2**19 // kept))
     with one_blas_thread() if len(batches) > 1 else nullcontext():
         yield from in_order(search, batches)
 
@@ -116,23 +126,28 @@ def _finalists(space: Space, queries: np.ndarray, kept: int) -> np.ndarray:
     Only scores above a query's `kept`-th best so far are looked at twice, and those soon get rare.
     """
     count, dim = queries.shape
-    width = max(1, min(_TILE // count, 2**23 // dim, space.size))
-    buffer, above = np.empty(count * width, np.float32), np.empty(count * width, bool)
-    bar = np.full((count, 1), -np.inf, np.float32)
+    height = max(1, min(_TILE // count, 2**23 // dim, space.size))
+    buffer = np.empty((height + _FOLDS, count), np.float32)
+    bar = np.full(count, -np.inf, np.float32)
     best, places = np.full((count, kept), -np.inf, np.float32), np.zeros((count, kept), np.intp)
     waiting: list[tuple[np.ndarray, ...]] = []
-    for span in spans(space.size, width):
+    for span in spans(space.size, height):
         size = span.stop - span.start
-        tile = space.scores(span, queries, buffer[: count * size].reshape(count, size))
-        mask = np.greater(tile, bar, out=above[: tile.size].reshape(tile.shape))
-        if size > kept and np.count_nonzero(mask) > 2 * best.size:
-            mask &= tile >= np.partition(tile, -kept, axis=1)[:, -kept, None]
-        hits = np.flatnonzero(mask)
-        query, column = np.divmod(hits, size)
-        waiting.append((query, buffer[hits], column + span.start))
+        space.scores(span, queries, buffer[:size].T)
+        buffer[size:] = -np.inf
+        # Folding the tile onto itself is the quickest pass over it, and leaves little to sift.
+        folds = buffer[: size + -size % _FOLDS].reshape(_FOLDS, -1)
+        peaks = folds.max(axis=0).reshape(-1, count)
+        if len(peaks) > kept and np.count_nonzero(peaks > bar) > 2 * best.size:
+            bar = np.maximum(bar, np.nextafter(np.partition(peaks, -kept, axis=0)[-kept], -np.inf))
+        cells = np.flatnonzero(peaks > bar)
+        scores, asking = folds.take(cells, axis=1), cells % count
+        fold, hit = np.divmod(hits := np.flatnonzero(scores > bar[asking]), len(cells))
+        rows = span.start + fold * len(peaks) + cells[hit] // count
+        waiting.append((asking[hit], scores.take(hits), rows))
         if sum(len(part[0]) for part in waiting) >= best.size or span.stop == space.size:
             best, places = _merge(best, places, waiting)
-            bar, waiting = best[:, -1:].copy(), []
+            bar, waiting = best[:, -1].copy(), []
     return places
 
 

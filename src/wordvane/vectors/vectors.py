@@ -118,6 +118,10 @@ class Vectors:
         norms.flags.writeable = False
         return norms
 
+    @cached_property
+    def _everything(self) -> Space:
+        return Space.of(self._matrix, self.norms)
+
     def _check_numbers(self) -> None:
         self.norms  # noqa: B018 - measuring the rows is what checks them
 
@@ -148,7 +152,7 @@ class Vectors:
 
     def _look_up(self, key: Any) -> tuple[int | None, np.ndarray]:
         if (row := self._keys.find(key)) is not None:
-            return row, np.array(self._matrix[row])
+            return row, np.asarray(self._matrix)[row].copy()
         token = self._keys.token(key) if self.subwords and isinstance(key, str) else None
         if self.subwords and token and self.subwords.covers(token):
             if self._origin:
@@ -177,7 +181,7 @@ class Vectors:
 
     def _space(self, restrict_vocab: int | None, among: Iterable[Key] | None) -> Space:
         size = None if restrict_vocab is None else whole("restrict_vocab", restrict_vocab)
-        space = Space(np.asarray(self._matrix)[:size], self.norms[:size])
+        space = self._everything.first(size)
         if among is None:
             return space
         found = {key: self._keys.find(key) for key in listed(among)}
@@ -222,7 +226,10 @@ class Vectors:
         the keys given.
         """
         vectors, weights, rows = self._terms(positive, negative)
-        query = (unit(vectors) * weights[:, None]).sum(axis=0, keepdims=True)
+        if len(vectors) == 1:  # left as it is, so that the bits are those of most_similar_many
+            query = vectors * np.sign(weights)
+        else:
+            query = (unit(vectors) * weights[:, None]).sum(axis=0, keepdims=True)
         (answer,) = self._answers(self._space(restrict_vocab, among), query, [rows], topn, indexer)
         return answer
 
@@ -333,7 +340,7 @@ class Vectors:
         """Build an index to pass as `indexer=`; needs the `ann` extra. See `ApproximateIndex`."""
         from wordvane.vectors.approximate import ApproximateIndex
 
-        return ApproximateIndex(self._space(None, None), recall, threads)
+        return ApproximateIndex(self._everything, recall, threads)
 
     def save(self, path: PathLike, format: str | None = None) -> None:
         """Write a file, whole or not at all, in `format` or else the one its extension names."""

@@ -116,7 +116,7 @@ def _guess_dim(source: Source, start: int) -> int:
     if dim == 0:
         raise source.error("is not a vector file: its lines are not a key followed by numbers")
     firsts = [line.split()[0] for line in lines]
-    if all(map(_NUMBER.fullmatch, firsts)) and 2 * sum(b"." in f for f in firsts) > len(firsts):
+    if all(map(_NUMBER.fullmatch, firsts)) and 2 * sum(b"." in f for f in firsts) >= len(firsts):
         raise source.error("has numbers but no keys; join the two with Vectors(words, matrix)")
     key, *names = re.split(rb"[ \t]", lines[0].rstrip())
     numbered = names in ([b"%d" % (i + first) for i in range(dim)] for first in (0, 1))
