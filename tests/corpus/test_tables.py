@@ -48,6 +48,8 @@ WAYS = {
     "lines.jsonl": "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS)),
     "lines.txt": "\n".join(map(json.dumps, RECORDS)),
     "indented.jsonl": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    "pasted.jsonl": "```json\n// speeches\n" + ",\n".join(map(json.dumps, RECORDS)) + ",\n```",
+    "pasted.csv": f"```csv\n{saved()}```",
     "array.json": json.dumps(RECORDS, indent=2),
 }
 
@@ -189,6 +191,7 @@ def test_metadata_is_joined_by_name(write, spans, form):
         ("file,year\n1.txt,1800\n", "matches both"),
         ("file,year\na/1.txt,1800\na/1.txt,1900\n", "2 different rows"),
         ("file,year\nother.txt,1800\n", "No column"),
+        ("", "No column"),
     ],
 )
 def test_metadata_that_is_ambiguous(write, table, message):

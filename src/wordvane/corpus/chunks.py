@@ -47,6 +47,7 @@ class ChunkEncoder:
         # The words of chunk c are spellings[spelling_bounds[c] : spelling_bounds[c + 1]].
         self._spellings = Growing(np.int32)
         self._spelling_bounds = Growing(np.int64, 0)
+        self._only_words = Growing(np.int32)  # a shortcut: a chunk's one word, or else -1
         self._waiting: list[Future[_Hashed]] = []
 
     def add_piece(self, piece: Piece) -> None:
@@ -71,11 +72,13 @@ class ChunkEncoder:
     def _spell(self, hashed: _Hashed) -> None:
         split = self._tokenizer.split_chunks(hashed.new_chunks.decode())
         spellings, ends = _number_chunks(self._words, Piece.of(split.encode()))
+        single = np.diff(ends, prepend=0) == 1
+        self._only_words.extend(np.where(single, np.append(spellings, -1)[ends - 1], -1))
         self._spelling_bounds.extend(ends + len(self._spellings))
         self._spellings.extend(spellings)
 
         ids = np.empty(hashed.size, np.int32)  # a word takes a byte at least
-        spelled = (self._spellings.view(), self._spelling_bounds.view())
+        spelled = (self._only_words.view(), self._spellings.view(), self._spelling_bounds.view())
         count = _expand(hashed.ids, hashed.line_ends, *spelled, ids)
         self.bounds.extend(hashed.line_ends + len(self.ids))
         self.ids.extend(ids[:count])
@@ -114,6 +117,7 @@ def _find_edges(
 def _expand(
     chunks: NDArray[np.int32],
     line_ends: NDArray[np.int64],
+    only_words: NDArray[np.int32],
     spellings: NDArray[np.int32],
     spelling_bounds: NDArray[np.int64],
     ids: NDArray[np.int32],
@@ -124,12 +128,11 @@ def _expand(
         stop = line_ends[line] if line < len(line_ends) else len(chunks)
         for i in range(start, stop):
             chunk = uint32(chunks[uint64(i)])
-            at, end = spelling_bounds[chunk], spelling_bounds[chunk + uint32(1)]
-            if end - at == 1:
-                ids[count] = spellings[uint64(at)]
+            if only_words[chunk] >= 0:
+                ids[count] = only_words[chunk]
                 count += uint64(1)
                 continue
-            for word in range(at, end):
+            for word in range(spelling_bounds[chunk], spelling_bounds[chunk + 1]):
                 ids[count] = spellings[uint64(word)]
                 count += uint64(1)
         if line < len(line_ends):

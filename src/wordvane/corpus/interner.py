@@ -18,12 +18,14 @@ PADDING = bytes(8)
 
 _MAX_KEYS = 2**30
 _BATCH = 64
+_SHORT = np.uint64(11)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class _Store(NamedTuple):
-    # A slot is two numbers: a key's first eight bytes, then its tag above its id. The tag is the
-    # length of a short key, so that most are matched without a look at the arena.
+    # A slot is two numbers: a key's first eight bytes, then its tag above its id. A short key's
+    # tag is its last three bytes and its length, so it is matched without a look at the arena.
+    # A longer key's tag is a hash.
     slots: NDArray[np.uint64]
     arena: NDArray[np.uint8]  # the keys, each followed by a line feed
     offsets: NDArray[np.int64]
@@ -142,9 +144,10 @@ def _number(
             size = edges[uint64(2 * (first + i) + 1)] - start
             unused = (eight - min(size, eight)) * eight
             head = load8(data, start) << unused
-            tag = size
-            if size > eight:
-                at = size - eight
+            at = max(size, eight) - eight
+            # Short keys take no branch here, since their lengths cannot be predicted.
+            tag = (load8(data, start + at) >> uint64(40) << eight) * uint64(size > eight) | size
+            if size > _SHORT:
                 while at > eight:
                     tag = _mix(tag ^ load8(data, start + at))
                     at -= eight
@@ -163,7 +166,7 @@ def _number(
                 entry = slots[slot + one]
                 number = entry & uint64(0xFFFFFFFF)
                 if slots[slot] == head and entry >> half == tag:
-                    if tag <= eight or _same(store, number, data, start, size):
+                    if size <= _SHORT or _same(store, number, data, start, size):
                         break
                 elif entry == uint64(0):
                     used = uint64(offsets[count])

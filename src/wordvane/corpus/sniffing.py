@@ -61,7 +61,8 @@ def sniff(source: Source, options: Options) -> Kind:
 
 def _is_binary(text: str) -> bool:
     """Text from old scanners and databases may hold a stray NUL, but not many."""
-    return "\0" in text and 100 * len(_CONTROL.findall(text.encode(errors="ignore"))) > len(text)
+    controls = len(_CONTROL.findall(text.encode(errors="ignore"))) if "\0" in text else 0
+    return controls > 1 + len(text) / 100
 
 
 def _first_lines(text: str, head: bytes) -> list[str]:

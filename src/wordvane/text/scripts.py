@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import compress
+from operator import mul, not_
 
 # Each group of scripts, with a mean length in characters that its words stay well under and its
 # clauses pass: Chinese and Japanese; then Thai, Lao, Tibetan, Burmese and Khmer.
@@ -19,7 +21,7 @@ def unsegmented_share(words: Sequence[str], counts: Callable[[], Sequence[int]])
     >>> unsegmented_share(["我们", "今天", "去", "北京"], lambda: [1, 1, 1, 1])
     0.0
     """
-    foreign = [i for i, word in enumerate(words) if not word.isascii()]
+    foreign = list(compress(range(len(words)), map(not_, map(str.isascii, words))))
     letters = "".join([words[i] for i in foreign])
     unsegmented = total = 0
     for script, longest_mean in _SCRIPTS:
@@ -30,5 +32,5 @@ def unsegmented_share(words: Sequence[str], counts: Callable[[], Sequence[int]])
         characters = sum(length * count for length, count in runs)
         if characters > longest_mean * sum(count for _, count in runs):
             unsegmented += characters
-            total = sum(len(word) * count for word, count in zip(words, times, strict=True))
+            total = total or sum(map(mul, map(len, words), times))
     return unsegmented / max(total, 1)

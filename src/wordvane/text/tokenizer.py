@@ -1,6 +1,5 @@
 """The tokenizer, which is saved with a model so that later text is split the same way."""
 
-import string
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -21,7 +20,7 @@ _INVISIBLE = (
     "\xad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
 )
 _RESPELLINGS = {"’": "'", "‘": "'", "\u2010": "-", "\u2011": "-", **dict.fromkeys(_INVISIBLE, "")}
-_OUTER = string.punctuation + "«»“”„…"
+_OUTER = ",.\"')(;:?!«»“”"
 
 
 def with_line_feeds(text: str) -> str:
@@ -104,11 +103,16 @@ class Tokenizer:
             if chunks.isascii():
                 return chunks
             return "\n".join([" ".join(chunk.split()) for chunk in chunks.split("\n")])
-        # Most chunks are one word with at most some punctuation around it.
+        # Most chunks are one word, with at most some punctuation around it.
+        chunks = self._respell(chunks)
+        if chunks.replace("\n", "").isalnum():
+            return chunks
         return "\n".join(
             [
-                word if (word := chunk.strip(_OUTER)).isalnum() else " ".join(_find_words()(word))
-                for chunk in self._respell(chunks).split("\n")
+                word
+                if (word := chunk).isalnum() or (word := chunk.strip(_OUTER)).isalnum()
+                else " ".join(_find_words()(word))
+                for chunk in chunks.split("\n")
             ]
         )
 

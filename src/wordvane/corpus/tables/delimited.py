@@ -63,7 +63,7 @@ class Delimited:
             )
         names = self._header or [""] * len(header.cells)
         self.names = [cell.strip() or str(number) for number, cell in enumerate(names, 1)]
-        self._header_line = f"{lines[self._line - 1]}\n" if self._header else None
+        self._header_line = f"{lines[self._line - 1]}\n" if self._header and lines else None
         self._first = "".join(f"{line}\n" for line in lines[self._line :])
 
     def __iter__(self) -> Iterator[pa.Table]:
@@ -119,7 +119,7 @@ class Delimited:
                 waiting.extendleft(reversed(taken[1:]))
                 del taken[1:]
                 reader = _reader(lines(), self._separator, strict=True)
-            if any(map(str.strip, row)) and row != self._header:
+            if any(map(str.strip, row)) and row not in (self._header, ["```"]):
                 rows.append(row if len(row) == len(self.names) else self._fitted(row))
             self._line += len(taken)
             size += sum(map(len, taken))

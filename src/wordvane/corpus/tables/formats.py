@@ -1,6 +1,7 @@
 """Every kind of table as a stream of Arrow batches."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -17,6 +18,7 @@ from wordvane.corpus.tables.delimited import Delimited, whole_lines
 from wordvane.errors import InputError
 
 _BATCH_ROWS = 1 << 16
+_BETWEEN = re.compile(r"(?:[\s,]+|(?:#|//|```).*)++")  # what people leave between records
 
 
 def read_table(
@@ -78,7 +80,6 @@ def _parquet_batches(source: Source, only: Collection[str] | None) -> Iterator[p
 def _records(pieces: Iterator[str], name: str) -> Iterator[list[Any]]:
     """The objects of JSON Lines, of indented objects one after another, or of one array."""
     decode_one = json.JSONDecoder(strict=False, parse_float=str, parse_int=str).raw_decode
-    skip = json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
     held: list[str] = []
     line = size = needed = 0
     for piece in chain(whole_lines(pieces), [""]):
@@ -87,7 +88,7 @@ def _records(pieces: Iterator[str], name: str) -> Iterator[list[Any]]:
         if piece and size < needed:
             continue
         text, records = "".join(held), []
-        at = skip(text).end()
+        at = _next_value(text, 0)
         while at < len(text):
             try:
                 value, end = decode_one(text, at)
@@ -107,11 +108,16 @@ def _records(pieces: Iterator[str], name: str) -> Iterator[list[Any]]:
                     "to read the file as plain text, pass --read-as text."
                 )
             records += values
-            at = skip(text, end).end()
+            at = _next_value(text, end)
         line += text.count("\n", 0, at)
         held, size = [text[at:]], len(text) - at
         needed = 4 * size  # so that a huge value is not parsed again for each piece
         yield records
+
+
+def _next_value(text: str, at: int) -> int:
+    between = _BETWEEN.match(text, at)
+    return between.end() if between else at
 
 
 def _json_batches(batches: Iterator[list[Any]]) -> Iterator[pa.Table]:

@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from wordvane.corpus.report import shortened
 from wordvane.corpus.tables.columns import trimmed
 from wordvane.errors import InputError
 
-_MISSING = pa.array(["", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"])
+_MISSING = pa.array("|NA|N/A|n/a|#N/A|NaN|nan|NaT|NULL|null|None|\\N|-".split("|"))  # noqa: SIM905
+_NUMBER_STYLES = ((",' \xa0\u202f", "."), (".' \xa0\u202f", ","))  # thousands, then the point
 _DATE_AND_CLOCK = r"(?s)^(?P<date>.*?)(?:(?:^|[ T,]+)(?P<clock>\d{1,2}:\d\d.*))?$"
 _CLOCK = re.compile(
     r"(\d+):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s?(?:([ap])\.?m\.?)?\s?"
@@ -96,22 +97,27 @@ class Ordinals:
                 typed = cells.cast(kind)
             except pa.ArrowInvalid:
                 continue
-            if kind == pa.float64():
-                self._check_decimals(cells, ".")
+            # 1.234 beside 999 may have a thousands separator; beside only its like, it will not.
+            if kind == pa.float64() and not pc.all(pc.match_substring(cells, ".")).as_py():
+                self._grouped_numbers(cells)
             return typed
-        if not self._format and pc.all(_matches(cells, r"-?\d+(,\d+)?")).as_py():
-            self._check_decimals(cells, ",")
-            return pc.replace_substring(cells, ",", ".").cast(pa.float64())
-        return cells
+        return cells if self._format else self._grouped_numbers(cells)
 
-    def _check_decimals(self, cells: pa.Array, mark: str) -> None:
-        marked = cells.filter(pc.match_substring(cells, mark))
-        doubtful = mark == "," or len(marked) < len(cells)
-        if doubtful and pc.all(_matches(marked, r"-?[1-9]\d?\d?[.,]\d\d\d")).as_py():
+    def _grouped_numbers(self, cells: pa.Array) -> pa.Array:
+        """Numbers with a decimal comma or thousands separators, if the cells are those."""
+        readings = []
+        for thousands, point in _NUMBER_STYLES:
+            pattern = rf"^-?(\d+|[1-9]\d?\d?([{thousands}]\d\d\d)+)([{point}]\d+)?$"
+            fits = partial(pc.match_substring_regex, pattern=pattern)
+            if all(pc.all(fits(some)).as_py() for some in (cells[:16], cells)):
+                plain = pc.replace_substring_regex(cells, f"[{thousands}]", "")
+                readings.append(pc.replace_substring(plain, point, ".").cast(pa.float64()))
+        if len(readings) > 1 and readings[0] != readings[1]:
             raise InputError(
-                f"{self._what} has {marked[0]}, which could be a decimal or thousands; "
-                "save its numbers without thousands separators."
+                f"{self._what} has {cells.filter(pc.not_equal(*readings))[0]}, which could be a "
+                "decimal or thousands; save its numbers without thousands separators."
             )
+        return readings[0] if readings else cells
 
     def _written_dates(self, cells: pa.Array) -> NDArray[np.int64]:
         """Give the times of day, and keep the dates for later."""
@@ -176,10 +182,6 @@ class Ordinals:
             f"{self._what} has {shortened(value)!r}, which is not {wanted}; "
             "mend it, or say how dates are written with --date-format."
         )
-
-
-def _matches(cells: pa.Array, pattern: str) -> pa.Array:
-    return pc.match_substring_regex(cells, f"^(?:{pattern})$")
 
 
 @lru_cache(1 << 17)

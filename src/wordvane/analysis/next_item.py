@@ -1,0 +1,128 @@
+"""How often vectors recommend the item that really came next, beside recommending bestsellers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wordvane.analysis.intervals import Interval, paired_shares, wilson
+from wordvane.corpus import Corpus
+from wordvane.corpus.contents import NOT_HELD_OUT
+from wordvane.errors import InputError
+from wordvane.vectors import Vectors
+from wordvane.vectors.arguments import whole
+from wordvane.vectors.parallel import spans
+from wordvane.vectors.search import unit
+
+_NONE = -1
+_NUMBERS_AT_ONCE = 1 << 22
+
+
+@dataclass(frozen=True)
+class NextItemScore:
+    """Hit rates over all held-out items; one that has no vector is a miss for both methods."""
+
+    name: str
+    score: float
+    interval: Interval
+    popularity: float
+    difference_interval: Interval  # of score - popularity, paired
+    coverage: float
+    answered: int
+    total: int
+
+    def __str__(self) -> str:
+        (low, high), (least, most) = self.interval, self.difference_interval
+        return (
+            f"{self.name}: {self.score:.1%} (95% interval {low:.1%} to {high:.1%})\n"
+            f"the most popular items: {self.popularity:.1%} "
+            f"(the vectors are {least:+.1%} to {most:+.1%} from that)\n"
+            f"coverage: {self.coverage:.1%} ({self.answered:,} of {self.total:,} sequences)"
+        )
+
+
+def evaluate_next_item(
+    vectors: Vectors, corpus: Any, *, top: int = 10, history: int = 1, **options: Any
+) -> NextItemScore:
+    """The share of sequences whose held-out last item is among `top` recommendations.
+
+    The recommendations are the items nearest to the mean of the `history` items before it, those
+    aside. `corpus` is the `Corpus` that the vectors were trained on, made with
+    `hold_out_last=True`; or its source, which is then read with `options`. Vectors whose counts
+    show that they saw other data, such as the held-out items, are refused.
+
+    >>> corpus = Corpus([["tea", "cup", "tea"], ["ink", "pen", "ink"]], hold_out_last=True)
+    >>> matrix = [[1, 0], [0, 1], [0, 1], [1, 0]]
+    >>> vectors = Vectors(corpus.words, matrix, counts=corpus.counts)
+    >>> result = evaluate_next_item(vectors, corpus, top=1)
+    >>> result.score, result.popularity
+    (1.0, 0.0)
+    """
+    top, history = whole("top", top), whole("history", history)
+    if options or not isinstance(corpus, Corpus):
+        corpus = Corpus(corpus, **(options | {"hold_out_last": True}))
+    if corpus.held_out is None:
+        raise InputError("This corpus holds nothing out; make it with hold_out_last=True.")
+    numbers = {word: row for row, word in enumerate(vectors.words)}
+    rows = np.array([numbers.get(word, _NONE) for word in corpus.words], np.int32)
+    _check_unseen(vectors, corpus, rows)
+    asked = corpus.held_out != NOT_HELD_OUT
+    answers = np.append(rows, _NONE)[corpus.held_out[asked]]
+    ids, bounds = rows[corpus.ids], corpus.document_bounds
+    if (ids == _NONE).any():
+        known = np.flatnonzero(ids != _NONE)
+        ids, bounds = ids[known], np.searchsorted(known, bounds)
+    starts, ends = bounds[:-1][asked], bounds[1:][asked]
+    answerable = np.flatnonzero((answers != _NONE) & (ends > starts))
+
+    history = min(history, int((ends - starts).max()))
+    popular = rows[rows != _NONE][: top + history]
+    hits, popular_hits = np.zeros((2, len(answers)), np.int64)
+    # Many sequences end alike; side by side, they share one search.
+    answerable = answerable[np.argsort(ids[ends[answerable] - 1], kind="stable")]
+    cost = (history + 1) * (top + history + vectors.dim)
+    for span in spans(len(answerable), max(1, _NUMBERS_AT_ONCE // cost)):
+        some = answerable[span]
+        places = ends[some, None] - 1 - np.arange(history)
+        recent = np.where(places >= starts[some, None], ids[places.clip(0)], _NONE)
+        distinct, which = np.unique(recent, axis=0, return_inverse=True)
+        units = unit(vectors.matrix[distinct.ravel()]).reshape(*distinct.shape, -1)
+        queries = (units * (distinct != _NONE)[..., None]).sum(axis=1)
+        neighbors = vectors.most_similar_many(list(queries), topn=top + history)
+        found = np.array([[numbers[word] for word, _ in near] for near in neighbors])
+        hits[some] = _hit(found[which], recent, answers[some], top)
+        popular_hits[some] = _hit(popular[None], recent, answers[some], top)
+
+    score, total = float(hits.mean()), len(answers)
+    return NextItemScore(
+        name=f"next item in the top {top}",
+        score=score,
+        interval=wilson(score, total),
+        popularity=float(popular_hits.mean()),
+        difference_interval=paired_shares(hits - popular_hits, 1.0),
+        coverage=len(answerable) / total,
+        answered=len(answerable),
+        total=total,
+    )
+
+
+def _check_unseen(vectors: Vectors, corpus: Corpus, rows: np.ndarray) -> None:
+    """Training on even one held-out item would have raised its count."""
+    if vectors.counts is None:
+        raise InputError(
+            "These vectors have no counts to show that they never saw the held-out items; "
+            "evaluate the .wv file of a model trained with --hold-out-last."
+        )
+    counts = np.zeros(len(vectors), np.int64)
+    counts[rows[rows != _NONE]] = corpus.counts[rows != _NONE]
+    if not np.array_equal(counts, vectors.counts):
+        raise InputError(
+            "These vectors were trained on other data than this corpus without its last items, so "
+            "they may have seen the answers; train with --hold-out-last and the same options."
+        )
+
+
+def _hit(ranked: np.ndarray, recent: np.ndarray, answers: np.ndarray, top: int) -> np.ndarray:
+    """Whether each answer is among the first `top` of its ranking that are not recent items."""
+    fresh = (ranked[:, :, None] != recent[:, None, :]).all(axis=2)
+    return ((ranked == answers[:, None]) & fresh & (fresh.cumsum(axis=1) <= top)).any(axis=1)

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from wordvane import Corpus, Vectors
+from wordvane.analysis.next_item import evaluate_next_item
+from wordvane.errors import InputError
+
+CHANCE = np.random.default_rng(0)
+BASKETS = [(CHANCE.zipf(1.3, CHANCE.integers(1, 8)) % 60).tolist() for _ in range(300)]
+
+
+def random_vectors(corpus):
+    matrix = np.random.default_rng(1).normal(size=(len(corpus.words), 5))
+    return Vectors(corpus.words, matrix, counts=corpus.counts)
+
+
+@pytest.mark.parametrize(("top", "history"), [(1, 1), (10, 1), (5, 3), (100, 100)])
+def test_hit_rates_equal_a_plain_loop(top, history):
+    corpus = Corpus(BASKETS, hold_out_last=True, min_count=5)
+    vectors = random_vectors(corpus)
+    hits, popular_hits, answered = 0, 0, 0
+    asked = [basket for basket in BASKETS if len(basket) > 1]
+    for *before, answer in asked:
+        recent = [item for item in before if item in vectors][-history:]
+        if recent and answer in vectors:
+            answered += 1
+            hits += answer in dict(vectors.most_similar(recent, topn=top))
+            popular_hits += answer in [item for item in corpus.words if item not in recent][:top]
+
+    result = evaluate_next_item(vectors, corpus, top=top, history=history)
+    assert 0 < answered < len(asked)
+    assert (result.answered, result.total) == (answered, len(asked))
+    assert (result.score, result.popularity) == (hits / len(asked), popular_hits / len(asked))
+    assert result == evaluate_next_item(vectors, BASKETS, top=top, history=history)
+
+
+def test_vectors_that_saw_the_answers_are_refused():
+    whole = Corpus(BASKETS)
+    leaked = random_vectors(whole)
+    with pytest.raises(InputError, match="may have seen the answers"):
+        evaluate_next_item(leaked, BASKETS)
+    with pytest.raises(InputError, match="holds nothing out"):
+        evaluate_next_item(leaked, whole)
+    with pytest.raises(InputError, match="no counts"):
+        evaluate_next_item(Vectors(leaked.words, leaked.matrix), BASKETS)
