@@ -24,6 +24,8 @@ def read(tmp_path):
         ",word1,word2,similarity\n0,cat,dog,7.5\n1,car,007,2\n",
         "word1\tword2\tPOS\tSimLex999\tconc(w1)\ncat\tdog\tN\t7.5\t1\ncar\t007\tN\t2\t3\n",
         "score,word1,word2\n7.5,cat,dog\n2,car,007\n",
+        "cat,,dog,7.5\ncar,,007,2\n",
+        "Word 1,Word 2,Human (mean),1,2\ncat,dog,7.5,7,8\ncar,007,2,1,3\n",
         ",,,\n,cat,dog,7.5,\n,car,007,2,\n",
     ],
 )
@@ -50,6 +52,7 @@ def test_analogies_as_people_save_them(read, text):
 
 
 def test_analogies_under_a_header_with_no_sections(read):
+    assert read("id,D,C,B,A\n1,z,y,x,w\n") == ([("w", "x", "y", "z")], [""])
     assert read("a;b;c;d\nx;new york;y;z\n") == ([("x", "new york", "y", "z")], [""])
 
 
@@ -57,11 +60,13 @@ def test_analogies_under_a_header_with_no_sections(read):
     ("text", "message"),
     [
         ("", "neither"),
-        (": s\na b c d\na b c\n", "line 3: an analogy needs four words"),
+        (": s\nw x y z\nw x y\n", "line 3: an analogy needs four words"),
         ("cat,dog,1\ncar,bus,\ncow,pig,2\n", "line 2: expected two words and a rating"),
         ("cat,dog,\ncar,bus,1\ncow,pig,2\n", "line 1: expected two words and a rating"),
         ("cat,dog,n/a\ncar,bus,1\ncow,pig,2\n", "line 1: expected two words and a rating"),
         ("cat,dog,1\ncar,bus,2,5\ncow,pig,2\n", "line 2: expected two words and a rating"),
+        ("cat,dog,about 1\ncar,bus,2\ncow,pig,2\n", "line 1: expected two words and a rating"),
+        ('"cat\nfood",dog,1\ncar,bus,2\n', "line 1: a quotation mark"),
         ("cat dog 1 2\ncar bus 3 4\n", "several columns"),
         ("cat;dog;1,250\ncar;bus;3.5\n", "commas and ratings with points"),
     ],

@@ -203,6 +203,8 @@ def test_a_repeated_key_keeps_its_first_vector_and_is_reported(opened):
         (ROWS.replace(" 0.25", ""), "line 2: expected a key and 2 numbers, but found 1"),
         ("3 2\n\n" + ROWS.replace("0.25", "0.25 0.1"), "line 4: .* found 3"),
         (ROWS.replace("0.25", "nan"), "line 2: the vector of '00123' holds NaN"),
+        (ROWS.replace("0.25\n", "0.25"), "line 2: .* they follow '00123 2.75 0.25é'"),
+        (ROWS.replace("2.75", "about 2.75").replace(" ", "\t"), "line 2: .* they follow"),
         (ROWS.replace("8.00", "1e99"), "line 3: .* too large"),
         ("3 2\n" + ROWS.replace("0.25", "0,25"), "line 3: '0,25' stands where"),
         ("4 2\n" + ROWS, "line 4: the file ends after 3 vectors"),

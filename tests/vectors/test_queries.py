@@ -7,6 +7,7 @@ from gensim.models import FastText
 from gensim.test.utils import common_texts, datapath
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info
 
 from wordvane import Vectors, WordvaneWarning, load
 from wordvane.errors import InputError, SettingError, UnknownWordError
@@ -85,6 +86,14 @@ def test_answers_have_the_same_bits_alone_or_together_on_any_thread_count(vector
     for cores in (1, 5):
         monkeypatch.setattr(parallel, "usable_cores", lambda cores=cores: cores)
         assert [found for _, found in vectors.all_neighbors()] == together
+
+
+def test_overlapping_searches_give_blas_its_threads_back(vectors):
+    before = threadpool_info()
+    first, second = vectors.all_neighbors(), vectors.all_neighbors()
+    assert next(first) == next(second)
+    del first, second
+    assert threadpool_info() == before
 
 
 def test_ties_go_to_the_earlier_key():

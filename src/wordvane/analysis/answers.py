@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 
 from wordvane.vectors import Vectors
-from wordvane.vectors.parallel import in_order, spans
-from wordvane.vectors.search import COSMUL_EPSILON, Space, one_blas_thread, unit
+from wordvane.vectors.parallel import in_order, one_blas_thread, spans
+from wordvane.vectors.search import COSMUL_EPSILON, Space, unit
 
 _WORDS_AT_ONCE = 1024
 _ROWS_AT_ONCE = 7680
@@ -57,7 +57,7 @@ class Examinee:
     def solves(self, questions: np.ndarray, multiply: bool) -> np.ndarray:
         """Whether the best answer to each `a : b :: c : ?`, other than those three, is its `d`."""
         answers, waiting = np.empty(len(questions), np.intp), spans(len(questions), len(questions))
-        with one_blas_thread():
+        with one_blas_thread:
             while waiting:
                 span = waiting.pop()
                 if len(np.unique(questions[span, :3])) <= _WORDS_AT_ONCE:

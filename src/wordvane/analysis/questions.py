@@ -56,7 +56,9 @@ def read_questions(test: PathLike) -> Analogies | Pairs:
     body = [row.cells for row in rows[:1000] if len(row.cells) > 2]
     if not body:
         raise source.error("holds neither analogies (four words) nor two words and a rating a line")
-    rated = 2 * sum(any(map(_NUMBER.fullmatch, cells)) for cells in body) >= len(body)
+    rated = _under_header(rows) is rows and 2 * sum(
+        any(map(_NUMBER.fullmatch, cells)) for cells in body
+    ) >= len(body)
     fours = 2 * sum(len(cells) == 4 for cells in body) > len(body)
     if not rated or (fours and any(map(_section, rows))):
         return Analogies(name, *_analogies(source, rows))
@@ -64,31 +66,36 @@ def read_questions(test: PathLike) -> Analogies | Pairs:
 
 
 def _split(source: Source, lines: list[str]) -> list[_Row]:
-    """The cells of each line that is neither empty nor a comment, with no empty ones at its end."""
-
-    def cells(line: str, separator: str) -> list[str]:
-        if separator == " " and '"' not in line and line.isascii():
-            return line.split()
-        if separator == " ":
-            line = line.replace("\t", " ").strip()
-        try:
-            (found,) = csv.reader([line], delimiter=separator, skipinitialspace=True)
-        except csv.Error as error:
-            raise source.error(f"is not a test set ({error})") from error
-        found = [cell.strip() for cell in found]
-        while found and not found[-1]:
-            found.pop()
-        return found
-
+    """The cells of each line that is neither empty nor a comment, without empty columns."""
     kept = [(number, line) for number, line in enumerate(lines, 1) if not _COMMENT.match(line)]
     sample = [line for _, line in kept[:200]]
-    votes = {s: sum(len(cells(line, s)) > 2 for line in sample) for s in _SEPARATORS}
+    votes = {s: sum(len(_cells(line, s) or ()) > 2 for line in sample) for s in _SEPARATORS}
     separator = next(s for s in _SEPARATORS if 2 * votes[s] >= max(votes.values()))
-    rows = [_Row(number, cells(line, separator)) for number, line in kept]
-    rows = [row for row in rows if row.cells]
-    while rows and not any(row.cells[0] for row in rows):  # a table that starts in column B
-        rows = [_Row(row.line, row.cells[1:]) for row in rows]
-    return rows
+    rows = []
+    for number, line in kept:
+        if (cells := _cells(line, separator)) is None:
+            raise source.error("a quotation mark is not closed", f"line {number:,}")
+        if cells:
+            rows.append(_Row(number, cells))
+    if all(all(row.cells) for row in rows):
+        return rows
+    used = {i for row in rows for i, cell in enumerate(row.cells) if cell}
+    return [_Row(line, [cell for i, cell in enumerate(cells) if i in used]) for line, cells in rows]
+
+
+def _cells(line: str, separator: str) -> list[str] | None:
+    """A line's cells, with no empty ones at the end; None if its quotation marks are at fault."""
+    if separator == " " and '"' not in line:
+        return line.split()
+    line = " ".join(line.split()) if separator == " " else line.rstrip()
+    try:
+        (found,) = csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)
+    except csv.Error:
+        return None
+    found = [cell.strip() for cell in found]
+    while found and not found[-1]:
+        found.pop()
+    return found
 
 
 def _section(row: _Row) -> str | None:
@@ -101,12 +108,10 @@ def _analogies(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]],
     words: list[tuple[str, ...]] = []
     sections, section = [], ""
     sectioned = any(map(_section, rows))
-    for row in rows:
+    for row in rows if sectioned else _under_header(rows):
         preamble = not words and not section
         if name := _section(row):
             section = name
-        elif preamble and not sectioned and all(map(_WORD_NAME.fullmatch, row.cells[:3])):
-            continue
         elif len(row.cells) == 4 and all(row.cells):
             if sectioned and not section:
                 raise source.error(
@@ -126,6 +131,18 @@ def _analogies(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]],
     return words, sections
 
 
+def _under_header(rows: list[_Row]) -> list[_Row]:
+    """The four columns that a header names, such as a to d, in that order; else the same rows."""
+    for start, header in enumerate(rows[:20], 1):
+        named = {c[-1].lower(): i for i, c in enumerate(header.cells) if _WORD_NAME.fullmatch(c)}
+        if "".join(sorted(named)) in ("abcd", "1234"):
+            order = [named[mark] for mark in sorted(named)]
+            return [
+                _Row(n, ["".join(cells[i : i + 1]) for i in order]) for n, cells in rows[start:]
+            ]
+    return rows
+
+
 def _pairs(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]], list[float]]:
     width = Counter(len(row.cells) for row in rows if len(row.cells) > 2).most_common(1)[0][0]
     full = [row.cells for row in rows if len(row.cells) == width]
@@ -139,7 +156,9 @@ def _pairs(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]], lis
         names = any(map(_WORD_NAME.fullmatch, cells)) and any(map(_RATING_NAME.search, cells))
         if len(cells) < width or (names and width > 3):
             return False
-        return bool(_NUMBER.fullmatch(cells[surest]) or _MISSING.fullmatch(cells[surest]))
+        cell = cells[surest]  # a mistyped rating must not pass for a header
+        mistyped = re.search(r"\d", cell) and not (names or _RATING_NAME.search(cell))
+        return bool(mistyped or _MISSING.fullmatch(cell))
 
     start = next((i for i, row in enumerate(rows) if is_data(row.cells)), 0)
     above = rows[start - 1].cells if start else []  # a header, a title or a row without its rating

@@ -25,13 +25,16 @@ def is_key(value: object) -> bool:
 def plain_key(value: Any) -> Key:
     """A key as Python's own str or int."""
     if not is_key(value):
-        raise SettingError(f"A key must be a string or a whole number, not {shown(value)}.")
+        kind = type(value).__name__
+        raise SettingError(
+            f"A key must be a string or a whole number, not the {kind} {shown(value)}."
+        )
     return str(value) if isinstance(value, str) else int(value)
 
 
 def shown(value: object) -> str:
     """A value quoted for a message, cut if it is long."""
-    text = repr(value)
+    text = repr(value.decode(errors="replace") if isinstance(value, bytes) else value)
     return text if len(text) <= 60 else text[:57] + "..."
 
 

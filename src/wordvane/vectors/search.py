@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.vectors.parallel import in_order, spans
+from wordvane.vectors.parallel import in_order, one_blas_thread, spans
 
 _QUERIES_AT_ONCE = 1024
 _TILE = 2**20  # scores: few enough to be sifted while they are still in cache
@@ -100,27 +101,24 @@ def rank(space: Space, queries: np.ndarray, finalists: np.ndarray) -> tuple[np.n
 
 def nearest(space: Space, queries: np.ndarray, top: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For one batch of queries after another, the `top` nearest rows and their cosines."""
-    kept = min(top + SPARE_FINALISTS, space.size)
+    kept, abandoned = min(top + SPARE_FINALISTS, space.size), Event()
 
     def search(span: slice) -> tuple[np.ndarray, np.ndarray]:
         units = unit(queries[span])
-        found = _finalists(space, units.astype(np.float32), kept)
+        found = _finalists(space, units.astype(np.float32), kept, abandoned)
         rows, scores = rank(space, units, found if space.rows is None else space.rows[found])
         return rows[:, :top], scores[:, :top]
 
-    batches = spans(len(queries), min(_QUERIES_AT_ONCE, 2**19 // kept))
-    with one_blas_thread() if len(batches) > 1 else nullcontext():
-        yield from in_order(search, batches)
+    size = min(max(len(queries) // 8, 128), _QUERIES_AT_ONCE, 2**19 // kept)
+    batches = spans(len(queries), size)
+    with one_blas_thread if len(batches) > 1 else nullcontext():
+        try:
+            yield from in_order(search, batches)
+        finally:
+            abandoned.set()
 
 
-def one_blas_thread() -> nullcontext:
-    """A context for threads of our own, which keep the cores busy between products too."""
-    from threadpoolctl import threadpool_limits
-
-    return threadpool_limits(1, "blas")
-
-
-def _finalists(space: Space, queries: np.ndarray, kept: int) -> np.ndarray:
+def _finalists(space: Space, queries: np.ndarray, kept: int, abandoned: Event) -> np.ndarray:
     """The positions in `space` of each query's `kept` best scores.
 
     Only scores above a query's `kept`-th best so far are looked at twice, and those soon get rare.
@@ -132,6 +130,8 @@ def _finalists(space: Space, queries: np.ndarray, kept: int) -> np.ndarray:
     best, places = np.full((count, kept), -np.inf, np.float32), np.zeros((count, kept), np.intp)
     waiting: list[tuple[np.ndarray, ...]] = []
     for span in spans(space.size, height):
+        if abandoned.is_set():
+            break
         size = span.stop - span.start
         space.scores(span, queries, buffer[:size].T)
         buffer[size:] = -np.inf

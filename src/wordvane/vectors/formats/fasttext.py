@@ -81,7 +81,7 @@ def _read(source: Source, content: np.ndarray, limit: int | None) -> Vectors:
         matrix[keys.index(_END_OF_LINE)] = own[keys.index(_END_OF_LINE)]
     for span in spans(size, 4096):
         if (bad := first_not_finite(matrix[span])) is not None:
-            place = f"word {span.start + bad + 1:,} ({shown(keys[span][bad])[1:]})"
+            place = f"word {span.start + bad + 1:,} ({shown(keys[span][bad])})"
             raise source.error("its vector holds NaN or infinity", place)
     return assemble(source, keys, matrix, np.frombuffer(b"".join(counts[:size]), "<i8"), subwords)
 

@@ -67,12 +67,13 @@ class Rows:
                     "line 1",
                 )
 
-    def add(self, keys: list[bytes], numbers: np.ndarray) -> None:
+    def add_keys(self, keys: list[bytes]) -> int:
+        """Make room in the matrix for these keys' numbers, and give the first of their rows."""
         first = len(self.keys)
         self.keys += keys
         if len(self.keys) > len(self.matrix):
             self._resize(max(len(self.keys), first + first // 4))
-        self.matrix[first : len(self.keys)] = numbers
+        return first
 
     def _resize(self, rows: int) -> None:
         self.matrix.resize((rows, self.matrix.shape[1]), refcheck=False)

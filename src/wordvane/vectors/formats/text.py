@@ -62,7 +62,8 @@ def read(source: Source, header: Header | None, limit: int | None) -> Vectors:
 
     for text, block in in_order(parse, _whole_lines(source, start)):
         room = limit - len(rows.keys) if limit else len(block.keys)
-        rows.add(block.keys[:room], block.numbers[:room])
+        first = rows.add_keys(block.keys[:room])
+        rows.matrix[first : len(rows.keys)] = block.numbers[:room]
         line += block.lines
         last = last[-4096:] + text if len(text) < 2**16 else text
         if most and len(rows.keys) > most:
@@ -108,9 +109,9 @@ def _guess_dim(source: Source, start: int) -> int:
     if not lines:
         raise source.error("is empty")
     dim = Counter(map(_count_numbers, lines)).most_common(1)[0][0]
-    if dim == 0 and re.search(rb"\d\"?[,;] ?\"?-?\d[\d.e-]*\"?\s*$", lines[-1]):
+    if dim == 0 and re.search(rb'(\d[,;] ?-?\d[\d.e-]*|\d")\s*$', lines[-1]):
         raise source.error(
-            "has commas or semicolons among its numbers; write them with decimal points and "
+            "has commas, semicolons or quotes among its numbers; write them with points and "
             "spaces or tabs, or read the table with pandas and use Vectors.from_pandas"
         )
     if dim == 0:
@@ -128,6 +129,8 @@ def _guess_dim(source: Source, start: int) -> int:
 def _parse_regular(text: bytes, dim: int) -> _Block | None:
     """Lines that are all laid out like the first, with no blank in any key; else None."""
     first = text[: text.find(b"\n")].rstrip(b"\r")
+    if b"\t" in first and b" " in first:
+        text, first = text.replace(b"\t", b" "), first.replace(b"\t", b" ")
     blank = b"\t" if b"\t" in first else b" "
     if not (parsed := numerals.parse(text, dim, blank, trailing=first.endswith(blank))):
         return None
@@ -160,23 +163,27 @@ def _parse_by_line(text: bytes, dim: int) -> _Block:
             for field in line.split()[1:]
             if not _NUMBER.fullmatch(field)
         )
-        fault = f"{shown(field)[1:]} stands where one of {dim:,} numbers should"
+        fault = f"{shown(field)} stands where one of {dim:,} numbers should"
         stop, parsed = places[row], numerals.parse(b"\n".join(tidy[:row]), dim, b" ")
     numbers = parsed[1] if parsed else np.empty((0, dim), np.float32)
     if (bad := first_not_finite(numbers)) is not None:
-        fault = f"the vector of {shown(keys[bad])[1:]} holds NaN, infinity or too large a number"
+        fault = f"the vector of {shown(keys[bad])} holds NaN, infinity or too large a number"
         stop, numbers = places[bad], numbers[:bad]
     return _Block(keys[: len(numbers)], numbers, stop, fault)
 
 
 def _misshapen(line: bytes, fields: list[bytes], dim: int) -> str | None:
     if len(fields) > dim:
-        # "route 66" is a key, if 66 does not look like the numbers after it or a tab parts them.
-        *before, tail = fields[0].split()
-        parted = line[len(fields[0]) :].lstrip(b" ").startswith(b"\t") and b"\t" not in fields[0]
-        unlike = tail.isdigit() and not any(field.lstrip(b"-").isdigit() for field in fields[1:])
-        if not before or not _NUMBER.fullmatch(tail) or parted or unlike:
+        if len(parts := fields[0].split()) == 1:
             return None
+        # "route 66" is a key, if 66 does not look like the numbers after it or a tab parts them.
+        parted = line[len(fields[0]) :].lstrip(b" ").startswith(b"\t")
+        decimals = not any(field.lstrip(b"-").isdigit() for field in fields[1:])
+        strays = [p for p in parts[1:] if _NUMBER.fullmatch(p) and not (decimals and p.isdigit())]
+        if b"\t" not in fields[0].strip() and (parted or not strays):
+            return None
+        if _count_numbers(line) == dim:
+            return f"expected a key and {dim:,} numbers, but they follow {shown(fields[0])}"
     elif len(fields) == dim and line[:1].isspace():  # the key is a blank, or empty
         return None
     return f"expected a key and {dim:,} numbers, but found {_count_numbers(line):,} numbers"
