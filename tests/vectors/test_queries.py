@@ -132,7 +132,8 @@ def test_zero_huge_and_tiny_vectors_give_true_cosines():
     matrix = [[0, 0], [3e38, 3e38], [1e-44, 0], [0, -1]]
     vectors = Vectors(["zero", "huge", "tiny", "plain"], matrix)
     agree(vectors.most_similar("tiny"), [("huge", 0.5**0.5), ("zero", 0), ("plain", 0)])
-    assert {score for _, score in vectors.most_similar("zero")} == {0}
+    assert vectors.most_similar("zero") == [("huge", 0), ("tiny", 0), ("plain", 0)]
+    assert vectors.most_similar_many([]) == []
     assert vectors.similarity("zero", "plain") == 0
     assert np.isfinite(vectors.analogy("zero", "huge", "tiny", method="3cosmul")[0][1])
 

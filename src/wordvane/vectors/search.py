@@ -122,14 +122,16 @@ def _finalists(space: Space, queries: np.ndarray, kept: int, abandoned: Event) -
     """The positions in `space` of each query's `kept` best scores.
 
     Only scores above a query's `kept`-th best so far are looked at twice, and those soon get rare.
+    They do so soonest from the last row up, because rare words lie nearer to most others.
     """
     count, dim = queries.shape
     height = max(1, min(_TILE // count, 2**23 // dim, space.size))
     buffer = np.empty((height + _FOLDS, count), np.float32)
-    bar = np.full(count, -np.inf, np.float32)
-    best, places = np.full((count, kept), -np.inf, np.float32), np.zeros((count, kept), np.intp)
+    # All rows tie for a zero query, so it keeps the first ones and looks at no others.
+    bar = np.where(queries.any(axis=1), -np.inf, np.inf).astype(np.float32)
+    best, places = np.full((count, kept), -np.inf, np.float32), np.tile(np.arange(kept), (count, 1))
     waiting: list[tuple[np.ndarray, ...]] = []
-    for span in spans(space.size, height):
+    for span in reversed(spans(space.size, height)):
         if abandoned.is_set():
             break
         size = span.stop - span.start
@@ -139,16 +141,21 @@ def _finalists(space: Space, queries: np.ndarray, kept: int, abandoned: Event) -
         folds = buffer[: size + -size % _FOLDS].reshape(_FOLDS, -1)
         peaks = folds.max(axis=0).reshape(-1, count)
         if len(peaks) > kept and np.count_nonzero(peaks > bar) > 2 * best.size:
-            bar = np.maximum(bar, np.nextafter(np.partition(peaks, -kept, axis=0)[-kept], -np.inf))
+            bar = _raised(bar, np.partition(peaks, -kept, axis=0)[-kept])
         cells = np.flatnonzero(peaks > bar)
         scores, asking = folds.take(cells, axis=1), cells % count
         fold, hit = np.divmod(hits := np.flatnonzero(scores > bar[asking]), len(cells))
         rows = span.start + fold * len(peaks) + cells[hit] // count
         waiting.append((asking[hit], scores.take(hits), rows))
-        if sum(len(part[0]) for part in waiting) >= best.size or span.stop == space.size:
+        if sum(len(part[0]) for part in waiting) >= best.size or span.start == 0:
             best, places = _merge(best, places, waiting)
-            bar, waiting = best[:, -1].copy(), []
+            bar, waiting = _raised(bar, best[:, -1]), []
     return places
+
+
+def _raised(bar: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """A bar that these scores only just pass, so that an earlier row can still tie with them."""
+    return np.maximum(bar, np.nextafter(scores, -np.inf))
 
 
 def _merge(
@@ -156,9 +163,9 @@ def _merge(
 ) -> tuple[np.ndarray, np.ndarray]:
     count, kept = best.shape
     held = (np.repeat(np.arange(count), kept), best.ravel(), places.ravel())
-    query, score, place = map(np.concatenate, zip(held, *waiting, strict=True))
-    # One sort of whole numbers orders by query, then by falling score, then by arrival, which is
-    # row order. The three fit 10, 32 and 22 bits, or 0, 32 and 32 for a lone query.
+    query, score, place = map(np.concatenate, zip(*reversed(waiting), held, strict=True))
+    # One sort of whole numbers orders by query, then by falling score, then by position, which
+    # follows the rows. The three fit 10, 32 and 22 bits, or 0, 32 and 32 for a lone query.
     bits = (score + np.float32(0)).view(np.int32)  # the sum turns -0.0 into 0.0
     falling = np.where(bits < 0, bits, bits ^ 0x7FFFFFFF).view(np.uint32).astype(np.uint64)
     low = 32 if count == 1 else 22

@@ -1,8 +1,9 @@
 """The one type that holds word vectors, whether trained here or loaded."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -197,17 +198,22 @@ class Vectors:
         self,
         space: Space,
         queries: np.ndarray,
-        excluded: Sequence[Any],
+        excluded: np.ndarray,
         topn: int,
         indexer: "ApproximateIndex | None",
     ) -> Iterator[Neighbors]:
-        topn, words, banned = whole("topn", topn), self.words, iter(excluded)
-        top = topn + max(map(len, excluded), default=0)
+        """Each query's neighbours other than its row of `excluded`, in which -1 is no row."""
+        topn, done = whole("topn", topn), 0
         nearest = search.nearest if indexer is None else indexer.nearest
-        for rows, scores in nearest(space, queries, top):
-            for its_rows, its_scores in zip(rows.tolist(), scores.tolist(), strict=True):
-                own, pairs = next(banned), zip(its_rows, its_scores, strict=True)
-                yield [(words[row], score) for row, score in pairs if row not in own][:topn]
+        for rows, scores in nearest(space, queries, topn + excluded.shape[1]):
+            wanted = np.ones(rows.shape, bool)
+            for own in excluded[done : done + len(rows)].T:
+                wanted &= rows != own[:, None]
+            wanted &= wanted.cumsum(axis=1) <= min(topn, space.size)
+            words = map(self.words.__getitem__, rows[wanted].tolist())
+            pairs = zip(words, scores[wanted].tolist(), strict=True)
+            yield from [list(islice(pairs, size)) for size in wanted.sum(axis=1).tolist()]
+            done += len(rows)
 
     def most_similar(
         self,
@@ -230,7 +236,8 @@ class Vectors:
             query = vectors * np.sign(weights)
         else:
             query = (unit(vectors) * weights[:, None]).sum(axis=0, keepdims=True)
-        (answer,) = self._answers(self._space(restrict_vocab, among), query, [rows], topn, indexer)
+        space, excluded = self._space(restrict_vocab, among), np.array([list(rows)], np.intp)
+        (answer,) = self._answers(space, query, excluded, topn, indexer)
         return answer
 
     def most_similar_many(
@@ -247,9 +254,14 @@ class Vectors:
         >>> Vectors([7, 8, 9], [[1, 0], [4, 3], [0, 1]]).most_similar_many([7, 9], topn=1)
         [[(8, 0.8)], [(8, 0.6)]]
         """
-        terms = [self._term(query) for query in listed(queries)]
-        matrix = np.array([vector for _, vector in terms]).reshape(-1, self.dim)
-        excluded = [(row,) for row, _ in terms]
+        queries = listed(queries)
+        found = [None if isinstance(q, np.ndarray) else self._keys.find(q) for q in queries]
+        excluded = np.array([-1 if row is None else row for row in found], np.intp)[:, None]
+        matrix = np.asarray(self._matrix)[excluded[:, 0]]
+        if others := np.flatnonzero(excluded < 0).tolist():
+            given = np.array([self._term(queries[i])[1] for i in others])
+            matrix = matrix.astype(np.result_type(matrix, given), copy=False)
+            matrix[others] = given
         space = self._space(restrict_vocab, among)
         return list(self._answers(space, matrix, excluded, topn, indexer))
 
@@ -262,7 +274,7 @@ class Vectors:
         indexer: "ApproximateIndex | None" = None,
     ) -> Iterator[tuple[Key, Neighbors]]:
         """Each key with its neighbours, made as they are asked for."""
-        space, own = self._space(restrict_vocab, among), [(row,) for row in range(len(self))]
+        space, own = self._space(restrict_vocab, among), np.arange(len(self))[:, None]
         answers = self._answers(space, np.asarray(self._matrix), own, topn, indexer)
         return zip(self.words, answers, strict=True)
 
