@@ -131,10 +131,10 @@ def _finalists(space: Space, queries: np.ndarray, kept: int, abandoned: Event) -
     bar = np.where(queries.any(axis=1), -np.inf, np.inf).astype(np.float32)
     best, places = np.full((count, kept), -np.inf, np.float32), np.tile(np.arange(kept), (count, 1))
     waiting: list[tuple[np.ndarray, ...]] = []
-    for span in reversed(spans(space.size, height)):
+    for stop in range(space.size, 0, -height):
         if abandoned.is_set():
             break
-        size = span.stop - span.start
+        span, size = slice(max(stop - height, 0), stop), min(height, stop)
         space.scores(span, queries, buffer[:size].T)
         buffer[size:] = -np.inf
         # Folding the tile onto itself is the quickest pass over it, and leaves little to sift.
