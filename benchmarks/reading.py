@@ -143,6 +143,10 @@ def run(job, path, threads, repeats=1, **options):
 
 def run_here(name, path, threads, options, out):
     warnings.simplefilter("ignore")
+    for file in Path(path).iterdir() if Path(path).is_dir() else [Path(path)]:
+        with file.open("rb") as stream:  # so that neither side waits for the disk
+            while stream.read(1 << 20):
+                pass
     job = globals()[name](path, threads, **options)
     started = time.perf_counter()
     result = job()

@@ -115,6 +115,8 @@ def test_a_wrapped_book_is_its_unwrapped_copy(write, spans, words, width, betwee
         prose(paragraphs=200, sentences=(1, 1)),
         [line.rstrip(".") for line in prose(paragraphs=200, sentences=(1, 1))],
         [" ".join(f"w{(7 * i + j) % 90 + 10}" for j in range(15)) for i in range(200)],
+        [f"Item {n} of the list, which has no full stop" for n in range(70)]
+        + prose(paragraphs=130),
         ["the quick brown fox jumps over the lazy dog by mr. smith's house."] * 200,
     ],
 )

@@ -93,6 +93,7 @@ def test_a_very_long_cell(write):
         ("a.txt", "pos\ta b\nneg\tc\n", {"column": "2", "no_header": True}, "a b|c"),
         ("a.txt", "a\tb\nc\td\n", {"read_as": "text"}, "a b|c d"),
         ("a.txt", "Well, yes\nOh, no\nAh, so\n", {}, "well yes|oh no|ah so"),
+        ("a.txt", "Body, Mind\nso\nyes, no\n", {}, "body mind|so|yes no"),
         ("a.txt", "\tone two\n\tthree\n", {}, "one two|three"),
         ("a.jsonl", '{"d": {"t": "a \\ud83d"}}\n{"D": {"t": 12}}', {"column": "d.t"}, "a|12"),
     ],
@@ -131,6 +132,7 @@ def test_empty_cells_are_reported(write):
 
 def test_a_folder_is_its_tables_or_its_texts(write, spans):
     write("d/1.csv", "text,a\none,x\n"), write("d/2.csv", "b;TEXT\ny;two\n"), write("d/n.txt", "hi")
+    write("d/vectors.txt", "king 0.1 0.2\n" * 50)
     with pytest.warns(WordvaneWarning, match=r"not tables.*n\.txt"):
         corpus = Corpus("d")
     assert (spans(corpus), corpus.column("b")) == ([["one"], ["two"]], ["", "y"])

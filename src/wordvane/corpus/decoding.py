@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+import numpy as np
+
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report, counted, listed
 from wordvane.corpus.sources import Source
@@ -63,9 +65,14 @@ def decode(source: Source, options: Options, report: Report) -> Iterator[str]:
         cut = (text.rfind("\n") + 1 if data else 0) or len(text)
         text, rest = text[:cut], text[cut:] + held
         if text:
-            if decoder.errors == "strict":
-                lines += text.count("\n")
+            lines += count_lines(text)
             yield text
+
+
+def count_lines(text: str) -> int:
+    if len(text) < 1 << 14 or not text.isascii():
+        return text.count("\n")
+    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == 10))  # far faster
 
 
 def without_licence(pieces: Iterator[str], name: str, report: Report) -> Iterator[str]:

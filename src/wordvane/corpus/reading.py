@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,14 +55,14 @@ def files_to_read(paths: Sequence[PathLike], options: Options) -> list[Path]:
     """The local files that reading would take text or settings from."""
     found = [os.path.expanduser(path) for path in options.list_files()]
     for entry in find_entries(paths, Report()):
-        if entry.path and (entry.named or not _holds_vectors(entry, options)):
+        if entry.path and (entry.named or _kind(entry, options) not in ("vectors", "encoded")):
             found.append(entry.path)
     return [Path(path) for path in found if os.path.isfile(path)]
 
 
-def _holds_vectors(entry: Entry, options: Options) -> bool:
+def _kind(entry: Entry, options: Options) -> Kind:
     with ExitStack() as stack:
-        return sniff(Source(entry, stack), options) in ("vectors", "encoded")
+        return sniff(Source(entry, stack), options)
 
 
 class Reader:
@@ -132,7 +132,7 @@ class Reader:
         if self._options.group_by is not None:
             from wordvane.corpus.tables.events import Events
 
-            return Events(self._options, self._report)
+            return Events(self._options, self._report, self._pool)
         from wordvane.corpus.tables.texts import TextRows
 
         return TextRows(self._options, self._report, self._pool)
@@ -188,11 +188,14 @@ class Reader:
     def _choose(self, entries: list[Entry]) -> list[Entry]:
         """Where tables lie among text files, take the kind that has more bytes."""
         self._listed += [entry.name for entry in entries]
-        if self._tables is None:
-            tables = sum(entry.size for entry in entries if entry.suffix in TABLE_SUFFIXES)
-            if tables and len(entries) > 1:
-                texts = sum(entry.size for entry in entries if entry.suffix in (".txt", ".md", ""))
-                self._tables = tables > texts and self._options.metadata is None
+        tables = sum(entry.size for entry in entries if entry.suffix in TABLE_SUFFIXES)
+        if self._tables is None and tables and len(entries) > 1:
+            others = (
+                entry for entry in entries if entry.size and entry.suffix not in TABLE_SUFFIXES
+            )
+            texts = (entry.size for entry in others if _kind(entry, self._options) == "text")
+            outweighed = any(total >= tables for total in accumulate(texts))
+            self._tables = not outweighed and self._options.metadata is None
         return entries
 
     def _admits(self, source: Source, kind: Kind) -> bool:

@@ -120,12 +120,13 @@ def _is_delimited(lines: list[str]) -> bool:
             regular = bool(below) and sum(len(r) == len(header) for r in below) >= 0.9 * len(below)
             short = all(len(cell.split()) <= 3 for cell in header)
             known = any(cell.strip().lower() in TEXT_COLUMNS for cell in header)
-            if short and known and (regular or not skipped):
+            tight = not any(cell.startswith(" ") for cell in header)
+            if short and known and (regular or (tight and not skipped)):
                 return True
             if separator == "\t":
                 if regular and any(row[0] for row in below) and any(row[-1] for row in below):
                     return True
-            elif regular and short and not any(cell.startswith(" ") for cell in header):
+            elif regular and short and tight:
                 if all(header[1:]) and not header[1][:3].isdigit():  # not "1,000"
                     return True
                 if all(_NUMBER.fullmatch(cell) for cell in header):

@@ -104,23 +104,27 @@ def find_wraps(
         if not _NARROWEST <= margin <= _WIDEST:
             continue
 
-        lines = indents = full = inner_stops = ends = short_ends = bare_ends = 0
+        # A handful of lines prove little, so they must be full to the letter.
+        reach = margin * (_RAGGED if open_lines > 8 else 1.0)
+        lines = indents = too_wide = full = inner_stops = ends = short_ends = bare_ends = 0
         for line in range(first, last + 1):
             if not shapes[line, WIDTH]:
                 continue
             lines += 1
+            too_wide += shapes[line, WIDTH] > 1.3 * margin
             indents += shapes[line, FLAGS] & _INDENTED != 0
             inner_stops += shapes[line, FLAGS] & _INNER_STOP != 0
             closed = shapes[line, FLAGS] & _CLOSED != 0
             if line == last or not shapes[line + 1, WIDTH]:
                 ends += 1
                 short_ends += shapes[line, WIDTH] < 0.7 * margin
-            elif _is_full(shapes, line, shapes[line + 1, FIRST_WORD], _RAGGED * margin):
+            elif _is_full(shapes, line, shapes[line + 1, FIRST_WORD], reach):
                 full += not closed
             else:
                 bare_ends += closed
         prose = inner_stops >= 0.1 * lines or (short_ends >= 2 and short_ends >= 0.4 * ends)
-        if full < 2 or full < 0.7 * open_lines or full < 0.3 * (lines - ends) or not prose:
+        mostly_full = full >= max(2, 0.7 * open_lines, 0.3 * (lines - ends))
+        if not (prose and mostly_full) or too_wide > 0.1 * lines:
             continue
 
         # With no blank lines between paragraphs, one ends at a short line or before an indent.
@@ -128,7 +132,7 @@ def find_wraps(
         for line in range(first, last):
             if shapes[line, WIDTH] and shapes[line + 1, WIDTH]:
                 closed = shapes[line, FLAGS] & _CLOSED != 0
-                fills = margin if closed else _RAGGED * margin
+                fills = margin if closed else reach
                 indent = shapes[line + 1, FLAGS] & _INDENTED != 0 and indents < 0.7 * lines
                 wrapped[line] = spaced or (
                     _is_full(shapes, line, shapes[line + 1, FIRST_WORD], fills) and not indent

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from wordvane.corpus.decoding import count_lines
 from wordvane.corpus.report import Report, counted
 from wordvane.corpus.sniffing import SEPARATORS
 from wordvane.corpus.tables.columns import folded
@@ -94,7 +95,7 @@ class Delimited:
             )
         except pa.ArrowInvalid:
             return None
-        return table.rename_columns(self.names) if table.num_rows == piece.count("\n") else None
+        return table.rename_columns(self.names) if table.num_rows == count_lines(piece) else None
 
     def _irregular(self, piece: str) -> Iterator[pa.Table]:
         waiting = deque(piece.split("\n")[:-1])

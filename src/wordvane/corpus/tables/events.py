@@ -1,6 +1,8 @@
 """Tables of events: the items of each group, in order, make a sequence."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
@@ -31,8 +33,9 @@ _AHEAD = 16
 class Events:
     """Reads one table after another into a draft."""
 
-    def __init__(self, options: Options, report: Report) -> None:
+    def __init__(self, options: Options, report: Report, pool: ThreadPoolExecutor | None) -> None:
         self._options, self._report, self._where = options, report, Where(options)
+        self._pool = pool
         self._items, self._groups = _Keys(options.column or ""), _Keys(options.group_by or "")
         self._order_by = options.order_by
         self._times = Ordinals(f"The column {options.order_by!r}", options.date_format)
@@ -42,6 +45,9 @@ class Events:
     def add_file(self, source: Source, kind: Kind) -> Iterator[None]:
         """Read a file, and yield after each batch."""
         batches = read_table(source, kind, self._options, self._report, self._columns, True)
+        # Not from a pipe or a network, where a thread that waits would hold up Ctrl-C.
+        if self._pool and source.entry.size:
+            batches = _ahead(iter(batches), self._pool)
         return self._add(batches, source.name)
 
     def add_frame(self, frame: Any) -> None:
@@ -131,6 +137,17 @@ class _Keys:
 
     def words(self) -> list[Key]:
         return self._integers.words() if self._are_integers else list(self._strings.strings())
+
+
+def _ahead(batches: Iterator[pa.Table], pool: ThreadPoolExecutor) -> Iterator[pa.Table]:
+    """Parse the next batches on the pool's one thread while this one is used."""
+    coming = deque(pool.submit(next, batches, None) for _ in range(3))
+    try:
+        while (batch := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, batches, None))
+            yield batch
+    finally:
+        wait(coming)  # the file must outlive its reader
 
 
 def _grouped(

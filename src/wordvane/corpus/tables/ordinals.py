@@ -87,7 +87,7 @@ class Ordinals:
 
     def _typed(self, cells: pa.Array) -> pa.Array:
         """Numbers and ISO 8601 dates, which Arrow reads; other strings stay as they are."""
-        for kind in (pa.int64(), pa.float64(), pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
+        for kind in (pa.int64(), pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
             if self._format and not pa.types.is_timestamp(kind):
                 continue
             if self._format and "-%d-" in self._format:
