@@ -60,7 +60,7 @@ def read(source: Source, header: Header | None, limit: int | None) -> Vectors:
     def parse(text: bytes) -> tuple[bytes, _Block]:
         return text, _parse_regular(text, dim) or _parse_by_line(text, dim)
 
-    for text, block in in_order(parse, _whole_lines(source, start)):
+    for text, block in in_order(parse, _whole_lines(source, start, dim)):
         room = limit - len(rows.keys) if limit else len(block.keys)
         first = rows.add_keys(block.keys[:room])
         rows.matrix[first : len(rows.keys)] = block.numbers[:room]
@@ -87,9 +87,10 @@ def read(source: Source, header: Header | None, limit: int | None) -> Vectors:
     return rows.finish()
 
 
-def _whole_lines(source: Source, start: int) -> Iterator[bytes]:
+def _whole_lines(source: Source, start: int, dim: int = 0) -> Iterator[bytes]:
+    size = _BLOCK_BYTES * min(1 + dim // 500, 16)  # each column of each block has a fixed cost
     source.stream.seek(start)
-    while block := source.stream.read(_BLOCK_BYTES):
+    while block := source.stream.read(size):
         rest = source.stream.readline(_MAX_LINE_BYTES)
         if len(rest) == _MAX_LINE_BYTES:
             raise source.error("has a line of over 64 MB, so it is not a vector file")
