@@ -25,6 +25,10 @@ def test_an_array_of_walks_is_its_lists(kind):
     assert np.array_equal(arrays.sentence_bounds, lists.sentence_bounds)
 
 
+def test_a_very_long_list_is_whole():
+    assert Corpus([["a", "b", "a"] * 400_000]).counts.tolist() == [800_000, 400_000]
+
+
 def test_padding_in_walks(spans):
     walks = np.array([[4, 5, -1], [5, -1, -1]])
     with pytest.warns(WordvaneWarning, match="padding"):

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from wordvane.corpus.draft import Growing, Key
 from wordvane.corpus.interner import PADDING, Interner
+from wordvane.corpus.memory import above_space, lowest_bit
 from wordvane.jit import kernel
 from wordvane.text import Tokenizer
 
@@ -99,17 +100,21 @@ def _find_edges(
     line_ends: NDArray[np.int64],
 ) -> int:
     """Write where each chunk starts and stops, and how many come before each line feed."""
-    count, start, inside = uint64(0), 0, False
-    for line in range(len(line_feeds) + 1):
-        stop = line_feeds[line] + 1 if line < len(line_feeds) else len(data)
-        for i in range(start, stop):  # no branch: word lengths cannot be predicted
-            solid = data[uint64(i)] > 32
-            edges[count] = i
-            count += uint64(solid != inside)
-            inside = solid
-        if line < len(line_feeds):
-            line_ends[line] = count >> uint64(1)
-        start = stop
+    count = inside = uint64(0)
+    one, line = uint64(1), 0
+    for block in range(0, len(data) - 64, 64):
+        solid = above_space(data, block)
+        changes = solid ^ (solid << one | inside)
+        inside, at = solid >> uint64(63), count
+        while changes:
+            edges[count] = uint64(block) + lowest_bit(changes)
+            count += one
+            changes &= changes - one
+        while line < len(line_feeds) and line_feeds[line] < block + 64:
+            while at < count and edges[at] <= line_feeds[line]:
+                at += one
+            line_ends[line] = at >> one
+            line += 1
     return count
 
 

@@ -13,8 +13,8 @@ from wordvane.corpus.memory import load8, prefetch
 from wordvane.errors import InputError
 from wordvane.jit import inlined, kernel
 
-# Kernels read eight bytes at a time, so a buffer of keys needs this much after its last one.
-PADDING = bytes(8)
+# Kernels read many bytes at a time, so a buffer of keys needs this much after its last one.
+PADDING = bytes(64)
 
 _MAX_KEYS = 2**30
 _BATCH = 64

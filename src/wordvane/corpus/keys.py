@@ -14,6 +14,8 @@ from wordvane.corpus.interner import Interner
 from wordvane.corpus.report import Report, shortened
 from wordvane.errors import InputError
 
+_AT_ONCE = 1 << 20
+
 
 class KeyLists:
     """Numbers keys as they come, with no Python bytecode run for a token."""
@@ -23,8 +25,11 @@ class KeyLists:
         self.ids = Growing(np.int32)
         self.bounds = Growing(np.int64, 0)
 
-    def add(self, keys: Iterable[Any]) -> None:
-        self.ids.items.fromlist(list(map(self._numbers.__getitem__, keys)))
+    def add(self, keys: list[Any]) -> None:
+        for some in (
+            [keys] if len(keys) <= _AT_ONCE else (keys[s] for s in slices(len(keys), _AT_ONCE))
+        ):
+            self.ids.items.fromlist(list(map(self._numbers.__getitem__, some)))
         self.bounds.items.append(len(self.ids.items))
 
     def words(self) -> list[Key]:
@@ -54,7 +59,7 @@ def read_walks(walks: NDArray[np.integer], report: Report) -> Draft:
             "pass [array] for a single sequence."
         )
     keys, ids = IntegerKeys(), Growing(np.int32)
-    for rows in slices(len(walks), max(1, (1 << 20) // max(1, walks.shape[1]))):
+    for rows in slices(len(walks), max(1, _AT_ONCE // max(1, walks.shape[1]))):
         ids.extend(keys.number(np.ma.compressed(walks[rows])))
     words = keys.words()
     if -1 in words and not np.ma.any(walks[:, 0] == -1):

@@ -1,4 +1,4 @@
-"""Two machine instructions that Numba does not offer."""
+"""Machine instructions that Numba does not offer."""
 
 from typing import Any
 
@@ -22,6 +22,29 @@ def load8(typing_context: Any, data: Any, index: Any) -> Any:
         return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
 
     return types.uint64(data, types.uint64), generate
+
+
+@intrinsic
+def above_space(typing_context: Any, data: Any, index: Any) -> Any:
+    """A bit for each of the 64 bytes from `data[index]` on: whether it is greater than a space."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        block = ir.VectorType(ir.IntType(8), 64)
+        address = _address(context, builder, signature, arguments)
+        loaded = builder.load(builder.bitcast(address, block.as_pointer()), align=1)
+        return builder.bitcast(builder.icmp_unsigned(">", loaded, block([32] * 64)), ir.IntType(64))
+
+    return types.uint64(data, types.uint64), generate
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, bits: Any) -> Any:
+    """The index of the lowest bit that is set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.uint64(types.uint64), generate
 
 
 @intrinsic

@@ -59,7 +59,7 @@ class _FunctionEncoder(KeyLists):
 
     def add_piece(self, piece: Piece) -> None:
         for line in piece.data[: -len(PADDING)].tobytes().decode().split("\n")[:-1]:
-            self.add(self._tokenizer.words(line) if line.strip() else ())
+            self.add(self._tokenizer.words(line) if line.strip() else [])
 
 
 class Prose:

@@ -120,16 +120,28 @@ def choose(
         # Only the words that can make the cut need sorting.
         wanted &= counts >= np.partition(counts[wanted], -options.max_words)[-options.max_words]
 
-    kept = np.flatnonzero(wanted).tolist()
-    try:
-        kept.sort(key=draft.words.__getitem__)
-    except TypeError:  # integers and strings together
-        kept.sort(key=lambda i: (isinstance(draft.words[i], str), draft.words[i]))
-    order = np.array(kept)
-    order = order[np.argsort(-counts[order], kind="stable")][: options.max_words]
+    kept = np.flatnonzero(wanted)
+    kept = kept[np.argsort(-counts[kept], kind="stable")]
+    order: list[int] = []
+    words: list[Key] = []
+    for tied in np.split(kept, np.flatnonzero(np.diff(counts[kept])) + 1):
+        ids = _by_word(tied.tolist(), draft.words)
+        order += ids
+        words += map(draft.words.__getitem__, ids)
+    chosen = np.array(order[: options.max_words])
     new_ids = np.full(len(counts), -1, np.int32)
-    new_ids[order] = np.arange(len(order))
-    return Vocabulary([draft.words[i] for i in order.tolist()], counts[order], min_count, new_ids)
+    new_ids[chosen] = np.arange(len(chosen))
+    del words[len(chosen) :]
+    return Vocabulary(words, counts[chosen], min_count, new_ids)
+
+
+def _by_word(ids: list[int], words: list[Key]) -> list[int]:
+    if len(ids) > 1 << 16:  # in halves, so that Ctrl-C is seen between them
+        ids = _by_word(ids[: len(ids) // 2], words) + _by_word(ids[len(ids) // 2 :], words)
+    try:
+        return sorted(ids, key=words.__getitem__)
+    except TypeError:  # integers and strings together
+        return sorted(ids, key=lambda i: (isinstance(words[i], str), words[i]))
 
 
 def _check_segmented(
