@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from wordvane import Corpus, Vectors
-from wordvane.analysis.next_item import evaluate_next_item
+from wordvane.analysis.next_item import evaluate_next_item, rereading_options
 from wordvane.errors import InputError
 
 CHANCE = np.random.default_rng(0)
@@ -34,6 +34,22 @@ def test_hit_rates_equal_a_plain_loop(top, history):
     assert result == evaluate_next_item(vectors, BASKETS, top=top, history=history)
 
 
+@pytest.mark.parametrize(
+    "options", [{"max_words": 9}, {"vocabulary": [1, 2, 3]}, {"stop_words": [1]}]
+)
+def test_saved_settings_read_the_corpus_again(options):
+    corpus = Corpus(BASKETS, hold_out_last=True, **options)
+    vectors = random_vectors(corpus)
+    again = evaluate_next_item(vectors, BASKETS, top=2, **rereading_options(corpus.settings()))
+    assert again == evaluate_next_item(vectors, corpus, top=2)
+
+
+@pytest.mark.parametrize("saved", [{"tokenizer": "shlex:split"}, {"stop_words": "a.txt"}])
+def test_saved_settings_cannot_name_code_or_files(saved):
+    with pytest.raises(InputError, match="not saved"):
+        rereading_options({"hold_out_last": True, **saved})
+
+
 def test_vectors_that_saw_the_answers_are_refused():
     whole = Corpus(BASKETS)
     leaked = random_vectors(whole)
@@ -41,5 +57,7 @@ def test_vectors_that_saw_the_answers_are_refused():
         evaluate_next_item(leaked, BASKETS)
     with pytest.raises(InputError, match="holds nothing out"):
         evaluate_next_item(leaked, whole)
+    with pytest.raises(InputError, match="train one with --hold-out-last"):
+        rereading_options(whole.settings())
     with pytest.raises(InputError, match="no counts"):
         evaluate_next_item(Vectors(leaked.words, leaked.matrix), BASKETS)

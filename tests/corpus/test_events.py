@@ -97,6 +97,13 @@ def test_date_format_settles_it(write, spans, date_format, order):
     assert spans(Corpus(name, date_format=date_format, **EVENTS)) == [list(order)]
 
 
+def test_where_takes_dates_and_numbers_together(write, spans):
+    rows = "u,a,01/03/2024,9\nu,b,02/02/2024,9\nu,c,03/01/2024,9\nu,d,04/04/2024,10\n"
+    options = {"where": "time>=2024-02-01 and price<10", "date_format": "%d/%m/%Y"}
+    corpus = Corpus(write("a.csv", "user,item,time,price\n" + rows), **options, **EVENTS)
+    assert spans(corpus) == [["b", "a"]]
+
+
 def test_a_late_date_or_fraction_counts_for_the_whole_file(write, spans, small_pieces):
     for early, late, last in (("02/01/2024", "01/02/2024", "13/01/2024"), ("1", "3", "2.5")):
         rows = f"u,a,{late}\n" + f"u,b,{early}\n" * 200 + f"u,c,{last}\n"

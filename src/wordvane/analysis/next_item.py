@@ -1,5 +1,6 @@
 """How often vectors recommend the item that really came next, beside recommending bestsellers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from wordvane.analysis.intervals import Interval, paired_shares, wilson
 from wordvane.corpus import Corpus
 from wordvane.corpus.contents import NOT_HELD_OUT
+from wordvane.corpus.options import WORD_LISTS
 from wordvane.errors import InputError
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import whole
@@ -104,6 +106,30 @@ def evaluate_next_item(
         answered=len(answerable),
         total=total,
     )
+
+
+def rereading_options(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that read a corpus again, from the `Corpus.settings()` saved with a model.
+
+    A saved file never gets to name code to import or a file to open.
+
+    >>> rereading_options({"hold_out_last": True, "group_by": "user", "vocabulary": 500})
+    {'hold_out_last': True, 'group_by': 'user'}
+    """
+    if not settings.get("hold_out_last"):
+        raise InputError(
+            "This model was trained on its sequences' last items too, so a score would flatter "
+            "it; train one with --hold-out-last."
+        )
+    options = {name: value for name, value in settings.items() if name != "vocabulary"}
+    built_in = options.get("tokenizer", "words") in ("words", "whitespace")
+    names_files = "metadata" in options or any(isinstance(options.get(n), str) for n in WORD_LISTS)
+    if names_files or not built_in:
+        raise InputError(
+            "This model's corpus needs a tokenizer or metadata that was not saved; "
+            "in Python, pass the Corpus itself to evaluate_next_item."
+        )
+    return options
 
 
 def _check_unseen(vectors: Vectors, corpus: Corpus, rows: np.ndarray) -> None:

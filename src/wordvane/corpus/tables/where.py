@@ -20,6 +20,7 @@ _COMPARISON = re.compile(
     rf"\s*{_TERM}\s*(<=|>=|==|!=|=|<|>)\s*{_TERM}(?:\s+(and|or)\s+(?=\S)|\s*$)", re.IGNORECASE
 )
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _MAX_CHARACTERS = 10_000
 
 
@@ -94,7 +95,10 @@ class Where:
             return same.to_numpy(zero_copy_only=False) != (sign == "!=")
 
         cells, known = present(cells, what)
-        values, limit = Ordinals(what, self._date_format), Ordinals("--where", self._date_format)
+        date_format = self._date_format
+        if date_format and _NUMBER.fullmatch(value) and re.search(r"[^%\w]", date_format):
+            date_format = None  # which is for another column
+        values, limit = Ordinals(what, date_format), Ordinals("--where", date_format)
         values.add(cells.filter(known))
         limit.add(pa.array([value], pa.large_string()))
         result = known.to_numpy(zero_copy_only=False, writable=True)
