@@ -17,6 +17,12 @@ def once(make):
 
 
 @once
+def first_lines(path, source, count):
+    with source.open("rb") as lines:
+        path.write_bytes(b"".join(islice(lines, count)))
+
+
+@once
 def events(path, count=50_000_000, users=2_000_000, items=200_000):
     """Events in random order, with string keys and times to the second."""
     import pyarrow as pa

@@ -46,7 +46,7 @@ def test_folders_are_sorted_and_the_summary_names_what_was_left_out(folder, span
 
 def test_globs(folder, spans):
     assert spans(Corpus("d/**/*.txt")) == [["three"], ["four"]]
-    assert spans(Corpus(Path("d").rglob("*.txt"))) == [["three"], ["four"]]
+    assert spans(Corpus(Path("d").rglob("*.txt"), encoding="cp1252")) == [["three"], ["four"]]
 
 
 @pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "xztar"])
@@ -94,6 +94,10 @@ def test_vectors_in_a_folder_are_never_text_and_may_be_replaced(write, name):
 @pytest.mark.parametrize("text", ["1 2\n2 3\n3 1\n", "5 1\n3 4\n", "Chapter 1.5\n", "x 1 2 3\n"])
 def test_lines_of_numbers_are_not_taken_for_vectors(write, text):
     assert len(Corpus(write("a.txt", text)).ids) == len(text.split())
+
+
+def test_a_file_may_start_with_any_amount_of_space(write):
+    assert Corpus(write("a.txt", " \n" * 50_000 + "late")).words == ["late"]
 
 
 def test_binary_files_are_left_out_with_a_warning(write):

@@ -64,9 +64,14 @@ def test_every_way_of_saving_a_table_gives_its_rows(write, spans, small_pieces, 
 
 def test_parquet_and_frames(write, spans):
     frame = pd.DataFrame(RECORDS).astype({"party": "category"}).assign(odd=[1, "a", None, 2.5])
-    write("x", "")
-    frame.drop(columns="odd").to_parquet("a.parquet")
-    for source in (frame, "a.parquet", pa.Table.from_pylist(RECORDS)):
+    write("a.parquet", frame.drop(columns="odd").to_parquet())
+    table = pa.Table.from_pylist(RECORDS)
+
+    class OtherFrame:
+        columns = HEADER
+        __arrow_c_stream__ = table.__arrow_c_stream__
+
+    for source in (frame, "a.parquet", table, OtherFrame()):
         assert spans(Corpus(source, where="party=whig"), "document") == DOCUMENTS[1:3]
 
 

@@ -18,7 +18,7 @@ from wordvane.corpus.options import FOR_FILES, FOR_TABLES, FOR_TOKENIZING, Optio
 from wordvane.corpus.prose import PIECE_BYTES, Prose
 from wordvane.corpus.report import Report, counted, shortened
 from wordvane.corpus.sniffing import TABLE_SUFFIXES, Kind, sniff
-from wordvane.corpus.sources import Entry, Source, find_entries, open_sources
+from wordvane.corpus.sources import HEAD_BYTES, Entry, Source, find_entries, open_sources
 from wordvane.errors import InputError
 from wordvane.files import PathLike
 from wordvane.progress import Progress
@@ -79,11 +79,18 @@ class Reader:
             self._tables = options.read_as != "text"
 
     def read(self, source: Any) -> Draft:
+        if isinstance(source, Iterator):
+            first: Any = next(source, [])
+            source = chain([first], source)
+            if isinstance(first, os.PathLike):  # as from Path.glob, whose order is arbitrary
+                source = sorted(source, key=lambda path: Path(path).parts)
         if paths := as_paths(source):
             return self._read_files(paths)
         self._options.refuse(FOR_FILES, "on data in memory")
-        if _library(source) == "polars":
-            source = source.to_arrow()
+        if hasattr(source, "__arrow_c_stream__") and _library(source) not in ("pandas", "pyarrow"):
+            import pyarrow  # for Polars, DuckDB and their like
+
+            source = pyarrow.table(source) if _is_table(source) else pyarrow.chunked_array(source)
         if _library(source) in ("pandas", "pyarrow") and _is_table(source):
             rows = self._table_reader()
             rows.add_frame(source)
@@ -100,14 +107,8 @@ class Reader:
             raise InputError(
                 f"A corpus is a path, a table or lists of tokens, not {shortened(repr(source))}."
             )
-        if not (isinstance(source, np.ndarray) and source.dtype.kind in "iu"):
-            source = iter(source)
-            first: Any = next(source, [])
-            source = chain([first], source)
-            if isinstance(first, os.PathLike):  # as from Path.glob, whose order is arbitrary
-                return self._read_files(sorted(source, key=lambda path: Path(path).parts))
         self._options.refuse(FOR_TOKENIZING, "on lists of tokens, which are never altered")
-        if isinstance(source, np.ndarray):
+        if isinstance(source, np.ndarray) and source.dtype.kind in "iu":
             return keys.read_walks(source, self._report)
         return keys.read_token_lists(source)
 
@@ -204,7 +205,7 @@ class Reader:
             self._report.list_file(_NEVER_READ[kind], source.name, warn=warn)
             return False
         table = kind != "text"
-        if not source.head.strip():
+        if len(source.head) < HEAD_BYTES and not source.head.strip():
             self._report.list_file("Left out empty files", source.name)
             return False
         if self._tables is None and (

@@ -46,18 +46,9 @@ class Metadata:
 
     def admits(self, file: str) -> bool:
         """Whether to read a file; if so, it is the next document."""
-        rows = next(
-            (self._index[key] for key in _endings(file, self._key) if key in self._index), []
-        )
-        if (
-            len(
-                {
-                    tuple(self._table.slice(row, 1).to_pylist()[0].values())
-                    for row in rows[1:] and rows
-                }
-            )
-            > 1
-        ):
+        keys = [key for key in _endings(file, self._key) if key in self._index]
+        rows = self._index[keys[0]] if keys else []
+        if any(self._table.slice(row, 1) != self._table.slice(rows[0], 1) for row in rows[1:]):
             raise InputError(f"{self._name} has {len(rows)} different rows for {file}; keep one.")
         for row in rows:
             if (other := self._taken.setdefault(row, file)) != file:
