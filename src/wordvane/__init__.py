@@ -10,6 +10,13 @@ __version__ = "0.1.0"
 # Names are imported on first use, so that querying vectors never pays for Numba.
 _HOMES = {
     "Corpus": "corpus",
+    "train": "models",
+    "load_model": "models",
+    "Model": "models",
+    "SkipGram": "models",
+    "CBOW": "models",
+    "StructuredSkipGram": "models",
+    "CWindow": "models",
     "Vectors": "vectors",
     "load": "vectors",
     "evaluate": "analysis",
@@ -22,6 +29,13 @@ if TYPE_CHECKING:
     from wordvane.analysis import compare_scores as compare_scores
     from wordvane.analysis import evaluate as evaluate
     from wordvane.corpus import Corpus as Corpus
+    from wordvane.models import train as train
+    from wordvane.models import load_model as load_model
+    from wordvane.models import Model as Model
+    from wordvane.models import SkipGram as SkipGram
+    from wordvane.models import CBOW as CBOW
+    from wordvane.models import StructuredSkipGram as StructuredSkipGram
+    from wordvane.models import CWindow as CWindow
     from wordvane.vectors import Vectors as Vectors
     from wordvane.vectors import load as load
 

@@ -14,6 +14,7 @@ from typing import Any
 from numba import njit
 from numba.core import caching
 from numba.core.runtime import rtsys
+from numba.extending import overload
 
 Kernel = Callable[..., Any]
 
@@ -38,6 +39,20 @@ def helper(function: Kernel) -> Kernel:
 def inlined(function: Kernel) -> Kernel:
     """As `helper`, but always inlined (by LLVM, which does it far sooner than Numba)."""
     return njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True, forceinline=True)(function)
+
+
+def method(name: str) -> Kernel:
+    """For kernels: a function that calls the method `name` of a named tuple, its first argument.
+
+    The method is chosen, and compiled, when the calling kernel is.
+    """
+
+    def call(self: Any, *args: Any) -> Any:
+        raise TypeError("only kernels call this")
+
+    options = {**_OPTIONS, "_nrt": False}
+    overload(call, options, strict=False)(lambda self, *args: getattr(self.instance_class, name))
+    return call
 
 
 def _cached(dispatcher: Any) -> Kernel:
@@ -69,9 +84,9 @@ class _Cache(caching.FunctionCache):
     def __init__(self, function: Kernel) -> None:
         super().__init__(function)
         stamp = _source_digest(function.__module__.split(".")[1])
-        self._cache_file = caching.IndexDataCacheFile(
-            self._cache_path, self._impl.filename_base, stamp
-        )
+        # In the name, since an index written for other source may not even load.
+        name = f"{self._impl.filename_base}.{stamp[:12]}"
+        self._cache_file = caching.IndexDataCacheFile(self._cache_path, name, stamp)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first import its whole compiler, which code that is ready does not need.

@@ -1,0 +1,72 @@
+"""Rows grouped into blocks of equal traffic. A block has one owner at a time."""
+
+import os
+from typing import NamedTuple
+
+import numpy as np
+
+from wordvane.engine.chance import fill_alias
+from wordvane.jit import kernel
+
+_USUAL_BLOCKS = int(os.environ.get("XP", 32))
+_MAX_BLOCKS = 64
+_LARGE_VOCABULARY = 500_000
+_MIN_ROWS_IN_A_BLOCK = 100
+
+
+class Blocks(NamedTuple):
+    row_of: np.ndarray  # word -> row
+    block_of: np.ndarray  # row -> block
+    first: np.ndarray  # block b is the rows [first[b], first[b + 1])
+
+    def by_row(self, by_word: np.ndarray) -> np.ndarray:
+        result = np.empty_like(by_word)
+        result[self.row_of] = by_word
+        return result
+
+    def shares(self, by_word: np.ndarray) -> np.ndarray:
+        """Each block's part of the total."""
+        return np.add.reduceat(self.by_row(by_word), self.first[:-1]) / by_word.sum()
+
+    def crowding(self, by_word: np.ndarray) -> np.ndarray:
+        """Each row's part of its block's total."""
+        return self.by_row(by_word) / (by_word.sum() * self.shares(by_word))[self.block_of]
+
+
+def make_blocks(traffic: np.ndarray, crowded: bool = False) -> Blocks:
+    """Deal words, busiest first, into a number of blocks that follows from `traffic` alone.
+
+    The blocks are so few that the busiest word fits in one, unless they may be `crowded`.
+    """
+    words = len(traffic)
+    most = _MAX_BLOCKS if words > _LARGE_VOCABULARY else _USUAL_BLOCKS
+    fitting = traffic.sum() / traffic.max() * (2 if crowded else 1)
+    most = int(min(most, fitting, words / _MIN_ROWS_IN_A_BLOCK))
+    count = 1 << max(0, most.bit_length() - 1)
+    busiest, block = np.argsort(-traffic, kind="stable"), np.empty(words, np.uint8)
+    _deal(traffic[busiest], np.zeros(count), block)
+    order = np.argsort(block, kind="stable")
+    row_of = np.empty(words, np.int32)
+    row_of[busiest[order]] = np.arange(words)
+    return Blocks(row_of, block[order], np.searchsorted(block[order], np.arange(count + 1)))
+
+
+def make_alias(weights: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """One table from which `chance.draw` samples within each range [first[b], first[b + 1])."""
+    sizes = np.diff(first)
+    mass = weights * np.repeat(sizes / np.add.reduceat(weights, first[:-1]), sizes)
+    alias = np.empty((len(weights), 2), np.uint32)
+    for block in range(len(sizes)):
+        fill_alias(alias, mass, first[block], first[block + 1])
+    return alias
+
+
+@kernel
+def _deal(traffic: np.ndarray, loads: np.ndarray, block: np.ndarray) -> None:
+    for word in range(len(traffic)):
+        lightest = 0
+        for other in range(len(loads)):
+            if loads[other] < loads[lightest]:
+                lightest = other
+        block[word] = lightest
+        loads[lightest] += traffic[word]

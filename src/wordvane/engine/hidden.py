@@ -1,0 +1,141 @@
+"""Hidden vectors from input rows, and their errors carried back to those rows.
+
+A mean or a sum is a difference of running sums, so its cost does not depend on the window.
+The sums restart at each chunk, which keeps them precise.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordvane.engine.job import Hidden, Job
+from wordvane.engine.rowmath import add_row, clear_row, copy_row, prefetch_row
+from wordvane.engine.simd import Pointer, aligned, load, onward, prefetch, row, shift, splat, store
+from wordvane.engine.windows import Windows, position_slot
+from wordvane.jit import helper, inlined
+
+_AHEAD = 8  # positions between a row's prefetch and its use
+_CENTER, _MEAN, _JOINED = int(Hidden.CENTER), int(Hidden.MEAN), int(Hidden.JOINED)
+
+
+class Layer(NamedTuple):
+    """A round's positions. The three buffers have a row for each, and may be the same array."""
+
+    kind: int
+    window: int
+    tables: int
+    windows: Windows
+    hidden: np.ndarray
+    error: np.ndarray  # the step that the loss asks of each hidden vector
+    change: np.ndarray  # the step for each position's input row
+
+
+def make_ring(job: Job) -> np.ndarray:
+    """Room for the running sums that one window spans, and for one more row."""
+    return aligned((1 << (2 * job.window + 1).bit_length()) + 1, job.width)
+
+
+@helper
+def compose(layer: Layer, inputs: np.ndarray, begin: int, end: int, ring: np.ndarray) -> None:
+    """Make the hidden vectors of the positions [begin, end); a context of no words gives zeros."""
+    rows, width = row(layer.windows.rows, 0), inputs.shape[1]
+    left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
+    if layer.kind == _CENTER:
+        for t in range(begin, end):
+            prefetch_row(row(inputs, rows[min(t + _AHEAD, end - 1)]), width)
+            copy_row(row(layer.hidden, t), row(inputs, rows[t]), width)
+    elif layer.kind == _JOINED:
+        for t in range(begin, end):
+            prefetch_row(row(inputs, rows[min(t + layer.window + 2, end - 1)]), width)
+            for offset in range(-layer.window, layer.window + 1):
+                part = _part(layer.hidden, t, offset, layer.window, width)
+                if offset < -np.int64(left[t]) or offset > right[t]:
+                    clear_row(part, width)
+                elif offset:
+                    copy_row(part, row(inputs, rows[t + offset]), width)
+    else:
+        _compose_sums(layer, inputs, begin, end, ring)
+
+
+@helper
+def spread(layer: Layer, begin: int, end: int, ring: np.ndarray) -> None:
+    """Give each position the sum of the errors of the hidden vectors that it is part of.
+
+    Each word of a mean gets the whole error, as in word2vec, and not its share of it.
+    """
+    if layer.kind == _JOINED:
+        left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
+        width = layer.change.shape[1]
+        for t in range(begin, end):
+            clear_row(row(layer.change, t), width)
+        for t in range(begin, end):
+            for offset in range(-np.int64(left[t]), right[t] + 1):
+                if offset:
+                    part = _part(layer.error, t, offset, layer.window, width)
+                    add_row(row(layer.change, t + offset), 1.0, part, width)
+    elif layer.kind != _CENTER:
+        _spread_sums(layer, begin, end, ring)
+
+
+@inlined
+def _part(joined: np.ndarray, t: int, offset: int, window: int, width: int) -> Pointer:
+    return shift(row(joined, t), position_slot(offset, window) * width)
+
+
+@inlined
+def _compose_sums(layer: Layer, inputs: np.ndarray, begin: int, end: int, ring: np.ndarray) -> None:
+    """ring[p & mask] is the sum of the rows before position p."""
+    rows, width, mask = row(layer.windows.rows, 0), inputs.shape[1], len(ring) - 2
+    left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
+    clear_row(row(ring, begin & mask), width)
+    for lead in range(begin, end + layer.window):
+        if lead < end:
+            word, ahead = row(inputs, rows[lead]), row(inputs, rows[min(lead + _AHEAD, end - 1)])
+            before, after = row(ring, lead & mask), row(ring, lead + 1 & mask)
+            j = 0
+            while j < width:
+                prefetch(ahead, j)
+                store(after, j, load(before, j) + load(word, j))
+                j = onward(j)
+        t = lead - layer.window
+        if t >= begin:
+            words = np.int64(left[t]) + np.int64(right[t])
+            scale = splat(0.0 if not words else 1 / words if layer.kind == _MEAN else 1.0)
+            low, high = row(ring, t - left[t] & mask), row(ring, t + right[t] + 1 & mask)
+            own, hidden = row(inputs, rows[t]), row(layer.hidden, t)
+            j = 0
+            while j < width:
+                store(hidden, j, (load(high, j) - load(low, j) - load(own, j)) * scale)
+                j = onward(j)
+
+
+@inlined
+def _spread_sums(layer: Layer, begin: int, end: int, ring: np.ndarray) -> None:
+    """ring[p & mask] is what the running sum of errors gains at position p."""
+    left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
+    width, mask, total = ring.shape[1], len(ring) - 2, row(ring, len(ring) - 1)
+    clear_row(row(ring, 0), ring.size)
+    for lead in range(begin, end + layer.window):
+        if lead < end:
+            error, ahead = row(layer.error, lead), row(layer.error, lead + _AHEAD)
+            low, high = (
+                row(ring, lead - left[lead] & mask),
+                row(ring, lead + right[lead] + 1 & mask),
+            )
+            j = 0
+            while j < width:
+                prefetch(ahead, j)
+                step = load(error, j)
+                store(low, j, load(low, j) + step)
+                store(high, j, load(high, j) - step)
+                j = onward(j)
+        t = lead - layer.window
+        if t >= begin:
+            gain, own = row(ring, t & mask), row(layer.error, t)
+            j = 0
+            while j < width:
+                running = load(total, j) + load(gain, j)
+                store(total, j, running)
+                store(gain, j, splat(0.0))
+                store(own, j, running - load(own, j))
+                j = onward(j)

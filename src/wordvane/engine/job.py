@@ -1,0 +1,87 @@
+"""What the engine is asked to train. With the CPU's family, it decides every bit of the result."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from wordvane.engine.blocks import Blocks, make_blocks
+from wordvane.engine.frequencies import keep_chances, noise_chances
+from wordvane.engine.simd import padded
+
+
+class Hidden(IntEnum):
+    """What the hidden vector is made of."""
+
+    CENTER = 0  # the word itself, which predicts its context
+    MEAN = 1  # the context, which predicts the word
+    SUM = 2
+    JOINED = 3  # the context's vectors, side by side
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    ids: np.ndarray
+    bounds: np.ndarray  # sentence s is ids[bounds[s]:bounds[s + 1]]
+    counts: np.ndarray
+    dim: int
+    window: int
+    fixed: bool  # every position reaches the whole window
+    baskets: bool  # sentences have no order, and are shuffled for each epoch
+    hidden: Hidden
+    by_position: bool  # one output table for each relative position
+    loss: str
+    negative: int
+    noise_exponent: float
+    sample: float
+    lr: float
+    epochs: int
+    seed: int
+
+    @property
+    def width(self) -> int:
+        """Of a row of the input table."""
+        return padded(self.dim)
+
+    @property
+    def hidden_width(self) -> int:
+        """Of a hidden vector, and so of a row of the output table."""
+        return self.width * (2 * self.window if self.hidden == Hidden.JOINED else 1)
+
+    @property
+    def tables(self) -> int:
+        """Output row `r * tables + k` is row r of the k-th table."""
+        return 2 * self.window if self.by_position else 1
+
+    @cached_property
+    def keep(self) -> np.ndarray:
+        return keep_chances(self.counts, self.sample)
+
+    @cached_property
+    def traffic(self) -> np.ndarray:
+        """How often each word is expected in an epoch."""
+        return self.counts * self.keep
+
+    @cached_property
+    def noise(self) -> np.ndarray:
+        return noise_chances(self.counts, self.noise_exponent)
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        return make_blocks(self.traffic)
+
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        return np.diff(self.bounds)
+
+    @cached_property
+    def most_contexts(self) -> int:
+        """The most context words that one position can have."""
+        return max(1, min(2 * self.window, int(self._lengths.max()) - 1))
+
+    @cached_property
+    def mean_contexts(self) -> float:
+        """About how many context words a position has."""
+        reach = 2 * self.window if self.fixed else self.window + 1
+        return max(1.0, float(np.minimum(self._lengths - 1, reach) @ self._lengths) / len(self.ids))

@@ -1,0 +1,99 @@
+"""Updates that wait for their rows' owners: "add gain × source[position] to table[row]"."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordvane.engine.rowmath import add_row, prefetch_row
+from wordvane.engine.simd import row
+from wordvane.jit import helper, inlined
+
+_AHEAD = 6  # entries between a row's prefetch and its use
+
+
+class Entries(NamedTuple):
+    places: np.ndarray  # (row, position)
+    gains: np.ndarray
+
+
+class Ledger(NamedTuple):
+    """Chunk c's entries for block b are those from starts[c, b] up to starts[c, b + 1]."""
+
+    entries: Entries
+    room: int  # entries for each chunk
+    starts: np.ndarray
+    block_of: np.ndarray
+    mass: np.ndarray  # by row: the sum of its gains' sizes, and zero between rounds
+
+
+def make_entries(room: int) -> Entries:
+    return Entries(np.zeros((room + 64, 2), np.uint32), np.zeros(room + 64, np.float32))
+
+
+def make_ledger(chunks: int, room: int, block_of: np.ndarray) -> Ledger:
+    starts = np.zeros((chunks, int(block_of.max()) + 2), np.int64)
+    mass = np.zeros(len(block_of), np.float32)
+    return Ledger(make_entries(chunks * room), room, starts, block_of, mass)
+
+
+@inlined
+def enter(entries: Entries, at: int, table_row: int, position: int, gain: float) -> None:
+    place = row(entries.places, at)
+    place[0], place[1] = table_row, position
+    row(entries.gains, at)[0] = gain
+
+
+@helper
+def post(ledger: Ledger, chunk: int, entries: Entries, count: int) -> None:
+    """File a chunk's entries by block, keeping their order."""
+    places, gains = row(entries.places, 0), row(entries.gains, 0)
+    starts, block_of = row(ledger.starts, chunk), row(ledger.block_of, 0)
+    for block in range(ledger.starts.shape[1]):
+        starts[block] = 0
+    for i in range(count):
+        starts[block_of[places[2 * i]] + 1] += 1
+    total = chunk * ledger.room
+    for block in range(ledger.starts.shape[1]):
+        starts[block], total = total, total + starts[block]
+    for i in range(count):
+        cursor = block_of[places[2 * i]] + 1
+        to = starts[cursor]
+        starts[cursor] = to + 1
+        enter(ledger.entries, to, places[2 * i], places[2 * i + 1], gains[i])
+
+
+@helper
+def collect(ledger: Ledger, block: int, chunks: int, entries: Entries) -> int:
+    """Copy out a block's entries from the first `chunks` chunks, and give their number."""
+    places, gains, count = row(ledger.entries.places, 0), row(ledger.entries.gains, 0), 0
+    for chunk in range(chunks):
+        starts = row(ledger.starts, chunk)
+        for at in range(starts[block], starts[block + 1]):
+            enter(entries, count, places[2 * at], places[2 * at + 1], gains[at])
+            count += 1
+    return count
+
+
+@helper
+def damp(ledger: Ledger, entries: Entries, count: int, most: float) -> None:
+    """Scale down the gains of each row whose sizes sum to more than `most`.
+
+    They were all worked out against the same stale row, so in full they would overshoot.
+    """
+    places, gains, mass = row(entries.places, 0), row(entries.gains, 0), row(ledger.mass, 0)
+    limit = np.float32(most)
+    for i in range(count):
+        mass[places[2 * i]] += abs(gains[i])
+    for i in range(count):
+        gains[i] *= limit / max(limit, mass[places[2 * i]])
+    for i in range(count):
+        mass[places[2 * i]] = 0
+
+
+@helper
+def settle(entries: Entries, count: int, table: np.ndarray, source: np.ndarray) -> None:
+    places, gains, width = row(entries.places, 0), row(entries.gains, 0), table.shape[1]
+    for i in range(count):
+        prefetch_row(row(table, places[2 * (i + _AHEAD)]), width)
+        prefetch_row(row(source, places[2 * (i + _AHEAD) + 1]), width)
+        add_row(row(table, places[2 * i]), gains[i], row(source, places[2 * i + 1]), width)

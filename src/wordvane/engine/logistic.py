@@ -1,0 +1,25 @@
+"""The logistic function for gradients, and its exact logarithm for reporting losses."""
+
+import math
+
+import numpy as np
+
+from wordvane.engine.simd import Register, clip, fma, splat
+from wordvane.jit import helper, inlined
+
+
+@inlined
+def sigmoid(x: Register) -> Register:
+    """From the [5/4] Padé form of tanh; off by less than 0.001."""
+    t = clip(x * splat(0.5), splat(-3.6), splat(3.6))
+    s = t * t
+    top = t * fma(s + splat(105.0), s, splat(945.0))
+    bottom = fma(fma(splat(15.0), s, splat(420.0)), s, splat(945.0))
+    return fma(top / bottom, splat(0.5), splat(0.5))
+
+
+@helper
+def softplus(score: float) -> float:
+    """-log σ(-score), in float64. NaN stays NaN."""
+    x = np.float64(score)
+    return 0.5 * (x + abs(x)) + math.log1p(math.exp(-abs(x)))

@@ -1,0 +1,239 @@
+"""The negative-sampling loss, -log σ(h·target) - Σ log σ(-h·noise), and its gradient steps.
+
+`attract` is the first term and `repel` the second. Each scores a batch, then moves its rows,
+and meanwhile prefetches those of the batch that follows it in `pairs`.
+"""
+
+import os
+from typing import NamedTuple
+
+import numpy as np
+
+from wordvane.engine.blocks import make_alias
+from wordvane.engine.chance import draw
+from wordvane.engine.job import Job
+from wordvane.engine.logistic import sigmoid, softplus
+from wordvane.engine.simd import (
+    LANES,
+    Pointer,
+    aligned,
+    fma,
+    load,
+    onward,
+    prefetch,
+    row,
+    splat,
+    store,
+    store_sums,
+)
+from wordvane.jit import inlined
+
+BATCH = 16  # hidden vectors that share a draw of noise words
+NOISE = 5  # noise words in a draw
+
+# A row that crowds its block takes many stale steps at once, so its own rate is capped.
+_CROWDED_RATE, _RATE_TIMES_CROWDING = (
+    float(os.environ.get("XC", 0.025)),
+    float(os.environ.get("XK", 0.0003)),
+)
+
+# The parts of a thread's `gain` array, after the scores.
+_WEIGHTS, _PACES, _GAIN_SIZE = 96, 192, 224
+
+
+class Input(NamedTuple):
+    table: np.ndarray
+    pace: np.ndarray  # by row: the part of the learning rate that it takes
+
+
+class Output(NamedTuple):
+    """The output table, and the noise that is drawn from each of its blocks."""
+
+    table: np.ndarray
+    tables: int
+    pace: np.ndarray
+    first: np.ndarray
+    alias: np.ndarray
+    draws: int  # of NOISE words, for each example
+    weight: np.ndarray  # by block: what a noise word counts for
+
+
+class Scratch(NamedTuple):
+    gain: np.ndarray
+    noise: np.ndarray  # this draw's rows, then the next draw's
+
+
+def make_output(job: Job, example_shares: np.ndarray) -> Output:
+    """`example_shares[b]` is the part of all examples that meet noise from block b."""
+    blocks, draws = job.blocks, -(-job.negative // NOISE)
+    crowding = np.maximum(blocks.crowding(job.traffic), blocks.crowding(job.noise))
+    fastest = np.maximum(_RATE_TIMES_CROWDING / np.maximum(crowding, 1e-9), _CROWDED_RATE)
+    weight = blocks.shares(job.noise) / example_shares * job.negative / (draws * NOISE)
+    return Output(
+        table=aligned(len(job.counts) * job.tables, job.hidden_width),
+        tables=job.tables,
+        pace=np.minimum(1, fastest / job.lr).astype(np.float32).repeat(job.tables),
+        first=blocks.first,
+        alias=make_alias(blocks.by_row(job.noise), blocks.first),
+        draws=draws,
+        weight=weight,
+    )
+
+
+def make_scratch() -> Scratch:
+    return Scratch(aligned(_GAIN_SIZE), np.zeros(64, np.int64))
+
+
+@inlined
+def advance_noise(output: Output, block: int, table: int, counter: int, noise: Pointer) -> None:
+    """Take up the draw that was made ahead, and make the next from counter..counter + NOISE."""
+    first, size = output.first[block], output.first[block + 1] - output.first[block]
+    for k in range(NOISE):
+        noise[k] = noise[NOISE + k]
+        noise[NOISE + k] = draw(output.alias, first, size, counter + k) * output.tables + table
+
+
+@inlined
+def attract(
+    inputs: Input,
+    output: Output,
+    batch: tuple[Pointer, Pointer, int],
+    rate: float,
+    gain: Pointer,
+    tally: Pointer,
+    measured: bool,
+) -> None:
+    """Step on -weight[i] log σ(hidden[pairs[2i]] · table[pairs[2i + 1]]) for i < count."""
+    pairs, weight, count = batch
+    hidden, table, width = inputs.table, output.table, output.table.shape[1]
+    for i in range(0, 2 * count, 8):  # reads up to three pairs too many, and uses none of them
+        h0, y0 = row(hidden, pairs[i]), row(table, pairs[i + 1])
+        h1, y1 = row(hidden, pairs[i + 2]), row(table, pairs[i + 3])
+        h2, y2 = row(hidden, pairs[i + 4]), row(table, pairs[i + 5])
+        h3, y3 = row(hidden, pairs[i + 6]), row(table, pairs[i + 7])
+        s0 = s1 = s2 = s3 = splat(0.0)
+        j = 0
+        while j < width:
+            s0, s1 = fma(load(h0, j), load(y0, j), s0), fma(load(h1, j), load(y1, j), s1)
+            s2, s3 = fma(load(h2, j), load(y2, j), s2), fma(load(h3, j), load(y3, j), s3)
+            j = onward(j)
+        store_sums(gain, i >> 1, (s0, s1, s2, s3))
+    if measured:
+        for i in range(count):
+            tally[0] += weight[i] * softplus(-gain[i])
+            tally[1] += weight[i]
+    for i in range(0, BATCH, LANES):
+        store(gain, i, (splat(1.0) - sigmoid(load(gain, i))) * (splat(rate) * load(weight, i)))
+    for i in range(count):
+        h, y = row(hidden, pairs[2 * i]), row(table, pairs[2 * i + 1])
+        next_h, next_y = row(hidden, pairs[2 * (BATCH + i)]), row(table, pairs[2 * (BATCH + i) + 1])
+        to_h = splat(gain[i] * row(inputs.pace, pairs[2 * i])[0])
+        to_y = splat(gain[i] * row(output.pace, pairs[2 * i + 1])[0])
+        j = 0
+        while j < width:
+            prefetch(next_h, j)
+            prefetch(next_y, j)
+            for _ in range(16 // LANES):  # one cache line
+                if j < width:
+                    old_h, old_y = load(h, j), load(y, j)
+                    store(h, j, fma(to_h, old_y, old_h))
+                    store(y, j, fma(to_y, old_h, old_y))
+                    j = onward(j)
+
+
+@inlined
+def repel(
+    inputs: Input,
+    output: Output,
+    batch: tuple[Pointer, Pointer, int],
+    noise: Pointer,
+    rate: float,
+    gain: Pointer,
+    measured: bool,
+) -> float:
+    """Step on -weight[i] log σ(-hidden[pairs[2i]] · table[noise[k]]) for i < count, k < NOISE.
+
+    Gives that loss if it is `measured`.
+    """
+    pairs, weight, count = batch
+    hidden, table, width = inputs.table, output.table, output.table.shape[1]
+    n0, n1, n2 = row(table, noise[0]), row(table, noise[1]), row(table, noise[2])
+    n3, n4 = row(table, noise[3]), row(table, noise[4])
+    for i in range(count):
+        store(gain, _WEIGHTS + i * NOISE, splat(-rate * weight[i]))
+        gain[_PACES + NOISE + i] = row(inputs.pace, pairs[2 * i])[0]
+    for k in range(NOISE):
+        gain[_PACES + k] = row(output.pace, noise[k])[0]
+    for i in range(0, count, 2):
+        one, two = row(hidden, pairs[2 * i]), row(hidden, pairs[2 * i + 2])
+        next_one = row(hidden, pairs[2 * (BATCH + i)])
+        next_two = row(hidden, pairs[2 * (BATCH + i) + 2])
+        next_noise = row(table, noise[NOISE + min(i >> 1, NOISE - 1)])
+        a0 = a1 = a2 = a3 = a4 = b0 = b1 = b2 = b3 = b4 = splat(0.0)
+        j = 0
+        while j < width:
+            prefetch(next_one, j)
+            prefetch(next_two, j)
+            prefetch(next_noise, j)
+            a, b = load(one, j), load(two, j)
+            y0, y1, y2, y3, y4 = load(n0, j), load(n1, j), load(n2, j), load(n3, j), load(n4, j)
+            a0, b0 = fma(a, y0, a0), fma(b, y0, b0)
+            a1, b1 = fma(a, y1, a1), fma(b, y1, b1)
+            a2, b2 = fma(a, y2, a2), fma(b, y2, b2)
+            a3, b3 = fma(a, y3, a3), fma(b, y3, b3)
+            a4, b4 = fma(a, y4, a4), fma(b, y4, b4)
+            j = onward(j)
+        store_sums(gain, i * NOISE, (a0, a1, a2, a3, a4, b0, b1, b2, b3, b4))
+    loss = 0.0
+    if measured:
+        for i in range(count * NOISE):
+            loss += weight[i // NOISE] * softplus(gain[i])
+    for i in range(0, BATCH * NOISE, LANES):
+        store(gain, i, sigmoid(load(gain, i)) * load(gain, _WEIGHTS + i))
+    for j in range(0, width, LANES):
+        y0, y1, y2, y3, y4 = load(n0, j), load(n1, j), load(n2, j), load(n3, j), load(n4, j)
+        d0 = d1 = d2 = d3 = d4 = splat(0.0)
+        for i in range(count):
+            h = row(hidden, pairs[2 * i])
+            old = load(h, j)
+            g = splat(gain[i * NOISE])
+            error, d0 = g * y0, fma(g, old, d0)
+            g = splat(gain[i * NOISE + 1])
+            error, d1 = fma(g, y1, error), fma(g, old, d1)
+            g = splat(gain[i * NOISE + 2])
+            error, d2 = fma(g, y2, error), fma(g, old, d2)
+            g = splat(gain[i * NOISE + 3])
+            error, d3 = fma(g, y3, error), fma(g, old, d3)
+            g = splat(gain[i * NOISE + 4])
+            error, d4 = fma(g, y4, error), fma(g, old, d4)
+            store(h, j, fma(splat(gain[_PACES + NOISE + i]), error, old))
+        # Loaded again, since a draw may hold a word twice.
+        store(n0, j, fma(splat(gain[_PACES]), d0, load(n0, j)))
+        store(n1, j, fma(splat(gain[_PACES + 1]), d1, load(n1, j)))
+        store(n2, j, fma(splat(gain[_PACES + 2]), d2, load(n2, j)))
+        store(n3, j, fma(splat(gain[_PACES + 3]), d3, load(n3, j)))
+        store(n4, j, fma(splat(gain[_PACES + 4]), d4, load(n4, j)))
+    return loss
+
+
+@inlined
+def repel_all(
+    inputs: Input,
+    output: Output,
+    batch: tuple[Pointer, Pointer, int],
+    place: tuple[int, int, int],
+    rate: float,
+    scratch: Scratch,
+    tally: Pointer,
+    measured: bool,
+) -> None:
+    """Meet all the noise of a batch. `place` is the block, the table and a counter to draw by."""
+    block, table, counter = place
+    gain, noise, weight = row(scratch.gain, 0), row(scratch.noise, 0), output.weight[block]
+    for k in range(output.draws):
+        advance_noise(output, block, table, counter + k * NOISE, noise)
+        loss = repel(inputs, output, batch, noise, np.float32(rate * weight), gain, measured)
+        tally[2] += weight * loss
+    if measured:
+        for i in range(batch[2]):
+            tally[3] += batch[1][i]

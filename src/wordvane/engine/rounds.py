@@ -1,0 +1,151 @@
+"""The general schedule: score a small round against frozen rows, then let owners update them.
+
+A round has four phases, by turns in text order and by block:
+
+1. each chunk makes its hidden vectors, and the loss may `score` them;
+2. each output block's owner lets the loss `learn`;
+3. each chunk carries the errors back over its windows;
+4. each input block's owner adds a damped sum of the changes to its rows.
+
+A loss is a named tuple with those two methods, in a file of its own.
+"""
+
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordvane.engine.chance import mix
+from wordvane.engine.hidden import Layer, compose, make_ring, spread
+from wordvane.engine.job import Hidden, Job
+from wordvane.engine.ledger import (
+    Entries,
+    Ledger,
+    collect,
+    damp,
+    enter,
+    make_entries,
+    make_ledger,
+    post,
+    settle,
+)
+from wordvane.engine.losses import LOSSES, Turn
+from wordvane.engine.schedule import Schedule, Span
+from wordvane.engine.simd import aligned, row
+from wordvane.engine.team import claim, finish, ready
+from wordvane.engine.windows import Text, make_text, make_windows, read_chunk, round_span
+from wordvane.jit import kernel, method
+
+_MAX_ROUND, _MIN_ROUND, _WORDS_FOR_A_POSITION = (
+    int(os.environ.get("XR", 8192)),
+    64,
+    int(os.environ.get("XW", 4)),
+)
+_MAX_ROUND_BYTES = 16 << 20
+# An input row's occurrences in a round count in full until they and the rate multiply to this.
+_INPUT_STEP = float(os.environ.get("XD", 1))
+
+_score, _learn = method("score"), method("learn")
+
+
+class Net(NamedTuple):
+    inputs: np.ndarray
+    pace: np.ndarray
+    input_step: float
+    layer: Layer
+    ends: np.ndarray  # of each chunk's positions, which begin at chunk * ledger.room
+    ledger: Ledger  # of every position, by its word's block
+    tally: np.ndarray
+
+
+class Desk(NamedTuple):
+    """One thread's working memory."""
+
+    ring: np.ndarray
+    entries: Entries
+    scratch: Any  # the loss's
+
+
+class Rounds(Schedule):
+    def __init__(self, job: Job, threads: int) -> None:
+        maker = LOSSES[job.loss](job)
+        positions = min(
+            max(len(job.counts) // _WORDS_FOR_A_POSITION, _MIN_ROUND),
+            _MAX_ROUND,
+            _MAX_ROUND_BYTES / (4 * job.hidden_width + maker.bytes_for_a_position),
+        )
+        text = make_text(job, positions)
+        chunks, room = text.most_chunks(), text.room()
+        loss = maker.make(chunks, text.chunk)
+        self.outputs, self.output_row_of = maker.outputs, maker.row_of
+        self._phases = (chunks, maker.blocks, chunks, len(job.blocks.first) - 1)
+        self.tasks, self.members = sum(self._phases), min(threads, maker.blocks)
+        contexts = job.mean_contexts if job.hidden == Hidden.CENTER else 1
+        super().__init__(job, text, max(self._phases), job.traffic.sum() * contexts)
+        self.extras = maker.extras
+
+        hidden = aligned(chunks * room, job.hidden_width)
+        error = hidden if maker.errors_in_place else aligned(*hidden.shape)
+        change = aligned(len(hidden), job.width) if job.hidden == Hidden.JOINED else error
+        windows = make_windows(len(hidden))
+        layer = Layer(int(job.hidden), job.window, job.tables, windows, hidden, error, change)
+        ledger = make_ledger(chunks, room, job.blocks.block_of)
+        desks = [
+            Desk(make_ring(job), make_entries(len(hidden)), maker.scratch())
+            for _ in range(self.members)
+        ]
+        # A row's step comes back undiluted from each hidden vector, unless that is a mean.
+        step = _INPUT_STEP / (
+            1 if job.hidden == Hidden.MEAN else job.mean_contexts ** float(os.environ.get("XE", 1))
+        )
+        ends = np.zeros(chunks, np.int64)
+        net = Net(self.inputs, self.pace, step, layer, ends, ledger, self.tally)
+        self._working = net, loss, desks
+
+    def _work(self, board: np.ndarray, member: int, text: Text, span: Span) -> None:
+        net, loss, desks = self._working
+        _run(board, text, span, self._phases, net, loss, desks[member])
+
+
+@kernel
+def _run(
+    board: np.ndarray,
+    text: Text,
+    span: Span,
+    phases: tuple[int, int, int, int],
+    net: Net,
+    loss: Any,
+    desk: Desk,
+) -> None:
+    layer, ledger, entries = net.layer, net.ledger, desk.entries
+    while True:
+        ticket = claim(board)
+        index, task = divmod(ticket, phases[0] + phases[1] + phases[2] + phases[3])
+        index, phase = index + span.first, 0
+        while task >= phases[phase]:
+            task, phase = task - phases[phase], phase + 1
+        if index >= span.end or not ready(board, ticket - task):
+            return
+        first, chunks = round_span(len(text.sentence_at), text.rounds, index)
+        rate = span.rate - span.fall * (index + 0.5)
+        key = mix(mix(text.key) + (index << 20) + (phase << 18) + task)
+        turn = Turn(task, chunks, rate, key, span.unmeasured, row(net.tally, task))
+        begin = task * ledger.room
+        if phase == 0 and task < chunks:
+            end = net.ends[task] = read_chunk(text, first + task, layer.windows, begin)
+            for t in range(begin, end):
+                enter(entries, t - begin, row(layer.windows.rows, t)[0], t, 1.0)
+            post(ledger, task, entries, end - begin)
+            compose(layer, net.inputs, begin, end, desk.ring)
+            _score(loss, layer, begin, end, turn, desk.scratch)
+        elif phase == 1:
+            _learn(loss, layer, ledger, turn, desk.scratch)
+        elif phase == 2 and task < chunks:
+            spread(layer, begin, net.ends[task], desk.ring)
+        elif phase == 3:
+            count = collect(ledger, task, chunks, entries)
+            damp(ledger, entries, count, net.input_step / rate)
+            for i in range(count):
+                row(entries.gains, i)[0] *= row(net.pace, row(entries.places, i)[0])[0]
+            settle(entries, count, net.inputs, layer.change)
+        finish(board)

@@ -1,0 +1,83 @@
+"""What every schedule has: the tables, a running loss, and rounds to run on threads."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordvane.engine.chance import derive_key, fill_uniform
+from wordvane.engine.job import Job
+from wordvane.engine.simd import aligned
+from wordvane.engine.team import run_team
+from wordvane.engine.windows import Text
+
+_LOSS_SAMPLE = 100_000  # examples an epoch, or up to twice as many
+
+
+class Span(NamedTuple):
+    """The rounds [first, end) of an epoch, whose rate falls from `rate` by `fall` in each round."""
+
+    first: int
+    end: int
+    rate: float
+    fall: float
+    unmeasured: int  # the loss is taken on one batch in unmeasured + 1, a power of two
+
+
+class Schedule(ABC):
+    """Trains a job's tables round by round. Its `state` is all that a later round depends on."""
+
+    outputs: np.ndarray
+    output_row_of: np.ndarray  # word, or node of the tree -> its row in one output table
+
+    def __init__(self, job: Job, text: Text, owners: int, examples: float) -> None:
+        self.job, self.text, self.rounds = job, text, text.rounds
+        self.inputs = aligned(len(job.counts), job.width)
+        reach = (
+            np.clip(
+                np.sqrt(job.traffic * job.epochs / float(os.environ.get("XJ", 5))),
+                1,
+                float(os.environ.get("XI", 16)),
+            )
+            / job.dim
+        )
+        fill_uniform(self.inputs, job.dim, job.blocks.by_row(reach), derive_key(job.seed, "start"))
+        # By input row: the part of the learning rate that it takes. Zero freezes it.
+        self.pace = np.ones(len(job.counts), np.float32)
+        self.extras: dict[str, np.ndarray] = {}
+        # For each owner: the loss of targets and their number, then the same for noise.
+        self.tally = np.zeros((owners, 16))
+        self._unmeasured = (1 << max(0, int(examples / _LOSS_SAMPLE).bit_length() - 1)) - 1
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {"inputs": self.inputs, "outputs": self.outputs, "tally": self.tally, **self.extras}
+
+    def run(self, epoch: int, first: int, end: int, watch: Callable[[float], object]) -> None:
+        """Train on the rounds [first, end) of an epoch, and tell `watch` the round reached."""
+        job, text = self.job, self.text.for_epoch(self.job.seed, epoch)
+        fall = job.lr / job.epochs / self.rounds
+        span = Span(first, end, job.lr * (1 - epoch / job.epochs), fall, self._unmeasured)
+        run_team(
+            lambda board, member: self._work(board, member, text, span),
+            self.members,
+            lambda finished: watch(first + finished / self.tasks),
+        )
+
+    def release(self) -> None:
+        """Give back the working memory, before the tables are copied. No round can follow."""
+        self._working = None
+
+    def take_loss(self) -> float | None:
+        """The mean loss of an example since the last call; None if there was no example."""
+        targets, examples, noise, met = self.tally.sum(axis=0)[:4].tolist()
+        self.tally[:] = 0
+        return targets / examples + noise / (met or 1) if examples else None
+
+    _working: Any
+    members: int  # threads that can be kept busy
+    tasks: int  # in a round
+
+    @abstractmethod
+    def _work(self, board: np.ndarray, member: int, text: Text, span: Span) -> None: ...

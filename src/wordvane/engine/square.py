@@ -1,0 +1,200 @@
+"""Skip-gram with negative sampling, on the square of blocks.
+
+A round sorts its pairs into buckets by output and input block. At step s, output block b meets
+input block b ^ s ^ mask. The buckets of a step share no row, so their order does not matter; nor
+does it change the result to run a small square of them as one task, whose rows stay in cache.
+
+Noise for a bucket's output block meets the inputs of another bucket of the same input block,
+chosen at random. So the noise that a word meets does not depend on where its targets fall.
+"""
+
+import os
+from typing import NamedTuple
+
+import numpy as np
+
+from wordvane.engine import negative
+from wordvane.engine.chance import mix
+from wordvane.engine.job import Job
+from wordvane.engine.negative import BATCH, NOISE, Input, Output, advance_noise, attract, repel_all
+from wordvane.engine.pairs import (
+    SLICE,
+    Buckets,
+    Slice,
+    bucket_size,
+    make_slice,
+    share,
+    sort_shard,
+    take,
+)
+from wordvane.engine.schedule import Schedule, Span
+from wordvane.engine.simd import Pointer, row
+from wordvane.engine.team import claim, finish, ready, stopped
+from wordvane.engine.windows import Text, Windows, make_text, make_windows, round_span
+from wordvane.jit import inlined, kernel
+
+_MAX_ROUND, _MIN_ROUND, _PAIRS_FOR_A_WORD = int(os.environ.get("XR", 4_000_000)), 10_000, 60
+_MAX_SIDE = 4
+
+# A group's size times the rate stays under this, which keeps its step from overshooting.
+_NOISE_STEP = float(os.environ.get("XN", 0.25))
+# Pairs of one input that share noise make its gradient noisier, which only common words can afford:
+# a word seen n times an epoch shares among sqrt(n / this) pairs.
+_SHARING_COUNT, _MAX_SHARING = float(os.environ.get("XS", 100)), int(os.environ.get("XM", 6))
+_FULL_PACE_COUNT = float(os.environ.get("XQ", 1000))
+
+
+class Net(NamedTuple):
+    inputs: Input
+    output: Output
+    sharing: np.ndarray
+    tally: np.ndarray
+
+
+class Desk(NamedTuple):
+    """One thread's working memory."""
+
+    windows: Windows
+    blocks: np.ndarray
+    targets: Slice
+    sharers: Slice
+    scratch: negative.Scratch
+
+
+class Square(Schedule):
+    def __init__(self, job: Job, threads: int) -> None:
+        words, blocks = len(job.counts), len(job.blocks.first) - 1
+        largest = _MAX_ROUND * max(1, blocks // 32) ** 2
+        pairs = min(max(words * _PAIRS_FOR_A_WORD, _MIN_ROUND), largest)
+        text = make_text(job, pairs / job.mean_contexts)
+        super().__init__(job, text, blocks, job.traffic.sum() * job.mean_contexts)
+        self.members = min(threads, blocks)
+        shards = min(text.most_chunks(), max(8, 2 * self.members))
+        chunks = -(-text.most_chunks() // shards)
+        self._side = 1 << max(0, min(_MAX_SIDE, blocks // (4 * self.members)).bit_length() - 1)
+        self.tasks = shards + (blocks // self._side) ** 2
+        buckets = Buckets(
+            pairs=np.empty((shards, chunks * text.chunk * job.most_contexts), np.int64),
+            starts=np.empty((shards, blocks * blocks * job.tables + 1), np.int32),
+            block_of=job.blocks.block_of,
+            blocks=blocks,
+            tables=job.tables,
+        )
+        self._output = negative.make_output(job, np.full(blocks, 1 / blocks))
+        self.outputs, self.output_row_of = self._output.table, job.blocks.row_of
+        # In a tiny vocabulary every batch is full of repeats already.
+        most = min(_MAX_SHARING, max(1, words // 50))
+        traffic = job.blocks.by_row(job.traffic)
+        sharing = np.clip(np.sqrt(traffic / _SHARING_COUNT), 1, most)
+        self.extras = {"sharing": np.stack([sharing * 0, sharing], axis=1).astype(np.uint8)}
+        self.pace[:] = np.sqrt(_FULL_PACE_COUNT / np.maximum(traffic, _FULL_PACE_COUNT))
+        self._working = buckets, [_make_desk(chunks * text.room()) for _ in range(self.members)]
+
+    def _work(self, board: np.ndarray, member: int, text: Text, span: Span) -> None:
+        net = Net(Input(self.inputs, self.pace), self._output, self.extras["sharing"], self.tally)
+        buckets, desks = self._working
+        _run(board, text, span, self._side, buckets, net, desks[member])
+
+
+def _make_desk(positions: int) -> Desk:
+    blocks = np.empty(positions, np.uint8)
+    return Desk(
+        make_windows(positions), blocks, make_slice(), make_slice(), negative.make_scratch()
+    )
+
+
+@kernel
+def _run(
+    board: np.ndarray, text: Text, span: Span, side: int, buckets: Buckets, net: Net, desk: Desk
+) -> None:
+    shards, blocks = len(buckets.starts), buckets.blocks
+    across = blocks // side
+    while True:
+        ticket = claim(board)
+        index, task = divmod(ticket, shards + across * across)
+        index += span.first
+        in_phase = task if task < shards else (task - shards) % across
+        if index >= span.end or not ready(board, ticket - in_phase):
+            return
+        if task < shards:
+            first, turns = round_span(len(text.sentence_at), text.rounds, index)
+            mine = first + turns * task // shards, first + turns * (task + 1) // shards
+            sort_shard(text, mine, desk.windows, desk.blocks, buckets, task)
+        else:
+            key = mix(mix(text.key) + index)
+            mask, stray = key & blocks - 1, key >> 32 & blocks - 1
+            for cell in range(side * side * buckets.tables):
+                table, step = cell % buckets.tables, cell // buckets.tables // side
+                step += (task - shards) // across * side
+                out = in_phase * side + cell // buckets.tables % side
+                rate = span.rate - span.fall * (index + (step + 0.5) / blocks)
+                own = (out * blocks + (out ^ step ^ mask)) * buckets.tables + table
+                other = ((out ^ stray) * blocks + (out ^ step ^ mask)) * buckets.tables + table
+                place = out, table, mix(key + own)
+                _train_bucket(board, buckets, own, other, net, place, rate, span.unmeasured, desk)
+        finish(board)
+
+
+@inlined
+def _train_bucket(
+    board: np.ndarray,
+    buckets: Buckets,
+    own: int,
+    other: int,
+    net: Net,
+    place: tuple[int, int, int],
+    rate: float,
+    unmeasured: int,
+    desk: Desk,
+) -> None:
+    """Train on the pairs of bucket `own`, and on noise for the inputs of bucket `other`."""
+    block, table, counter = place
+    size, other_size = bucket_size(buckets, own), bucket_size(buckets, other)
+    slices = -(-max(size, other_size) // SLICE)
+    for part in range(slices):
+        if stopped(board):
+            return
+        targets = take(
+            buckets, own, size * part // slices, size * (part + 1) // slices, desk.targets
+        )
+        skip, stop = other_size * part // slices, other_size * (part + 1) // slices
+        sharers = take(buckets, other, skip, stop, desk.sharers)
+        sharers = share(desk.sharers, sharers, net.sharing, int(min(_NOISE_STEP / rate, 255)))
+        _train_lists(
+            net, (block, table, mix(counter + part)), targets, sharers, rate, unmeasured, desk
+        )
+
+
+@inlined
+def _train_lists(
+    net: Net,
+    place: tuple[int, int, int],
+    targets: int,
+    sharers: int,
+    rate: float,
+    unmeasured: int,
+    desk: Desk,
+) -> None:
+    """Take batches from the two slices by turns, so that both end together."""
+    block, table, key = place
+    inputs, output, tally = net.inputs, net.output, row(net.tally, block)
+    advance_noise(output, block, table, key - NOISE, row(desk.scratch.noise, 0))
+    pulled = pushed = 0
+    while pulled < targets or pushed < sharers:
+        if pushed >= sharers or (pulled < targets and pulled * sharers <= pushed * targets):
+            batch = _batch(desk.targets, pulled, targets)
+            measured = (key + pulled // BATCH) & unmeasured == 0
+            gain = row(desk.scratch.gain, 0)
+            attract(inputs, output, batch, np.float32(rate), gain, tally, measured)
+            pulled += BATCH
+        else:
+            batch = _batch(desk.sharers, pushed, sharers)
+            measured = (key + pushed // BATCH) & unmeasured == 0
+            where = block, table, key + pushed // BATCH * NOISE * output.draws
+            repel_all(inputs, output, batch, where, rate, desk.scratch, tally, measured)
+            pushed += BATCH
+
+
+@inlined
+def _batch(taken: Slice, at: int, end: int) -> tuple[Pointer, Pointer, int]:
+    return row(taken.pairs, at), row(taken.weight, at), min(BATCH, end - at)

@@ -1,0 +1,107 @@
+"""Threads that share a numbered list of tasks, inside one long kernel call each.
+
+Tasks come in phases. Those of one phase touch different rows, and none starts before the earlier
+phases are finished, so the result does not depend on who runs what. A kernel reads:
+
+    while (task := claim(board)) < tasks and ready(board, first task of its phase):
+        ...
+        finish(board)
+"""
+
+import ctypes
+import sys
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+from numba.extending import intrinsic
+
+from wordvane.engine.simd import call, row
+from wordvane.jit import inlined
+
+# The board's counters, each on a cache line of its own.
+_CLAIMED, _FINISHED, _STOP = 0, 16, 32
+_SPINS_BEFORE_YIELDING = 2000
+
+if sys.platform == "win32":
+    _YIELD = ctypes.windll.kernel32.SwitchToThread
+else:
+    _YIELD = ctypes.CDLL(None).sched_yield
+binding.add_symbol("wordvane_yield", ctypes.cast(_YIELD, ctypes.c_void_p).value)
+
+
+def run_team(
+    work: Callable[[np.ndarray, int], object],
+    threads: int,
+    watch: Callable[[int], object] = lambda finished: None,
+) -> None:
+    """Call `work(board, member)` on each thread, and tell `watch` how many tasks are finished.
+
+    The calling thread only waits, so it sees Ctrl-C at once, and stops the others.
+    """
+    board = np.zeros(_STOP + 16, np.int64)
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            running = {pool.submit(work, board, member) for member in range(threads)}
+            while running:
+                ended, running = wait(running, 0.1, FIRST_EXCEPTION)
+                for member in ended:
+                    member.result()
+                watch(int(board[_FINISHED]))
+        finally:
+            board[_STOP] = 1
+
+
+@intrinsic
+def _increment(_: Any, pointer: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.atomic_rmw("add", args[0], ir.IntType(64)(1), "acq_rel")
+
+    return types.int64(pointer), emit
+
+
+@intrinsic
+def _read(_: Any, pointer: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load_atomic(args[0], "acquire", 8)
+
+    return types.int64(pointer), emit
+
+
+@intrinsic
+def _yield(_: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        call(builder, "wordvane_yield", ir.IntType(32), [])
+
+    return types.void(), emit
+
+
+@inlined
+def claim(board: np.ndarray) -> int:
+    return _increment(row(board, _CLAIMED))
+
+
+@inlined
+def stopped(board: np.ndarray) -> bool:
+    return _read(row(board, _STOP)) != 0
+
+
+@inlined
+def ready(board: np.ndarray, tasks: int) -> bool:
+    """Wait until `tasks` tasks are finished; False if the team must stop."""
+    spins = 0
+    while not stopped(board):
+        if _read(row(board, _FINISHED)) >= tasks:
+            return True
+        spins += 1
+        if spins > _SPINS_BEFORE_YIELDING:
+            _yield()
+    return False
+
+
+@inlined
+def finish(board: np.ndarray) -> None:
+    _increment(row(board, _FINISHED))

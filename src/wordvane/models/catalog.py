@@ -1,0 +1,35 @@
+"""Every kind of model, by its name in the command and in saved files."""
+
+from wordvane.errors import InputError
+from wordvane.files import PathLike
+from wordvane.models.model import Model
+from wordvane.models.settings import Settings
+from wordvane.models.word2vec.settings import CBOW, CWindow, SkipGram, StructuredSkipGram
+from wordvane.vectors import Vectors, left_behind, load
+from wordvane.vectors.formats import wv
+
+MODELS: dict[str, type[Settings]] = {
+    kind.name: kind for kind in (SkipGram, CBOW, StructuredSkipGram, CWindow)
+}
+
+
+def load_model(path: PathLike) -> Model:
+    """Open what `Model.save` wrote, whole. Its arrays are mapped from the file, read-only."""
+    vectors, facts, arrays = wv.read(path)
+    if facts is None:
+        raise InputError(f"{path} holds vectors but no model; open it with wordvane.load.")
+    facts = dict(facts)
+    try:
+        settings = MODELS[facts.pop("name")](**facts.pop("settings"))
+        return settings.model_type()(settings=settings, vectors=vectors, arrays=arrays, **facts)
+    except (KeyError, TypeError) as error:
+        raise InputError(
+            f"{path} holds a model that this wordvane does not know; upgrade wordvane, "
+            "or open its vectors with wordvane.load."
+        ) from error
+
+
+def load_start(path: PathLike) -> Model | Vectors:
+    """The model in a file if it holds one, and otherwise its vectors."""
+    vectors = load(path)
+    return load_model(path) if "model" in left_behind(vectors, "text") else vectors

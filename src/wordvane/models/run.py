@@ -1,0 +1,59 @@
+"""How one training goes, as opposed to what it trains."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from wordvane.errors import SettingError
+from wordvane.models.model import Model
+from wordvane.models.settings import Settings
+from wordvane.progress import say
+from wordvane.vectors import Vectors
+
+_WORTH_CHECKING = 2**28  # bytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """The checked arguments of `train`."""
+
+    seed: int
+    threads: int
+    progress: bool
+    held_out: bool
+    callback: Callable[[Model], object] | None
+    checkpoint: Path | None
+    resume: bool
+    start: Model | Vectors | None
+    freeze: bool
+
+    def say(self, message: str) -> None:
+        if self.progress:
+            say(message)
+
+    def finish(self) -> None:
+        """Remove the checkpoint, once the result is safe."""
+        if self.checkpoint:
+            self.checkpoint.unlink(missing_ok=True)
+
+    def announce(self, settings: Settings) -> None:
+        """Show the values that will be used."""
+        used = {**asdict(settings), "seed": self.seed, "threads": self.threads}
+        shown = [
+            name if value is True else f"{name} {value}"
+            for name, value in used.items()
+            if value is not None and value is not False
+        ]
+        self.say(f"Training {settings.name}: {', '.join(shown).replace('_', '-')}.")
+
+
+def check_memory(needed: float, what: str, remedy: str) -> None:
+    """Refuse, before any is taken, a number of bytes that the machine does not have free."""
+    if needed > _WORTH_CHECKING:
+        import psutil
+
+        if needed > (free := psutil.virtual_memory().available):
+            raise SettingError(
+                f"{what} need {needed / 1e9:,.1f} GB of memory, but {free / 1e9:,.1f} GB is free; "
+                f"{remedy}."
+            )

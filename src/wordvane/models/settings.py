@@ -1,0 +1,95 @@
+"""What all settings classes share: checking their fields, and the way to their fit."""
+
+import math
+import operator
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from numbers import Real
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin
+
+import numpy as np
+
+from wordvane.errors import SettingError
+
+if TYPE_CHECKING:
+    from wordvane.corpus import Corpus
+    from wordvane.models.model import Model
+    from wordvane.models.run import Run
+
+MAX_DIM = 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(ABC):
+    """The fields are at once the arguments, the command's options, its help and what is saved.
+
+    A field that is None is chosen from the corpus; `model.settings` has the values that were used.
+    """
+
+    name: ClassVar[str]
+    takes: ClassVar[frozenset[str]] = frozenset()
+    """Which of `train`'s arguments held_out, callback, checkpoint and start the model can use."""
+
+    dim: int = 100
+    """Numbers in each vector."""
+
+    def __post_init__(self) -> None:
+        self._whole("dim", 1, MAX_DIM)
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.type is bool:
+                if not isinstance(value, bool | np.bool_):
+                    raise SettingError(f"{field.name} must be True or False, not {value!r}.")
+                self._set(field.name, bool(value))
+            elif (choices := _choices(field.type)) and value not in choices:
+                listed = ", ".join(repr(choice) for choice in choices if choice is not None)
+                raise SettingError(f"{field.name} must be one of {listed}, not {value!r}.")
+
+    @abstractmethod
+    def fit(self, corpus: "Corpus", run: "Run") -> "Model":
+        """Train. Call `wordvane.train`, which checks the arguments, rather than this."""
+
+    @abstractmethod
+    def model_type(self) -> type["Model"]: ...
+
+    def _whole(self, name: str, least: int, most: int) -> None:
+        if not self._left_open(name):
+            self._set(name, whole_number(name, getattr(self, name), least, most))
+
+    def _number(self, name: str, least: float, most: float) -> None:
+        if self._left_open(name):
+            return
+        value = getattr(self, name)
+        real = isinstance(value, Real) and not isinstance(value, bool)
+        if not real or math.isnan(value) or not least <= value <= most:
+            raise SettingError(
+                f"{name} must be a number from {least:g} to {most:g}, not {value!r}."
+            )
+        self._set(name, float(value))
+
+    def _refuse(self, names: tuple[str, ...], reason: str) -> None:
+        for name in names:
+            if getattr(self, name) is not None:
+                raise SettingError(f"{name} has no effect {reason}; leave it out.")
+
+    def _left_open(self, name: str) -> bool:
+        return getattr(self, name) is None and self.__dataclass_fields__[name].default is None
+
+    def _set(self, name: str, value: Any) -> None:
+        object.__setattr__(self, name, value)
+
+
+def _choices(kind: Any) -> tuple[Any, ...]:
+    """The values of a `Literal[...]` or a `Literal[...] | None`; none for any other type."""
+    parts = get_args(kind)
+    if get_origin(kind) is Literal:
+        return parts
+    return (*_choices(parts[0]), None) if parts and _choices(parts[0]) else ()
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
+        raise SettingError(
+            f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}."
+        )
+    return operator.index(value)

@@ -1,0 +1,151 @@
+"""From a corpus and word2vec settings to a model."""
+
+import math
+import warnings
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordvane.engine.job import Hidden, Job
+from wordvane.engine.windows import list_windows
+from wordvane.errors import SettingError, WordvaneWarning
+from wordvane.models.checkpoint import digest
+from wordvane.models.descent import Descent, History
+from wordvane.models.model import Model
+from wordvane.models.run import Run
+from wordvane.models.word2vec.material import Material
+from wordvane.models.word2vec.model import Word2VecModel
+from wordvane.models.word2vec.network import Network
+from wordvane.models.word2vec.prediction import cross_entropy
+from wordvane.models.word2vec.settings import CBOW, Word2Vec
+from wordvane.vectors import Vectors
+
+if TYPE_CHECKING:
+    from wordvane.corpus import Corpus
+
+BASKET_WINDOW = 32  # an item of a larger basket meets a new random choice of the others each epoch
+
+
+def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
+    old = run.start.vectors if isinstance(run.start, Model) else run.start
+    text, held_out = Material.of(corpus).split() if run.held_out else (Material.of(corpus), None)
+    words = text.trainable()
+    if old is not None:
+        settings, known = _going_on(old, corpus, settings, run), set(old.words)
+        words = [*old.words, *(word for word in words if word not in known)]
+    text = text.with_words(words)
+    settings = settings.for_corpus(len(text.ids), len(words))
+    job = make_job(text, settings, run.seed)
+    network = Network(job, settings, words, run)
+    run.announce(settings)
+
+    def snapshot(history: History, last: bool = False) -> Word2VecModel:
+        learned, counts = network.read_out(last), text.counts
+        matrix, arrays = learned.inputs, learned.arrays
+        if getattr(settings, "add_output", False):
+            matrix, arrays["input"] = matrix + arrays["output"], matrix
+        if old is not None:
+            earlier = np.zeros(len(old), np.int64) if old.counts is None else old.counts
+            counts = counts + np.pad(earlier, (0, len(words) - len(old)))
+            if run.freeze:  # a mean of n-grams comes back only to rounding error
+                matrix[: len(old)] = old.matrix
+        vectors = Vectors(
+            words, matrix, counts=counts, tokenizer=corpus.tokenizer, subwords=learned.subwords
+        )
+        return Word2VecModel(
+            settings=settings,
+            vectors=vectors,
+            arrays=arrays,
+            seed=run.seed,
+            corpus=corpus.settings(),
+            **asdict(history),
+        )
+
+    def identify() -> dict[str, Any]:
+        return {
+            "model": settings.name,
+            "corpus": digest(text.ids, text.bounds, np.frombuffer(ascii(words).encode(), np.uint8)),
+            "start": None if old is None else digest(old.matrix),
+            **{name: getattr(run, name) for name in ("seed", "held_out", "freeze")},
+            **asdict(settings),
+        }
+
+    held_out_loss = None
+    if held_out:
+        sample = make_job(held_out.with_words(words), replace(settings, sample=0), seed=0)
+        windows = list_windows(sample)
+
+        def held_out_loss() -> float:
+            return cross_entropy(snapshot(History([], [])), windows)
+
+    descent = Descent(
+        trainer=network.trainer,
+        epochs=job.epochs,
+        words=len(text.ids),
+        worst_loss=1.25 * _untrained_loss(job),
+        identify=identify,
+        snapshot=snapshot,
+        held_out_loss=held_out_loss,
+    )
+    return snapshot(descent.run(run), last=True)
+
+
+def make_job(text: Material, settings: Any, seed: int) -> Job:
+    """`settings` has no open value."""
+    if settings.predicts_context:
+        hidden = Hidden.CENTER
+    elif isinstance(settings, CBOW):
+        hidden = Hidden[settings.context.upper()]
+    else:
+        hidden = Hidden.JOINED
+    return Job(
+        ids=text.ids,
+        bounds=text.bounds,
+        counts=text.counts,
+        dim=settings.dim,
+        window=BASKET_WINDOW if settings.baskets else settings.window,
+        fixed=settings.reach != "drawn",
+        baskets=settings.baskets,
+        hidden=hidden,
+        by_position=settings.ordered and settings.predicts_context,
+        loss=settings.loss,
+        negative=settings.negative or 0,
+        noise_exponent=settings.noise_exponent or 0,
+        sample=settings.sample,
+        lr=settings.lr,
+        epochs=settings.epochs,
+        seed=seed,
+    )
+
+
+def _going_on(old: Vectors, corpus: "Corpus", settings: Any, run: Run) -> Word2Vec:
+    """Check that `old` suits the corpus and settings, and take over its n-grams' sizes."""
+    if not set(old.words).intersection(corpus.words):
+        raise SettingError(
+            "The corpus shares no word with the vectors to start from; check its tokenizer and case."
+        )
+    if run.freeze and getattr(settings, "add_output", False):
+        raise SettingError("add_output would change frozen vectors; leave out one of the two.")
+    if old.tokenizer and corpus.tokenizer and old.tokenizer.to_dict() != corpus.tokenizer.to_dict():
+        message = f"The vectors to start from had another tokenizer ({old.tokenizer.describe()})."
+        warnings.warn(message, WordvaneWarning, stacklevel=2)
+    if not old.subwords:
+        return settings
+    if not getattr(settings, "subwords", False):
+        message = "Without subwords, the n-grams of the vectors to start from are left behind."
+        warnings.warn(message, WordvaneWarning, stacklevel=2)
+        return settings
+    ngrams = old.subwords
+    sizes = {"min_n": ngrams.min_n, "max_n": ngrams.max_n, "buckets": len(ngrams.table)}
+    for name, size in sizes.items():
+        if getattr(settings, name) not in (None, size):
+            raise SettingError(f"The vectors to start from have {name} {size}; leave it out.")
+    return replace(settings, **sizes)
+
+
+def _untrained_loss(job: Job) -> float:
+    """At least the loss of a model that knows nothing."""
+    if job.loss == "negative":
+        return (1 + job.negative) * math.log(2)
+    return math.log(2 * len(job.counts) * (1 + job.negative))

@@ -1,0 +1,95 @@
+"""A trained model of the word2vec family: its two tables, and what it predicts."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from wordvane.errors import SettingError
+from wordvane.models.model import Model
+from wordvane.models.settings import whole_number
+from wordvane.models.word2vec.prediction import hidden_vector, log_chances, slots
+from wordvane.models.word2vec.settings import Word2Vec
+from wordvane.vectors.arguments import whole
+from wordvane.vectors.keys import Key
+
+
+class Word2VecModel(Model):
+    settings: Word2Vec
+
+    @property
+    def input_vectors(self) -> np.ndarray:
+        """A row for each word. They are `vectors.matrix`, unless `add_output` was set."""
+        return self.arrays.get("input", self.vectors.matrix)
+
+    @property
+    def output_vectors(self) -> np.ndarray:
+        """A row for each word, or with the hierarchical loss for each inner node of the tree.
+
+        In the models with word order, a row is 2 * window vectors, from the leftmost position on.
+        """
+        return self.arrays["output"]
+
+    def shares_outputs_with(self, other: Word2Vec) -> bool:
+        """Whether the output vectors mean the same under other settings."""
+        own = self.settings
+        alike = own.name == other.name and own.loss == other.loss != "hierarchical"
+        return alike and (not own.ordered or own.window == other.window)
+
+    def predict(self, context: Iterable[Key | None], topn: int = 10) -> list[tuple[Key, float]]:
+        """CBOW and CWindow: the likeliest words in a gap, with their probabilities.
+
+        `context` lists the words around the gap, in order. None marks the gap, which is otherwise
+        in the middle; only CWindow cares where it is.
+
+        >>> from wordvane import CBOW, train
+        >>> model = train([["salt", "and", "pepper"], ["bread", "with", "butter"]] * 200, CBOW())
+        >>> model.predict(["salt", None, "pepper"], topn=1)[0][0]
+        'and'
+        """
+        settings = self.settings
+        if settings.predicts_context:
+            raise SettingError(f"{settings.name} predicts a word's context; use predict_context.")
+        if isinstance(context, str) or not isinstance(context, Iterable):
+            raise SettingError("context must be a list of words, such as ['the', None, 'barked'].")
+        words = list(context)
+        if words.count(None) > 1 or not (given := [w for w in words if w is not None]):
+            raise SettingError("context needs a word at least, and at most one None for the gap.")
+        if settings.ordered and None not in words and len(words) % 2:
+            raise SettingError("An odd number of words has no middle; mark the gap with None.")
+        gap = words.index(None) if None in words else len(words) // 2
+        offsets = np.r_[-gap:0, 1 : len(given) - gap + 1]
+        if settings.ordered and abs(offsets).max() > settings.window:
+            raise SettingError(f"context may have {settings.window} words on each side of the gap.")
+        hidden = hidden_vector(self, np.array([self._input(word) for word in given]), offsets)
+        return self._likeliest(np.exp(log_chances(self, hidden[None])[0]), topn)
+
+    def predict_context(
+        self, word: Key, topn: int = 10, position: int | None = None
+    ) -> list[tuple[Key, float]]:
+        """The skip-grams: the likeliest words near a word, with their probabilities.
+
+        Structured skip-gram also takes a `position`, such as -1 for the word before.
+        """
+        settings = self.settings
+        if not settings.predicts_context:
+            raise SettingError(f"{settings.name} predicts a word from its context; use predict.")
+        tables: Any = range(2 * settings.window) if settings.ordered else [0]
+        if position is not None:
+            if not settings.ordered:
+                raise SettingError("skipgram knows no positions; train structured-skipgram.")
+            if not whole_number("position", position, -settings.window, settings.window):
+                raise SettingError("position 0 is the word itself; 1 is the word after it.")
+            tables = slots(np.array([position]), settings.window)
+        hidden = self._input(word)[None]
+        chances = sum(np.exp(log_chances(self, hidden, table)[0]) for table in tables)
+        return self._likeliest(np.asarray(chances) / len(tables), topn)
+
+    def _input(self, word: Key) -> np.ndarray:
+        if word in self.vectors:
+            return self.input_vectors[self.vectors.get_index(word)]
+        return self.vectors[word]  # from n-grams, or else the error that suggests spellings
+
+    def _likeliest(self, chances: np.ndarray, topn: int) -> list[tuple[Key, float]]:
+        best = np.argsort(-chances, kind="stable")[: whole("topn", topn)]
+        return [(self.vectors.words[i], float(chances[i])) for i in best]

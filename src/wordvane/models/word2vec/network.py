@@ -1,0 +1,119 @@
+"""The engine's tables for one run: set up, started from an earlier model, and read out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordvane.engine.job import Hidden, Job
+from wordvane.engine.schedule import Schedule
+from wordvane.errors import SettingError
+from wordvane.models.descent import Trainer, diverged
+from wordvane.models.model import Model
+from wordvane.models.run import Run, check_memory
+from wordvane.models.word2vec.model import Word2VecModel
+from wordvane.models.word2vec.settings import Unordered, Word2Vec
+from wordvane.text.ngrams import ngram_buckets
+from wordvane.vectors import Vectors
+from wordvane.vectors.keys import Key
+from wordvane.vectors.subwords import Subwords
+
+_LARGEST_NUMBER = 1e4  # in a table that has not diverged
+
+
+@dataclass(frozen=True)
+class Learned:
+    """The tables in the order of the words, without padding."""
+
+    inputs: np.ndarray
+    arrays: dict[str, np.ndarray]
+    subwords: Subwords | None
+
+
+class Network:
+    def __init__(self, job: Job, settings: Word2Vec, words: list[Key], run: Run) -> None:
+        self._job = job
+        self._settings = settings if isinstance(settings, Unordered) and settings.subwords else None
+        buckets = self._settings.buckets or 0 if self._settings else 0
+        numbers = len(words) * (job.width + job.tables * job.hidden_width) + buckets * job.width
+        check_memory(
+            2 * 4 * numbers,  # the engine's copy and the model's
+            f"The tables for {len(words):,} words",
+            "lower --dim or raise --min-count",
+        )
+        self._schedule = _schedule(job, run.threads)
+        self.trainer: Trainer = self._schedule
+        if self._settings:
+            from wordvane.engine.ngrams import NGrams
+
+            if not all(isinstance(word, str) for word in words):
+                raise SettingError("Subwords need keys that are strings; leave out subwords.")
+            self._sizes = self._settings.min_n or 0, self._settings.max_n or 0
+            listed = ngram_buckets(words, *self._sizes, buckets)  # type: ignore[arg-type]
+            self.trainer = self._ngrams = NGrams(self._schedule, *listed)
+        if run.start is not None:
+            self._start_from(run.start, settings, run.freeze)
+
+    def _start_from(self, start: Model | Vectors, settings: Word2Vec, freeze: bool) -> None:
+        """The first words are those of `start`, in its order."""
+        schedule, dim = self._schedule, self._job.dim
+        vectors = start.vectors if isinstance(start, Model) else start
+        rows, inputs = self._job.blocks.row_of[: len(vectors)], vectors.matrix
+        if isinstance(start, Word2VecModel):
+            inputs = inputs if freeze else start.input_vectors
+            if start.shares_outputs_with(settings):
+                outputs = start.output_vectors.reshape(len(rows), -1, dim)
+                if outputs.shape[1] == self._outputs().shape[1]:
+                    self._outputs()[rows, :, :dim] = outputs
+                    if "bias" in start.arrays:
+                        self._bias()[rows] = start.arrays["bias"].reshape(len(rows), -1)
+        schedule.inputs[rows, :dim] = inputs
+        if freeze:
+            schedule.pace[rows] = 0
+        if self._settings:
+            old = vectors.subwords
+            if old and (old.min_n, old.max_n, len(old.table)) == (
+                *self._sizes,
+                self._settings.buckets,
+            ):
+                self._ngrams.pieces[len(schedule.inputs) :, :dim] = old.table[self._ngrams.used]
+            self._ngrams.adopt(rows, inputs, freeze)
+
+    def _outputs(self) -> np.ndarray:
+        schedule = self._schedule
+        return schedule.outputs.reshape(len(schedule.output_row_of), -1, self._job.width)
+
+    def _bias(self) -> np.ndarray:
+        return self._schedule.extras["bias"].reshape(len(self._job.counts), -1)
+
+    def read_out(self, last: bool = False) -> Learned:
+        """Copy the tables. After the `last` time, the network cannot train."""
+        schedule, job = self._schedule, self._job
+        if last:
+            schedule.release()
+        inputs = schedule.inputs[job.blocks.row_of, : job.dim]
+        outputs = self._outputs()[schedule.output_row_of, :, : job.dim]
+        if not all(max(table.max(), -table.min()) < _LARGEST_NUMBER for table in (inputs, outputs)):
+            raise diverged()
+        arrays = {"output": outputs[:, 0] if outputs.shape[1] == 1 else outputs}
+        arrays["trained_counts"] = job.counts
+        if "bias" in schedule.extras:
+            arrays["bias"] = self._bias()[job.blocks.row_of]
+        if "tree" in schedule.extras:
+            arrays["tree"] = schedule.extras["tree"]
+        subwords = None
+        if self._settings:
+            # A bucket that no known word has stays zero, and adds no noise to an unseen word.
+            table = np.zeros((self._settings.buckets or 0, job.dim), np.float32)
+            table[self._ngrams.used] = self._ngrams.pieces[len(inputs) :, : job.dim]
+            subwords = Subwords(table, *self._sizes)
+        return Learned(inputs, arrays, subwords)
+
+
+def _schedule(job: Job, threads: int) -> Schedule:
+    if job.hidden == Hidden.CENTER and job.loss == "negative":
+        from wordvane.engine.square import Square
+
+        return Square(job, threads)
+    from wordvane.engine.rounds import Rounds
+
+    return Rounds(job, threads)

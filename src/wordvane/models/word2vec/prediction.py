@@ -1,0 +1,90 @@
+"""The probabilities that a trained model gives to words, whatever its loss was."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordvane.errors import SettingError
+from wordvane.engine.frequencies import keep_chances, noise_chances
+
+if TYPE_CHECKING:
+    from wordvane.models.word2vec.model import Word2VecModel
+
+_SCORES_AT_ONCE = 2**22
+
+
+def hidden_vector(model: "Word2VecModel", context: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """From the input vectors of context words, which stand at `offsets` from the gap."""
+    settings: Any = model.settings
+    if not settings.ordered:
+        return context.mean(axis=0) if settings.context == "mean" else context.sum(axis=0)
+    joined = np.zeros((2 * settings.window, settings.dim), np.float32)
+    joined[slots(offsets, settings.window)] = context
+    return joined.ravel()
+
+
+def slots(offsets: np.ndarray, window: int) -> np.ndarray:
+    """The offsets -window..-1 and 1..window, numbered from 0."""
+    return offsets + window - (offsets > 0)
+
+
+def log_chances(model: "Word2VecModel", hidden: np.ndarray, table: int = 0) -> np.ndarray:
+    """log p(word | hidden vector), a row for each hidden vector and a column for each word.
+
+    They are chances in the text as it was before subsampling.
+    """
+    settings: Any = model.settings
+    outputs, counts = model.output_vectors, model.arrays["trained_counts"]
+    scores = hidden @ outputs.reshape(len(outputs), -1, hidden.shape[1])[:, table].T
+    if settings.loss == "hierarchical":
+        scores = _down_the_tree(scores, model.arrays["tree"])
+    elif settings.loss == "negative":  # a score estimates log(p / noise), up to a constant
+        noise = noise_chances(np.maximum(counts, 1), settings.noise_exponent)
+        scores += np.log(noise, dtype=np.float32)
+    else:
+        scores += model.arrays["bias"][:, table]
+    scores -= np.log(keep_chances(counts, settings.sample), dtype=np.float32)
+    scores -= scores.max(axis=1, keepdims=True)
+    return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+
+
+def _down_the_tree(scores: np.ndarray, tree: np.ndarray) -> np.ndarray:
+    words, parent, sign = scores.shape[1] + 1, tree >> 1, np.where(tree & 1, -1, 1).astype(np.int8)
+    scores, total = scores.T.copy(), np.zeros((len(tree), len(scores)), np.float32)
+    children = np.argsort(tree[:-1]).reshape(-1, 2)
+    level = children[-1]
+    while len(level):
+        step = np.logaddexp(0, sign[level, None] * scores[parent[level]])
+        total[level] = total[words + parent[level]] - step
+        level = children[level[level >= words] - words].ravel()
+    return total[:words].T
+
+
+def cross_entropy(model: "Word2VecModel", windows: tuple[np.ndarray, ...]) -> float:
+    """The mean of -log p(target), in nats, over the examples of some windows."""
+    settings: Any = model.settings
+    words, left, right = windows
+    hidden, examples = [], []  # each example is a hidden vector's number, a table and a target
+    for t in np.flatnonzero(left + right):
+        offsets = np.r_[-left[t] : 0, 1 : right[t] + 1]
+        if not settings.predicts_context:
+            examples.append((len(hidden), 0, words[t]))
+            hidden.append(hidden_vector(model, model.input_vectors[words[t + offsets]], offsets))
+            continue
+        if settings.ordered:  # each table costs a pass over the vocabulary, so words take turns
+            offset = offsets[t % len(offsets)]
+            examples.append((len(hidden), slots(offset, settings.window), words[t + offset]))
+        else:
+            examples += [(len(hidden), 0, target) for target in words[t + offsets]]
+        hidden.append(model.input_vectors[words[t]])
+    if not examples:
+        raise SettingError("The held-out sample has no two words together; leave out held_out.")
+    number, table, target = np.array(examples).T
+    vectors, total, step = np.array(hidden), 0.0, max(1, _SCORES_AT_ONCE // len(model.vectors))
+    for k in np.unique(table):
+        needed = np.unique(number[table == k])
+        for part in np.split(needed, range(step, len(needed), step)):
+            mine = np.isin(number, part)
+            chances = log_chances(model, vectors[part], k)
+            total -= chances[np.searchsorted(part, number[mine]), target[mine]].sum(dtype=float)
+    return float(total / len(examples))

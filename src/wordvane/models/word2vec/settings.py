@@ -1,0 +1,157 @@
+"""The settings of the word2vec family, and the values chosen for those left open."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from wordvane.errors import SettingError
+from wordvane.models.settings import Settings
+
+if TYPE_CHECKING:
+    from wordvane.corpus import Corpus
+    from wordvane.models.model import Model
+    from wordvane.models.run import Run
+
+MAX_WINDOW, MAX_ORDERED_WINDOW, MAX_NEGATIVE, MAX_SOFTMAX_WORDS = 1000, 50, 1000, 5000
+_NEVER_THINNED = 100  # a word that occurs no more often is not subsampled by default
+
+
+@dataclass(frozen=True, kw_only=True)
+class Word2Vec(Settings):
+    takes = frozenset({"held_out", "callback", "checkpoint", "start"})
+    predicts_context: ClassVar[bool]
+    ordered: ClassVar[bool] = False
+    _usual: ClassVar[dict[str, Any]] = {"lr": 0.05, "sample": 1e-3, "epochs": 5}
+
+    window: int = 5
+    """How many words on each side are context."""
+    reach: Literal["drawn", "fixed"] | None = None
+    """Each word draws its window from 1..window, or takes all of it. Default: by the model."""
+    loss: Literal["negative", "hierarchical", "sampled-softmax", "softmax"] = "negative"
+    """Negative sampling, a Huffman tree, a sampled softmax, or the exact one (to 5,000 words)."""
+    negative: int | None = None
+    """Noise words for each example. Default: 5."""
+    noise_exponent: float | None = None
+    """Noise is drawn by count to this power: 0 is uniform, 1 unigram. Default: 0.75."""
+    sample: float | None = None
+    """Thin out words commoner than this share; 0 keeps all. Default: by the corpus's size."""
+    epochs: int | None = None
+    """Passes over the corpus. Default: more for a smaller corpus."""
+    lr: float | None = None
+    """The learning rate, which falls linearly to 0. Default: by the model and the loss."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.baskets:
+            self._whole("window", 1, MAX_ORDERED_WINDOW if self.ordered else MAX_WINDOW)
+        self._whole("negative", 1, MAX_NEGATIVE)
+        self._whole("epochs", 1, 1_000_000)
+        self._number("noise_exponent", -2, 2)
+        self._number("sample", 0, 1)
+        self._number("lr", 1e-9, 100)
+        if not self.draws_noise:
+            self._refuse(("negative", "noise_exponent"), f"with the {self.loss} loss")
+
+    @property
+    def baskets(self) -> bool:
+        return False
+
+    @property
+    def draws_noise(self) -> bool:
+        return self.loss in ("negative", "sampled-softmax")
+
+    def for_corpus(self, tokens: int, words: int) -> Self:
+        """These settings, with every open value filled in."""
+        if self.loss == "softmax" and words > MAX_SOFTMAX_WORDS:
+            raise SettingError(
+                f"The exact softmax takes up to {MAX_SOFTMAX_WORDS:,} words, not {words:,}; "
+                "use the sampled-softmax loss, or set --max-words."
+            )
+        usual = self._defaults(tokens, words)
+        return replace(self, **{k: v for k, v in usual.items() if getattr(self, k) is None})
+
+    def _defaults(self, tokens: int, words: int) -> dict[str, Any]:
+        usual = dict(self._usual)
+        gentle = float(f"{_NEVER_THINNED / tokens:.1g}")
+        usual["sample"] = max(usual["sample"], gentle) if gentle < 0.1 else 0
+        usual["reach"] = None if self.baskets else "fixed" if self.ordered else "drawn"
+        return usual | ({"negative": 5, "noise_exponent": 0.75} if self.draws_noise else {})
+
+    def fit(self, corpus: "Corpus", run: "Run") -> "Model":
+        from wordvane.models.word2vec.fit import fit
+
+        return fit(corpus, self, run)
+
+    def model_type(self) -> type["Model"]:
+        from wordvane.models.word2vec.model import Word2VecModel
+
+        return Word2VecModel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unordered(Word2Vec):
+    window: int | Literal["all"] = 5  # type: ignore[assignment]
+    """How many words on each side are context, or 'all' for baskets, whose order is ignored."""
+    add_output: bool = False
+    """Give each word the sum of its input and output vectors."""
+    subwords: bool = False
+    """Build vectors from character n-grams too, so that unseen words get one."""
+    min_n: int | None = None
+    """The shortest n-gram. Default: 3."""
+    max_n: int | None = None
+    """The longest n-gram. Default: 6."""
+    buckets: int | None = None
+    """Rows that n-grams are hashed to. Default: 12 for each word, up to 2 million."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._whole("min_n", 1, 20)
+        self._whole("max_n", self.min_n or 3, 20)
+        self._whole("buckets", 1, 10**8)
+        if not self.subwords:
+            self._refuse(("min_n", "max_n", "buckets"), "without subwords")
+        if self.baskets:
+            self._refuse(("reach",), "with window 'all'")
+        if self.add_output and (self.loss == "hierarchical" or self.subwords):
+            raise SettingError("add_output goes with neither the hierarchical loss nor subwords.")
+
+    @property
+    def baskets(self) -> bool:
+        return isinstance(self.window, str) and self.window == "all"
+
+    def _defaults(self, tokens: int, words: int) -> dict[str, Any]:
+        usual = super()._defaults(tokens, words)
+        if self.subwords:
+            buckets = min(max(12 * words, 10_000), 2_000_000)
+            usual |= {"min_n": 3, "max_n": max(6, self.min_n or 0), "buckets": buckets}
+        return usual
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkipGram(Unordered):
+    """Each word predicts the words around it (Mikolov et al. 2013)."""
+
+    name, predicts_context = "skipgram", True
+
+
+@dataclass(frozen=True, kw_only=True)
+class CBOW(Unordered):
+    """The words around a word predict it (Mikolov et al. 2013)."""
+
+    name, predicts_context = "cbow", False
+
+    context: Literal["mean", "sum"] = "mean"
+    """How the context's vectors are combined."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StructuredSkipGram(Word2Vec):
+    """Skip-gram with an output table for each relative position (Ling et al. 2015)."""
+
+    name, predicts_context, ordered = "structured-skipgram", True, True
+
+
+@dataclass(frozen=True, kw_only=True)
+class CWindow(Word2Vec):
+    """CBOW with the context's vectors joined in order (Ling et al. 2015)."""
+
+    name, predicts_context, ordered = "cwindow", False, True
