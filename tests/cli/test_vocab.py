@@ -2,6 +2,11 @@ import json
 import subprocess
 import sys
 
+import pytest
+
+from wordvane.cli.corpus_options import CorpusOptions
+from wordvane.errors import WordvaneWarning
+
 
 def test_words_go_to_standard_output_and_the_summary_to_standard_error(run, tmp_path):
     (tmp_path / "a.txt").write_text("The dog, the end")
@@ -12,6 +17,12 @@ def test_words_go_to_standard_output_and_the_summary_to_standard_error(run, tmp_
     assert "1 sentence (unit: line) in 1 document (each a file)" in result.err
     result = run("vocab", tmp_path, "--keep-case", "--max-words", 1, "--json")
     assert json.loads(result.out) == [{"word": "The", "count": 1}]
+
+
+def test_without_a_summary_what_was_left_out_is_still_told(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n1,word\n2,\n")
+    with pytest.warns(WordvaneWarning, match="1 row with no words"):
+        CorpusOptions().read([str(tmp_path)], progress=False)
 
 
 def test_a_function_can_be_named(run, tmp_path):

@@ -31,12 +31,14 @@ class CorpusOptions(Options):
     def read(
         self, sources: list[str], *, threads: int | None = None, progress: bool = True
     ) -> "Corpus":
-        """Read the corpus. The caller prints its summary, which holds every warning."""
+        """Read the corpus. With `progress` the caller prints its summary, so no warning is needed."""
         from wordvane.corpus import Corpus
 
         if not sources:
             raise SettingError("Name a corpus: a file, a folder, or - for standard input.")
-        with warnings.catch_warnings(action="ignore", category=WordvaneWarning):
+        with warnings.catch_warnings():
+            if progress:
+                warnings.simplefilter("ignore", WordvaneWarning)
             return Corpus(sources, threads=threads, progress=progress, **self.given())
 
     def inputs(self, sources: list[str]) -> list[Path]:
