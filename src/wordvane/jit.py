@@ -50,7 +50,7 @@ def method(name: str) -> Kernel:
     def call(self: Any, *args: Any) -> Any:
         raise TypeError("only kernels call this")
 
-    options = {**_OPTIONS, "_nrt": False}
+    options = {**_OPTIONS, "_nrt": False, "forceinline": True}
     overload(call, options, strict=False)(lambda self, *args: getattr(self.instance_class, name))
     return call
 

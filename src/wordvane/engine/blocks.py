@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.engine.chance import fill_alias
+from wordvane.engine.simd import aligned
 from wordvane.jit import kernel
 
 _USUAL_BLOCKS = int(os.environ.get("XP", 32))
@@ -55,7 +56,7 @@ def make_alias(weights: np.ndarray, first: np.ndarray) -> np.ndarray:
     """One table from which `chance.draw` samples within each range [first[b], first[b + 1])."""
     sizes = np.diff(first)
     mass = weights * np.repeat(sizes / np.add.reduceat(weights, first[:-1]), sizes)
-    alias = np.empty((len(weights), 2), np.uint32)
+    alias = aligned(len(weights), 2, dtype=np.uint32)
     for block in range(len(sizes)):
         fill_alias(alias, mass, first[block], first[block + 1])
     return alias

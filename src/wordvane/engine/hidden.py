@@ -10,7 +10,18 @@ import numpy as np
 
 from wordvane.engine.job import Hidden, Job
 from wordvane.engine.rowmath import add_row, clear_row, copy_row, prefetch_row
-from wordvane.engine.simd import Pointer, aligned, load, onward, prefetch, row, shift, splat, store
+from wordvane.engine.simd import (
+    Pointer,
+    aligned,
+    load,
+    onward,
+    prefetch,
+    prefetch_to_write,
+    row,
+    shift,
+    splat,
+    store,
+)
 from wordvane.engine.windows import Windows, position_slot
 from wordvane.jit import helper, inlined
 
@@ -105,6 +116,7 @@ def _compose_sums(layer: Layer, inputs: np.ndarray, begin: int, end: int, ring: 
             own, hidden = row(inputs, rows[t]), row(layer.hidden, t)
             j = 0
             while j < width:
+                prefetch_to_write(hidden, j + _AHEAD * width)
                 store(hidden, j, (load(high, j) - load(low, j) - load(own, j)) * scale)
                 j = onward(j)
 
@@ -124,7 +136,7 @@ def _spread_sums(layer: Layer, begin: int, end: int, ring: np.ndarray) -> None:
             )
             j = 0
             while j < width:
-                prefetch(ahead, j)
+                prefetch_to_write(ahead, j)
                 step = load(error, j)
                 store(low, j, load(low, j) + step)
                 store(high, j, load(high, j) - step)

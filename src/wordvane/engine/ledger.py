@@ -1,19 +1,18 @@
-"""Updates that wait for their rows' owners: "add gain × source[position] to table[row]"."""
+"""Updates that wait for their rows' owners: "add source[position] to table[row]"."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.rowmath import add_row, prefetch_row
-from wordvane.engine.simd import row
+from wordvane.engine.simd import fma, load, onward, prefetch, prefetch_to_write, row, splat, store
 from wordvane.jit import helper, inlined
 
-_AHEAD = 6  # entries between a row's prefetch and its use
+_AHEAD = 8  # entries between a row's prefetch and its use
 
 
 class Entries(NamedTuple):
     places: np.ndarray  # (row, position)
-    gains: np.ndarray
+    gains: np.ndarray  # how large a step each is, until `damp` makes it a factor
 
 
 class Ledger(NamedTuple):
@@ -23,7 +22,7 @@ class Ledger(NamedTuple):
     room: int  # entries for each chunk
     starts: np.ndarray
     block_of: np.ndarray
-    mass: np.ndarray  # by row: the sum of its gains' sizes, and zero between rounds
+    mass: np.ndarray  # by row: the sum of its gains, and zero between rounds
 
 
 def make_entries(room: int) -> Entries:
@@ -76,16 +75,16 @@ def collect(ledger: Ledger, block: int, chunks: int, entries: Entries) -> int:
 
 @helper
 def damp(ledger: Ledger, entries: Entries, count: int, most: float) -> None:
-    """Scale down the gains of each row whose sizes sum to more than `most`.
+    """Replace gains by factors, which are under 1 for a row whose gains sum to over `most`.
 
     They were all worked out against the same stale row, so in full they would overshoot.
     """
     places, gains, mass = row(entries.places, 0), row(entries.gains, 0), row(ledger.mass, 0)
     limit = np.float32(most)
     for i in range(count):
-        mass[places[2 * i]] += abs(gains[i])
+        mass[places[2 * i]] += gains[i]
     for i in range(count):
-        gains[i] *= limit / max(limit, mass[places[2 * i]])
+        gains[i] = limit / max(limit, mass[places[2 * i]])
     for i in range(count):
         mass[places[2 * i]] = 0
 
@@ -94,6 +93,12 @@ def damp(ledger: Ledger, entries: Entries, count: int, most: float) -> None:
 def settle(entries: Entries, count: int, table: np.ndarray, source: np.ndarray) -> None:
     places, gains, width = row(entries.places, 0), row(entries.gains, 0), table.shape[1]
     for i in range(count):
-        prefetch_row(row(table, places[2 * (i + _AHEAD)]), width)
-        prefetch_row(row(source, places[2 * (i + _AHEAD) + 1]), width)
-        add_row(row(table, places[2 * i]), gains[i], row(source, places[2 * i + 1]), width)
+        to, step = row(table, places[2 * i]), row(source, places[2 * i + 1])
+        next_to = row(table, places[2 * (i + _AHEAD)])
+        next_step = row(source, places[2 * (i + _AHEAD) + 1])
+        j, gain = 0, splat(gains[i])
+        while j < width:
+            prefetch_to_write(next_to, j)
+            prefetch(next_step, j)
+            store(to, j, fma(gain, load(step, j), load(to, j)))
+            j = onward(j)

@@ -20,7 +20,7 @@ from wordvane.engine.simd import (
     fma,
     load,
     onward,
-    prefetch,
+    prefetch_to_write,
     row,
     splat,
     store,
@@ -131,8 +131,8 @@ def attract(
         to_y = splat(gain[i] * row(output.pace, pairs[2 * i + 1])[0])
         j = 0
         while j < width:
-            prefetch(next_h, j)
-            prefetch(next_y, j)
+            prefetch_to_write(next_h, j)
+            prefetch_to_write(next_y, j)
             for _ in range(16 // LANES):  # one cache line
                 if j < width:
                     old_h, old_y = load(h, j), load(y, j)
@@ -172,9 +172,9 @@ def repel(
         a0 = a1 = a2 = a3 = a4 = b0 = b1 = b2 = b3 = b4 = splat(0.0)
         j = 0
         while j < width:
-            prefetch(next_one, j)
-            prefetch(next_two, j)
-            prefetch(next_noise, j)
+            prefetch_to_write(next_one, j)
+            prefetch_to_write(next_two, j)
+            prefetch_to_write(next_noise, j)
             a, b = load(one, j), load(two, j)
             y0, y1, y2, y3, y4 = load(n0, j), load(n1, j), load(n2, j), load(n3, j), load(n4, j)
             a0, b0 = fma(a, y0, a0), fma(b, y0, b0)

@@ -32,7 +32,7 @@ from wordvane.engine.ledger import (
 from wordvane.engine.losses import LOSSES, Turn
 from wordvane.engine.schedule import Schedule, Span
 from wordvane.engine.simd import aligned, row
-from wordvane.engine.team import claim, finish, ready
+from wordvane.engine.team import choose, claim, finish, ready
 from wordvane.engine.windows import Text, make_text, make_windows, read_chunk, round_span
 from wordvane.jit import kernel, method
 
@@ -41,7 +41,7 @@ _MAX_ROUND, _MIN_ROUND, _WORDS_FOR_A_POSITION = (
     64,
     int(os.environ.get("XW", 4)),
 )
-_MAX_ROUND_BYTES = 16 << 20
+_MAX_ROUND_BYTES = int(os.environ.get("XB", 16)) << 20
 # An input row's occurrences in a round count in full until they and the rate multiply to this.
 _INPUT_STEP = float(os.environ.get("XD", 1))
 
@@ -61,6 +61,7 @@ class Net(NamedTuple):
 class Desk(NamedTuple):
     """One thread's working memory."""
 
+    seat: tuple[int, int]
     ring: np.ndarray
     entries: Entries
     scratch: Any  # the loss's
@@ -76,7 +77,7 @@ class Rounds(Schedule):
         )
         text = make_text(job, positions)
         chunks, room = text.most_chunks(), text.room()
-        loss = maker.make(chunks, text.chunk)
+        loss = maker.make(chunks, room)
         self.outputs, self.output_row_of = maker.outputs, maker.row_of
         self._phases = (chunks, maker.blocks, chunks, len(job.blocks.first) - 1)
         self.tasks, self.members = sum(self._phases), min(threads, maker.blocks)
@@ -91,8 +92,8 @@ class Rounds(Schedule):
         layer = Layer(int(job.hidden), job.window, job.tables, windows, hidden, error, change)
         ledger = make_ledger(chunks, room, job.blocks.block_of)
         desks = [
-            Desk(make_ring(job), make_entries(len(hidden)), maker.scratch())
-            for _ in range(self.members)
+            Desk((member, self.members), make_ring(job), make_entries(len(hidden)), maker.scratch())
+            for member in range(self.members)
         ]
         # A row's step comes back undiluted from each hidden vector, unless that is a mean.
         step = _INPUT_STEP / (
@@ -126,6 +127,7 @@ def _run(
             task, phase = task - phases[phase], phase + 1
         if index >= span.end or not ready(board, ticket - task):
             return
+        task = choose(board, ticket - task, phases[phase], desk.seat)
         first, chunks = round_span(len(text.sentence_at), text.rounds, index)
         rate = span.rate - span.fall * (index + 0.5)
         key = mix(mix(text.key) + (index << 20) + (phase << 18) + task)

@@ -3,6 +3,7 @@
 Kernels reach rows through pointers, which cost neither a bounds test nor a reference count.
 """
 
+import math
 import operator
 from typing import Any
 
@@ -30,12 +31,23 @@ def padded(dim: int) -> int:
     return -(-dim // LANES) * LANES
 
 
-def aligned(*shape: int) -> np.ndarray:
-    """Float32 zeros that begin on a cache line, or on a huge page if they fill several."""
-    size = int(np.prod(shape, dtype=np.int64))
-    boundary = _HUGE_PAGE if size >= _HUGE_PAGE else 64
-    raw = np.zeros(size + boundary // 4, np.float32)
-    return raw[-raw.ctypes.data % boundary // 4 :][:size].reshape(shape)
+def aligned(*shape: int, dtype: Any = np.float32) -> np.ndarray:
+    """Zeros that begin on a cache line, or on a huge page unless they are few.
+
+    Rows are reached at random, and on small pages most of them would miss the TLB. NumPy asks
+    for huge pages, where the system has them, for allocations of twice that size.
+    """
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    boundary = _HUGE_PAGE if size >= _HUGE_PAGE // 8 else 64
+    raw = np.zeros((-(-size // boundary) + 1) * boundary, np.uint8)
+    return raw[-raw.ctypes.data % boundary :][:size].view(dtype).reshape(shape)
+
+
+def placed(array: np.ndarray, dtype: Any) -> np.ndarray:
+    """An `aligned` copy."""
+    result = aligned(*array.shape, dtype=dtype)
+    result[...] = array
+    return result
 
 
 class _Vec(types.Type):
@@ -114,13 +126,19 @@ def store(_: Any, pointer: Any, offset: Any, value: Any) -> Any:
     return types.void(pointer, types.intp, vec), emit
 
 
-@intrinsic
-def prefetch(_: Any, pointer: Any, offset: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _register_at(builder, *args)
-        call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, _I32(0), _I32(3), _I32(1)])
+def _prefetcher(to_write: bool) -> Any:
+    def typed(_: Any, pointer: Any, offset: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            hints = [_I32(int(to_write)), _I32(3), _I32(1)]
+            call(builder, "llvm.prefetch.p0", ir.VoidType(), [_register_at(builder, *args), *hints])
 
-    return types.void(pointer, types.intp), emit
+        return types.void(pointer, types.intp), emit
+
+    return intrinsic(typed)
+
+
+# A line that is fetched to be read costs a second trip to its last owner when it is written.
+prefetch, prefetch_to_write = _prefetcher(False), _prefetcher(True)
 
 
 @intrinsic

@@ -29,7 +29,7 @@ from wordvane.engine.pairs import (
 )
 from wordvane.engine.schedule import Schedule, Span
 from wordvane.engine.simd import Pointer, row
-from wordvane.engine.team import claim, finish, ready, stopped
+from wordvane.engine.team import choose, claim, finish, ready, stopped
 from wordvane.engine.windows import Text, Windows, make_text, make_windows, round_span
 from wordvane.jit import inlined, kernel
 
@@ -54,6 +54,7 @@ class Net(NamedTuple):
 class Desk(NamedTuple):
     """One thread's working memory."""
 
+    seat: tuple[int, int]
     windows: Windows
     blocks: np.ndarray
     targets: Slice
@@ -88,7 +89,10 @@ class Square(Schedule):
         sharing = np.clip(np.sqrt(traffic / _SHARING_COUNT), 1, most)
         self.extras = {"sharing": np.stack([sharing * 0, sharing], axis=1).astype(np.uint8)}
         self.pace[:] = np.sqrt(_FULL_PACE_COUNT / np.maximum(traffic, _FULL_PACE_COUNT))
-        self._working = buckets, [_make_desk(chunks * text.room()) for _ in range(self.members)]
+        self._working = (
+            buckets,
+            [_make_desk((k, self.members), chunks * text.room()) for k in range(self.members)],
+        )
 
     def _work(self, board: np.ndarray, member: int, text: Text, span: Span) -> None:
         net = Net(Input(self.inputs, self.pace), self._output, self.extras["sharing"], self.tally)
@@ -96,10 +100,10 @@ class Square(Schedule):
         _run(board, text, span, self._side, buckets, net, desks[member])
 
 
-def _make_desk(positions: int) -> Desk:
+def _make_desk(seat: tuple[int, int], positions: int) -> Desk:
     blocks = np.empty(positions, np.uint8)
     return Desk(
-        make_windows(positions), blocks, make_slice(), make_slice(), negative.make_scratch()
+        seat, make_windows(positions), blocks, make_slice(), make_slice(), negative.make_scratch()
     )
 
 
@@ -116,17 +120,18 @@ def _run(
         in_phase = task if task < shards else (task - shards) % across
         if index >= span.end or not ready(board, ticket - in_phase):
             return
+        chosen = choose(board, ticket - in_phase, shards if task < shards else across, desk.seat)
         if task < shards:
             first, turns = round_span(len(text.sentence_at), text.rounds, index)
-            mine = first + turns * task // shards, first + turns * (task + 1) // shards
-            sort_shard(text, mine, desk.windows, desk.blocks, buckets, task)
+            mine = first + turns * chosen // shards, first + turns * (chosen + 1) // shards
+            sort_shard(text, mine, desk.windows, desk.blocks, buckets, chosen)
         else:
             key = mix(mix(text.key) + index)
             mask, stray = key & blocks - 1, key >> 32 & blocks - 1
             for cell in range(side * side * buckets.tables):
                 table, step = cell % buckets.tables, cell // buckets.tables // side
                 step += (task - shards) // across * side
-                out = in_phase * side + cell // buckets.tables % side
+                out = chosen * side + cell // buckets.tables % side
                 rate = span.rate - span.fall * (index + (step + 0.5) / blocks)
                 own = (out * blocks + (out ^ step ^ mask)) * buckets.tables + table
                 other = ((out ^ stray) * blocks + (out ^ step ^ mask)) * buckets.tables + table

@@ -23,7 +23,8 @@ from wordvane.engine.simd import call, row
 from wordvane.jit import inlined
 
 # The board's counters, each on a cache line of its own.
-_CLAIMED, _FINISHED, _STOP = 0, 16, 32
+_CLAIMED, _FINISHED, _STOP, _TAKEN = 0, 16, 32, 48
+MAX_CHOICES = 1024
 _SPINS_BEFORE_YIELDING = 2000
 
 if sys.platform == "win32":
@@ -42,7 +43,7 @@ def run_team(
 
     The calling thread only waits, so it sees Ctrl-C at once, and stops the others.
     """
-    board = np.zeros(_STOP + 16, np.int64)
+    board = np.zeros(_TAKEN + MAX_CHOICES, np.int64)
     with ThreadPoolExecutor(threads) as pool:
         try:
             running = {pool.submit(work, board, member) for member in range(threads)}
@@ -61,6 +62,14 @@ def _increment(_: Any, pointer: Any) -> Any:
         return builder.atomic_rmw("add", args[0], ir.IntType(64)(1), "acq_rel")
 
     return types.int64(pointer), emit
+
+
+@intrinsic
+def _exchange(_: Any, pointer: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.atomic_rmw("xchg", *args, "acq_rel")
+
+    return types.int64(pointer, types.int64), emit
 
 
 @intrinsic
@@ -100,6 +109,22 @@ def ready(board: np.ndarray, tasks: int) -> bool:
         if spins > _SPINS_BEFORE_YIELDING:
             _yield()
     return False
+
+
+@inlined
+def choose(board: np.ndarray, first: int, tasks: int, seat: tuple[int, int]) -> int:
+    """Once `ready`: one of the phase's `tasks` for the ticket, where the phase began at `first`.
+
+    Member seat[0] of seat[1] takes the same tasks in every round if it can, so that their rows stay
+    in its cache. When those are gone, it takes the others' from the far end.
+    """
+    home, end = tasks * seat[0] // seat[1], tasks * (seat[0] + 1) // seat[1]
+    for tried in range(tasks):
+        task = home + tried if home + tried < end else (end - 1 - tried + tasks) % tasks
+        taken = row(board, _TAKEN + task)
+        if _read(taken) != first + 1 and _exchange(taken, first + 1) != first + 1:
+            break
+    return task
 
 
 @inlined

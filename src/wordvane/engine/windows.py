@@ -6,7 +6,7 @@ import numpy as np
 
 from wordvane.engine.chance import below, derive_key, mix, shuffled
 from wordvane.engine.job import Job
-from wordvane.engine.simd import row
+from wordvane.engine.simd import placed, row
 from wordvane.jit import helper, inlined, kernel
 
 _MAX_CHUNK, _MIN_CHUNK, _CHUNKS_IN_A_ROUND = 1024, 8, 32
@@ -56,7 +56,7 @@ def make_text(job: Job, positions_in_a_round: float) -> Text:
     return Text(
         ids=_read_only(job.ids),
         bounds=_read_only(job.bounds),
-        words=np.stack([job.keep * (2**32 - 1), job.blocks.row_of], axis=1).astype(np.uint32),
+        words=placed(np.stack([job.keep * (2**32 - 1), job.blocks.row_of], axis=1), np.uint32),
         window=job.window,
         narrowest=job.window if job.fixed else 1,
         baskets=job.baskets,

@@ -32,8 +32,8 @@ class Maker(Protocol):
     bytes_for_a_position: float
     errors_in_place: bool  # of the hidden vectors
 
-    def make(self, chunks: int, chunk: int) -> Any:
-        """For rounds of at most `chunks` chunks, each with at most `chunk` centers."""
+    def make(self, chunks: int, room: int) -> Any:
+        """For rounds of at most `chunks` chunks, each with at most `room` positions."""
 
     def scratch(self) -> Any:
         """One thread's working memory."""

@@ -1,7 +1,7 @@
 """Losses whose examples each score a list of rows from all over the output table.
 
-A chunk scores against the frozen table and posts its gradients to a ledger, which the rows' owners
-settle. Such a loss only says which rows to `select`, and how to `weigh` their scores.
+A chunk scores against the frozen table, sums its gradients for each row, and posts the sums to a
+ledger, which the rows' owners settle. Such a loss only says which rows to `select`, and how to `weigh` their scores.
 """
 
 import os
@@ -24,7 +24,7 @@ from wordvane.engine.ledger import (
     settle,
 )
 from wordvane.engine.losses.base import Turn
-from wordvane.engine.rowmath import clear_row
+from wordvane.engine.rowmath import add_row, clear_row, prefetch_row
 from wordvane.engine.simd import (
     Pointer,
     aligned,
@@ -42,6 +42,8 @@ from wordvane.jit import inlined, method
 
 # An output row's gains in a round count in full until their sizes sum to this.
 _OUTPUT_STEP = float(os.environ.get("XO", 0.5))
+_SHARING = 16  # positions whose rules get the same key, and so draw the same rows
+_AHEAD = 12  # entries between a row's prefetch and its use
 _CENTER = int(Hidden.CENTER)
 
 _select, _weigh = method("select"), method("weigh")
@@ -49,10 +51,13 @@ _select, _weigh = method("select"), method("weigh")
 
 class Scratch(NamedTuple):
     targets: np.ndarray
-    rows: np.ndarray
+    groups: np.ndarray  # of targets that are scored together: position, targets, end in `rows`
+    rows: np.ndarray  # all that the chunk lists, in order
+    spare: np.ndarray  # for the rule: a number for each of them
+    entry_of: np.ndarray  # and the entry of each
+    recent: np.ndarray  # row -> its entry, if the entry there agrees
+    entries: Entries  # the distinct rows, in the order of first use
     scores: np.ndarray
-    spare: np.ndarray  # for the rule: a number for each row
-    entries: Entries
 
 
 class Listed(NamedTuple):
@@ -67,55 +72,98 @@ class Listed(NamedTuple):
     table: np.ndarray
     bias: np.ndarray  # empty if there is none
     ledger: Ledger
+    steps: np.ndarray  # what the ledger's entries add to rows of the table
+    bias_steps: np.ndarray
 
     def score(self, layer: Layer, begin: int, end: int, turn: Turn, scratch: Scratch) -> None:
-        words = row(layer.windows.rows, 0)
-        left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
-        targets, rows = row(scratch.targets, 0), row(scratch.rows, 0)
-        scores, spare = row(scratch.scores, 0), row(scratch.spare, 0)
-        width, rate, entered = self.table.shape[1], np.float32(turn.rate), 0
+        groups, distinct = _list_rows(self, layer, begin, end, turn, scratch)
+        places, sizes = row(scratch.entries.places, 0), row(scratch.entries.gains, 0)
+        width, rate, scores = self.table.shape[1], np.float32(turn.rate), row(scratch.scores, 0)
         for t in range(begin, end):
             clear_row(row(layer.error, t), width)
-            low, count = t - left[t], np.int64(left[t]) + np.int64(right[t])
-            for i in range(count):
-                targets[i] = words[low + i + (low + i >= t)]
-            if layer.kind != _CENTER:
-                targets[0], count = words[t], min(count, 1)
-            together = max(count, 1) if layer.tables == 1 else 1
-            for first in range(0, count, together):
-                table = 0
-                if layer.tables > 1:
-                    table = position_slot(low + first + (low + first >= t) - t, layer.window)
-                key = turn.key + (t << 32) + (first << 20)
-                listed = _select(self.rule, shift(targets, first), together, key, rows, spare)
-                for i in range(listed):
-                    rows[i] = rows[i] * layer.tables + table
-                for i in range(listed, listed + 3):
-                    rows[i] = rows[0]
-                _dot_rows(row(layer.hidden, t), self.table, rows, listed, scores)
-                for i in range(listed if len(self.bias) else 0):
-                    scores[i] += row(self.bias, rows[i])[0]
-                measured = (turn.key + t) & turn.unmeasured == 0
-                loss = _weigh(self.rule, together, listed, rows, scores, spare, measured)
-                if measured:
-                    turn.tally[0] += loss
-                    turn.tally[1] += together
-                for i in range(listed):
-                    scores[i] *= rate
-                    enter(scratch.entries, entered + i, rows[i], t, scores[i])
-                for i in range(listed, listed + 3):
-                    scores[i] = 0
-                _add_rows(row(layer.error, t), self.table, rows, listed, scores)
-                entered += listed
-        post(self.ledger, turn.task, scratch.entries, entered)
+        first = readied = used = 0
+        for group in range(groups):
+            t, count, stop = (
+                scratch.groups[group, 0],
+                scratch.groups[group, 1],
+                scratch.groups[group, 2],
+            )
+            listed, hidden = stop - first, row(layer.hidden, t)
+            rows, entry_of = row(scratch.rows, first), row(scratch.entry_of, first)
+            for i in range(listed):
+                used = max(used, entry_of[i])
+            while readied < min(used + _AHEAD, distinct):
+                prefetch_row(row(self.table, places[2 * readied]), width)
+                clear_row(row(self.steps, places[2 * readied + 1]), width)
+                readied += 1
+            _dot_rows(hidden, self.table, rows, listed, scores)
+            for i in range(listed if len(self.bias) else 0):
+                scores[i] += row(self.bias, rows[i])[0]
+            measured = (turn.key + t) & turn.unmeasured == 0
+            spare = row(scratch.spare, first)
+            loss = _weigh(self.rule, count, listed, rows, scores, spare, measured)
+            if measured:
+                turn.tally[0] += loss
+                turn.tally[1] += count
+            for i in range(listed):
+                gain, step = scores[i] * rate, places[2 * entry_of[i] + 1]
+                scores[i] = gain
+                sizes[entry_of[i]] += abs(gain)
+                row(self.bias_steps, step)[0] += gain
+                add_row(row(self.steps, step), gain, hidden, width)
+            store(scores, listed, splat(0.0))
+            _add_rows(row(layer.error, t), self.table, rows, listed, scores)
+            first = stop
+        post(self.ledger, turn.task, scratch.entries, distinct)
 
     def learn(self, layer: Layer, ledger: Ledger, turn: Turn, scratch: Scratch) -> None:
         entries = scratch.entries
         count = collect(self.ledger, turn.task, turn.chunks, entries)
         damp(self.ledger, entries, count, _OUTPUT_STEP)
-        settle(entries, count, self.table, layer.hidden)
+        settle(entries, count, self.table, self.steps)
         for i in range(count if len(self.bias) else 0):
-            self.bias[entries.places[i, 0]] += entries.gains[i]
+            place = row(entries.places, i)
+            row(self.bias, place[0])[0] += entries.gains[i] * self.bias_steps[place[1]]
+
+
+@inlined
+def _list_rows(
+    loss: Listed, layer: Layer, begin: int, end: int, turn: Turn, scratch: Scratch
+) -> tuple[int, int]:
+    """List a chunk's rows first, so that they can be fetched ahead. Counts groups and entries."""
+    words, targets = row(layer.windows.rows, 0), row(scratch.targets, 0)
+    left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
+    rows, groups, listed = row(scratch.rows, 0), 0, 0
+    for t in range(begin, end):
+        low, count = t - left[t], np.int64(left[t]) + np.int64(right[t])
+        if layer.kind == _CENTER:
+            for i in range(count):
+                targets[i] = words[low + i + (low + i >= t)]
+        else:
+            targets[0], count = words[t], min(count, 1)
+        together = max(count, 1) if layer.tables == 1 else 1
+        for first in range(0, count, together):
+            key = turn.key + (t // _SHARING << 32) + (first << 20)
+            to = shift(rows, listed), row(scratch.spare, listed)
+            stop = listed + _select(loss.rule, shift(targets, first), together, key, to[0], to[1])
+            if layer.tables > 1:
+                table = position_slot(low + first + (low + first >= t) - t, layer.window)
+                for i in range(listed, stop):
+                    rows[i] = rows[i] * layer.tables + table
+            group = row(scratch.groups, groups)
+            group[0], group[1], group[2] = t, together, stop
+            groups, listed = groups + 1, stop
+    places, recent = row(scratch.entries.places, 0), row(scratch.recent, 0)
+    distinct, first_step = 0, turn.task * loss.ledger.room
+    for i in range(listed):
+        at = np.int64(recent[rows[i]])
+        known = (at < distinct) & (places[2 * at] == rows[i])
+        at = distinct + (at - distinct) * known
+        recent[rows[i]] = row(scratch.entry_of, i)[0] = at
+        enter(scratch.entries, at, rows[i], first_step + at, 0.0)
+        row(loss.bias_steps, first_step + at)[0] = 0
+        distinct += 1 - known
+    return groups, distinct
 
 
 @inlined
@@ -152,7 +200,7 @@ def _add_rows(to: Pointer, table: np.ndarray, rows: Pointer, count: int, gains: 
 
 
 class ListedMaker:
-    """`rows` gives, for a number of targets that are scored together, the most rows listed."""
+    """The rule lists up to `per_target` rows for each target, and `shared` more for all of them."""
 
     errors_in_place = False
 
@@ -162,24 +210,31 @@ class ListedMaker:
         self._rule, self._block_of = rule, blocks.block_of.repeat(job.tables)
         self.outputs, self.row_of = aligned(len(self._block_of), job.hidden_width), blocks.row_of
         self.blocks = len(blocks.first) - 1
-        self._bias = np.zeros(len(self.outputs) * biased, np.float32)
+        self._bias = aligned(len(self.outputs) * biased)
         self.extras = {"bias": self._bias} if biased else {}
-        targets = job.most_contexts if job.hidden == Hidden.CENTER else 1
-        self._most = targets * per_target + shared * (targets if job.by_position else 1)
-        self._targets = job.most_contexts
-        self.bytes_for_a_position = 4.0 * job.hidden_width + 3 * self._most
+        self._targets = job.most_contexts if job.hidden == Hidden.CENTER else 1
+        self._groups = self._targets if job.by_position else 1
+        self._listed = self._targets * per_target + self._groups * shared
+        self._entries = (per_target + shared) * self._groups
+        rows = 1 + min(self._entries, 40) / 5  # a guess at the error and the steps
+        self.bytes_for_a_position = 4 * job.hidden_width * rows + self._listed
 
-    def make(self, chunks: int, chunk: int) -> Listed:
-        self._entries = chunks * chunk * self._most
-        ledger = make_ledger(chunks, chunk * self._most, self._block_of)
-        return Listed(self._rule, self.outputs, self._bias, ledger)
+    def make(self, chunks: int, room: int) -> Listed:
+        self._positions, room = room, min(room * self._entries, len(self.outputs))
+        ledger = make_ledger(chunks, room, self._block_of)
+        self._room = chunks * room
+        steps = aligned(self._room, self.outputs.shape[1])
+        return Listed(self._rule, self.outputs, self._bias, ledger, steps, aligned(self._room))
 
     def scratch(self) -> Scratch:
-        room = self._most + 32
+        listed = self._positions * self._listed + 32
         return Scratch(
-            np.zeros(self._targets + 16, np.int64),
-            np.zeros(room, np.int64),
-            aligned(room),
-            aligned(room),
-            make_entries(self._entries),
+            targets=np.zeros(self._targets + 16, np.int64),
+            groups=np.zeros((self._positions * self._groups, 3), np.int64),
+            rows=np.zeros(listed, np.uint32),
+            spare=np.zeros(listed, np.float32),
+            entry_of=np.zeros(listed, np.int32),
+            recent=aligned(len(self.outputs), dtype=np.int32),
+            entries=make_entries(self._room),
+            scores=aligned(self._listed + 32),
         )

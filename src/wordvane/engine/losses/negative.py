@@ -15,7 +15,7 @@ from wordvane.engine.ledger import Entries, Ledger, collect, make_entries
 from wordvane.engine.losses.base import Turn
 from wordvane.engine.negative import BATCH, NOISE, Input, Output, advance_noise, attract, repel_all
 from wordvane.engine.rowmath import copy_row
-from wordvane.engine.simd import aligned, load, onward, prefetch, row, store
+from wordvane.engine.simd import aligned, load, onward, prefetch_to_write, row, store
 
 
 class Scratch(NamedTuple):
@@ -58,7 +58,7 @@ class Negative(NamedTuple):
                 ahead = row(layer.hidden, places[2 * (at + BATCH + i) + 1])
                 j = 0
                 while j < width:
-                    prefetch(ahead, j)
+                    prefetch_to_write(ahead, j)
                     store(hidden, j, load(after, j) - load(hidden, j))
                     j = onward(j)
 
@@ -73,8 +73,8 @@ class NegativeMaker:
         self.extras: dict[str, np.ndarray] = {}
         self.blocks = len(job.blocks.first) - 1
 
-    def make(self, chunks: int, chunk: int) -> Negative:
-        self._positions = chunks * (chunk + 2 * self._job.window + 1)
+    def make(self, chunks: int, room: int) -> Negative:
+        self._positions = chunks * room
         return Negative(self._output)
 
     def scratch(self) -> Scratch:

@@ -23,7 +23,7 @@ class Softmax(NamedTuple):
 
     def select(self, targets: Pointer, count: int, key: int, rows: Pointer, less: Pointer) -> int:
         words = len(self.correction)
-        listed, shared = count + (self.drawn or words), mix(key & ~(7 << 32))
+        listed, shared = count + (self.drawn or words), mix(key)
         for i in range(count):
             rows[i] = targets[i]
         for i in range(count, listed):
