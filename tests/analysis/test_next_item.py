@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wordvane import Corpus, Vectors
+from wordvane import Corpus, SkipGram, Vectors, load_model, train
 from wordvane.analysis.next_item import evaluate_next_item, rereading_options
 from wordvane.errors import InputError
 
@@ -48,6 +48,18 @@ def test_saved_settings_read_the_corpus_again(options):
 def test_saved_settings_cannot_name_code_or_files(saved):
     with pytest.raises(InputError, match="not saved"):
         rereading_options({"hold_out_last": True, **saved})
+
+
+def test_a_saved_model_beats_popularity_on_planted_shelves(tmp_path):
+    chance = np.random.default_rng(2)
+    rows = [f"{n},{n % 20}-{place}" for n in range(1000) for place in chance.permutation(5)]
+    table = tmp_path / "orders.csv"
+    table.write_text("\n".join(["basket,item", *rows]))
+    corpus = Corpus(table, column="item", group_by="basket", hold_out_last=True)
+    train(corpus, SkipGram(dim=16, epochs=20)).save(tmp_path / "a.wv")
+    model = load_model(tmp_path / "a.wv")
+    result = evaluate_next_item(model.vectors, table, top=4, **rereading_options(model.corpus))
+    assert result.score > 0.9 > 0.1 > result.popularity
 
 
 def test_vectors_that_saw_the_answers_are_refused():

@@ -31,7 +31,7 @@ class CorpusOptions(Options):
     def read(
         self, sources: list[str], *, threads: int | None = None, progress: bool = True
     ) -> "Corpus":
-        """Read the corpus. With `progress` the caller prints its summary, so no warning is needed."""
+        """Read the corpus. With `progress` the caller prints its summary, in place of warnings."""
         from wordvane.corpus import Corpus
 
         if not sources:
