@@ -17,6 +17,12 @@ _HOMES = {
     "CBOW": "models",
     "StructuredSkipGram": "models",
     "CWindow": "models",
+    "GloVe": "models",
+    "PPMISVD": "models",
+    "cooccurrences": "models.counts.counting",
+    "LSA": "models",
+    "LDA": "models",
+    "NNLM": "models",
     "Vectors": "vectors",
     "load": "vectors",
     "evaluate": "analysis",
@@ -29,13 +35,19 @@ if TYPE_CHECKING:
     from wordvane.analysis import compare_scores as compare_scores
     from wordvane.analysis import evaluate as evaluate
     from wordvane.corpus import Corpus as Corpus
-    from wordvane.models import train as train
-    from wordvane.models import load_model as load_model
+    from wordvane.models import CBOW as CBOW
+    from wordvane.models import LDA as LDA
+    from wordvane.models import LSA as LSA
+    from wordvane.models import NNLM as NNLM
+    from wordvane.models import PPMISVD as PPMISVD
+    from wordvane.models import CWindow as CWindow
+    from wordvane.models import GloVe as GloVe
     from wordvane.models import Model as Model
     from wordvane.models import SkipGram as SkipGram
-    from wordvane.models import CBOW as CBOW
     from wordvane.models import StructuredSkipGram as StructuredSkipGram
-    from wordvane.models import CWindow as CWindow
+    from wordvane.models import load_model as load_model
+    from wordvane.models import train as train
+    from wordvane.models.counts.counting import cooccurrences as cooccurrences
     from wordvane.vectors import Vectors as Vectors
     from wordvane.vectors import load as load
 

@@ -2,14 +2,18 @@
 
 from wordvane.errors import InputError
 from wordvane.files import PathLike
+from wordvane.models.counts.settings import PPMISVD, GloVe
 from wordvane.models.model import Model
+from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.settings import Settings
+from wordvane.models.topics.settings import LDA, LSA
 from wordvane.models.word2vec.settings import CBOW, CWindow, SkipGram, StructuredSkipGram
 from wordvane.vectors import Vectors, left_behind, load
 from wordvane.vectors.formats import wv
 
 MODELS: dict[str, type[Settings]] = {
-    kind.name: kind for kind in (SkipGram, CBOW, StructuredSkipGram, CWindow)
+    kind.name: kind
+    for kind in (SkipGram, CBOW, StructuredSkipGram, CWindow, GloVe, PPMISVD, LSA, LDA, NNLM)
 }
 
 

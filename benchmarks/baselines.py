@@ -1,0 +1,168 @@
+"""GloVe, LSA, PPMI-SVD, LDA and NNLM, from text to a saved model, each beside its peer."""
+
+import shlex
+import sys
+import tarfile
+import tempfile
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from harness import WORDVANE, measure, parser, print_table, unpack
+from scipy.sparse.linalg import svds
+from sklearn.metrics import normalized_mutual_info_score
+
+import wordvane
+from wordvane.models.texts import encode
+from wordvane.models.topics.bags import bags, weigh
+from wordvane.models.topics.model import mixtures
+from wordvane.models.word2vec.material import Material
+
+JOBS = ("glove", "lsa", "ppmi-svd", "lda", "bbc", "nnlm")
+SETS = ("questions-words.txt", "wordsim353.tsv", "simlex999.txt")
+PEERS = Path(__file__).with_name("baselines_peers.py")
+HELD_OUT_DOCUMENTS = 200
+
+
+class Race:
+    """Each job yields rows of a program, its cost and its quality."""
+
+    def __init__(self, options, folder):
+        self.options, self.folder, self.saved = options, folder, folder / "ours.wv"
+        self.text = unpack(options.data, "wiki17m.txt", folder)
+        if options.lines:
+            with self.text.open() as whole:
+                self.text = folder / "part.txt"
+                self.text.write_text("".join(islice(whole, options.lines)))
+
+    def ours(self, name, *settings):
+        """The cost and the model. A first run on a few lines compiles the kernels."""
+        with self.text.open() as whole:
+            (self.folder / "few.txt").write_text("".join(islice(whole, 20)))
+        flags = ["-o", self.saved, "--threads", self.options.threads, *settings]
+        measure([*WORDVANE, "train", name, self.folder / "few.txt", *flags])
+        return measure([*WORDVANE, "train", name, self.text, *flags]), wordvane.load_model(
+            self.saved
+        )
+
+    def peer(self, name, python=sys.executable, text=None):
+        """The cost and the arrays that it saved."""
+        result = self.folder / "peer.npz"
+        cost = measure([python, PEERS, name, text or self.text, result, self.options.threads])
+        with np.load(result) as arrays:
+            return cost, dict(arrays)
+
+    def scores(self, vectors):
+        found = [wordvane.evaluate(vectors, self.options.data / "eval" / s).score for s in SETS]
+        return "analogies {:.1%}, WordSim-353 {:.3f}, SimLex-999 {:.3f}".format(*found)
+
+    def glove(self):
+        passes, threads = self.options.passes, self.options.threads
+        cost, model = self.ours("glove", "--window", 10, "--x-max", 10, "--epochs", passes)
+        yield "wordvane", cost, self.scores(model.vectors)
+        if self.options.stanford:
+            text, folder, programs = (
+                shlex.quote(str(path.resolve()))
+                for path in (self.text, self.folder, self.options.stanford)
+            )
+            script = f"""set -e; cd {folder}
+                {programs}/vocab_count -min-count 5 < {text} > vocab
+                {programs}/cooccur -memory 4 -vocab-file vocab -window-size 10 < {text} > counts
+                {programs}/shuffle -memory 4 < counts > shuffled
+                {programs}/glove -save-file stanford -threads {threads} -input-file shuffled \
+                    -x-max 10 -iter {passes} -vector-size 100 -vocab-file vocab"""
+            cost = measure(["sh", "-c", script])
+            yield "Stanford", cost, self.scores(wordvane.load(self.folder / "stanford.txt"))
+
+    def lsa(self):
+        cost, model = self.ours("lsa", "--weighting", "tf-idf")
+        corpus = wordvane.Corpus(self.text)
+        matrix = bags(corpus.ids, corpus.document_bounds, len(corpus.words))
+        weigh(matrix, model.arrays["word_weights"], "tf-idf")
+        exact = np.sort(svds(matrix, 100, return_singular_vectors=False))[::-1]
+
+        def error(values):
+            return f"singular values within {abs(values / exact - 1).max():.0e} of SciPy's"
+
+        yield "wordvane", cost, f"{error(model.singular_values)}; {self.scores(model.vectors)}"
+        cost, theirs = self.peer("lsa")
+        yield "gensim", cost, error(theirs["values"])
+
+    def ppmi_svd(self):
+        cost, model = self.ours("ppmi-svd")
+        yield "wordvane", cost, self.scores(model.vectors)
+
+    def lda(self):
+        whole, lines = self.text, self.text.read_text().splitlines(keepends=True)
+        step = max(2, len(lines) // HELD_OUT_DOCUMENTS)
+        held_out = [line.split() for line in lines[::step]]
+        del lines[::step]
+        self.text = self.folder / "training.txt"
+        self.text.write_text("".join(lines))
+        cost, model = self.ours("lda", "--dim", 100, "--epochs", self.options.sweeps)
+        yield "wordvane", cost, completion(model.vectors, model.topics, held_out)
+        cost, theirs = self.peer("lda")
+        topics = theirs["topics"][:, np.argsort(encode(model.vectors, [theirs["words"]])[0])]
+        yield "gensim", cost, completion(model.vectors, topics, held_out)
+        self.text = whole
+
+    def bbc(self):
+        with tarfile.open(self.options.data / "bbc.tar.xz") as archive:
+            archive.extractall(self.folder, filter="data")
+        articles, reading = self.folder / "bbc", ["--encoding-errors", "replace"]
+        corpus = wordvane.Corpus(articles, encoding_errors="replace")
+        sections = [Path(name).parent.name for name in corpus.document_names()]
+        sections = np.unique(sections, return_inverse=True)[1]
+        for seed in (1, 2, 3):
+            flags = ["--dim", 5, "--seed", seed, "--threads", self.options.threads, *reading]
+            cost = measure([*WORDVANE, "train", "lda", articles, "-o", self.saved, *flags])
+            topics = wordvane.load_model(self.saved).embed(corpus).argmax(axis=1)
+            purity = sum(np.bincount(sections[topics == k]).max() for k in set(topics)) / len(
+                topics
+            )
+            information = normalized_mutual_info_score(sections, topics)
+            yield f"wordvane, seed {seed}", cost, f"purity {purity:.1%}, NMI {information:.2f}"
+
+    def nnlm(self):
+        cost, model = self.ours("nnlm", "--epochs", 1, "--held-out")
+        text, sample = Material.of(wordvane.Corpus(self.text)).split()
+        text, sample = (part.with_words(model.vectors.words) for part in (text, sample))
+        unigram = len(text.ids) / np.exp(np.log(text.counts[sample.ids]).mean())
+        own = np.exp(model.held_out_losses[-1])
+        yield "wordvane", cost, f"perplexity {own:.0f} (unigram {unigram:.0f})"
+        if self.options.torch:
+            ids = self.folder / "ids.npz"
+            np.savez(ids, text=text.ids, bounds=text.bounds, sample=sample.ids, cuts=sample.bounds)
+            cost, theirs = self.peer("nnlm", self.options.torch, ids)
+            yield "PyTorch", cost, f"perplexity {theirs['perplexity']:.0f}"
+
+
+def completion(vectors, topics, documents):
+    """The perplexity of each document's odd words, with its mixture found from the even ones."""
+    seen, asked = (encode(vectors, [words[half::2] for words in documents]) for half in (0, 1))
+    shares = mixtures(bags(*seen, len(vectors)), topics, alpha=0.1)
+    chances = np.einsum("tk,kt->t", shares.repeat(np.diff(asked[1]), axis=0), topics[:, asked[0]])
+    return f"perplexity {np.exp(-np.log(chances).mean()):.0f}"
+
+
+def main():
+    arguments = parser(__doc__)
+    arguments.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
+    arguments.add_argument("--lines", type=int, help="use only the first lines, of 1,000 words")
+    arguments.add_argument("--passes", type=int, default=15, help="of GloVe")
+    arguments.add_argument("--sweeps", type=int, default=50, help="of our LDA")
+    arguments.add_argument("--stanford", type=Path, help="the folder of Stanford's four programs")
+    arguments.add_argument("--torch", type=Path, help="a Python that has PyTorch and NumPy")
+    options = arguments.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        race = Race(options, Path(folder))
+        rows = (
+            (job, program, f"{cost.seconds:.1f}", f"{cost.megabytes:,.0f}", quality)
+            for job in options.jobs
+            for program, cost, quality in getattr(race, job.replace("-", "_"))()
+        )
+        print_table(("job", "program", "seconds", "MB", "quality"), rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,293 @@
+"""The feed-forward language model: tanh(the previous words' rows, joined, times W) feeds a loss.
+
+A round is a minibatch of positions from all over the text, on the general schedule:
+
+1. each chunk makes its hidden vectors, and the loss may `score` them;
+2. each output block's owner lets the loss `learn`;
+3. each chunk carries the errors back through the tanh and W;
+4. each input block's owner adds a damped sum to its rows, and each slice of W takes a step of Adam.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordvane.engine.blas import multiply
+from wordvane.engine.chance import derive_key, fill_uniform, mix, shuffled
+from wordvane.engine.hidden import Layer
+from wordvane.engine.job import Job
+from wordvane.engine.ledger import (
+    Entries,
+    Ledger,
+    collect,
+    damp,
+    enter,
+    make_entries,
+    make_ledger,
+    post,
+    settle,
+)
+from wordvane.engine.logistic import sigmoid
+from wordvane.engine.losses import LOSSES, Turn
+from wordvane.engine.rowmath import copy_row, prefetch_row
+from wordvane.engine.schedule import Span
+from wordvane.engine.simd import (
+    LANES,
+    aligned,
+    fma,
+    load,
+    padded,
+    prefetch,
+    row,
+    shift,
+    splat,
+    store,
+)
+from wordvane.engine.team import choose, claim, finish, ready, run_team
+from wordvane.engine.windows import make_windows
+from wordvane.jit import helper, kernel, method
+
+_CHUNK, _MIN_BATCH, _MAX_BATCH, _FEWEST_ROUNDS = 128, 32, 1024, 2000
+_SLICES = 8  # of W's rows, each a task
+_LOSS_SAMPLE = 100_000
+_MOMENTUM, _MEMORY = 0.9, 0.999  # Adam's
+ADAM_PACE = 0.04  # its rate, as a part of the rows' rate
+_INPUT_STEP = 1.0  # a row's occurrences count in full until they and the rate multiply to this
+_REACH, _COMMON = 0.1, 1000  # of a row's first numbers, for a word that is met so often in all
+
+_score, _learn = method("score"), method("learn")
+
+
+class Net(NamedTuple):
+    inputs: np.ndarray
+    weights: np.ndarray  # W, whose row after those for the inputs is the bias
+    moments: np.ndarray  # Adam's running means of W's gradient and, after those, of its square
+    tally: np.ndarray
+
+
+class Batch(NamedTuple):
+    """A round's buffers, with a row for each position."""
+
+    layer: Layer
+    joined: np.ndarray  # the context's rows, earliest first, and then a 1
+    squashed: np.ndarray  # the hidden vectors again, since a loss may overwrite its own
+    changes: np.ndarray  # `window` rows for each position
+    gradient: np.ndarray  # W's, times minus the rate
+    targets: Ledger
+    contexts: Ledger
+
+
+class Stream(NamedTuple):
+    """The text, in which the row `boundary` stands before each sentence and at the end."""
+
+    rows: np.ndarray
+    boundary: int
+    window: int
+    rounds: int
+    key: int  # the epoch's
+    earlier: int  # rounds in the epochs before
+
+
+class Desk(NamedTuple):
+    """One thread's working memory."""
+
+    seat: tuple[int, int]
+    places: np.ndarray
+    entries: Entries
+    scratch: Any  # the loss's
+
+
+class NNLMTrainer:
+    """`job` describes the output layer; its last word is the boundary, with which its ids begin."""
+
+    def __init__(self, job: Job, dim: int, window: int, threads: int) -> None:
+        self.job, self.maker, blocks = job, LOSSES[job.loss](job), job.blocks
+        positions, width = len(job.ids) - 1, padded(dim)
+        size = min(max(positions // _FEWEST_ROUNDS, _MIN_BATCH), _MAX_BATCH)
+        self.rounds, chunks = -(-positions // size), -(-size // _CHUNK)
+        room, columns = -(-size // chunks), window * width + LANES
+        rows = blocks.row_of[job.ids]
+        self._stream = Stream(rows, int(rows[0]), window, self.rounds, 0, 0)
+        self._loss = self.maker.make(chunks, room)
+        owners = len(blocks.first) - 1
+        self._phases = (chunks, self.maker.blocks, chunks, _SLICES + owners)
+
+        inputs, weights = aligned(len(job.counts), width), aligned(columns, job.width)
+        # A rare word starts near zero, or its vector would remain mostly noise.
+        reach = np.minimum(1, np.sqrt(job.counts * job.epochs / _COMMON)) * _REACH
+        fill_uniform(inputs, dim, blocks.by_row(reach), derive_key(job.seed, "start"))
+        used = (np.arange(columns) % width < dim) & (np.arange(columns) < window * width)
+        reach = used * math.sqrt(6 / (window * dim))
+        fill_uniform(weights, job.dim, reach, derive_key(job.seed, "weights"))
+        tally = np.zeros((max(self._phases), 16))
+        self.net = Net(inputs, weights, aligned(2 * columns, job.width), tally)
+
+        hidden, windows = aligned(size, job.width), make_windows(size)
+        windows.left[:], windows.right[:] = 1, 0  # to a loss, each position has some context
+        error = hidden if self.maker.errors_in_place else aligned(size, job.width)
+        self._batch = Batch(
+            layer=Layer(int(job.hidden), 1, 1, windows, hidden, error, error),
+            joined=aligned(size, columns),
+            squashed=aligned(size, job.width),
+            changes=aligned(size * window, width),
+            gradient=aligned(columns, job.width),
+            targets=make_ledger(chunks, room, blocks.block_of),
+            contexts=make_ledger(chunks, room * window, blocks.block_of),
+        )
+        self._batch.joined[:, window * width] = 1
+        members = min(threads, chunks)
+        self._desks = [
+            Desk(
+                (member, members),
+                np.zeros(room, np.int64),
+                make_entries(size * window),
+                self.maker.scratch(),
+            )
+            for member in range(members)
+        ]
+
+    def run(self, epoch: int, first: int, end: int, watch: Callable[[float], object]) -> None:
+        job, desks, key = self.job, self._desks, derive_key(self.job.seed, "epoch", epoch)
+        stream = self._stream._replace(key=key, earlier=epoch * self.rounds)
+        unmeasured = (1 << max(0, (len(job.ids) // _LOSS_SAMPLE).bit_length() - 1)) - 1
+        fall = job.lr / job.epochs / self.rounds
+        span = Span(first, end, job.lr * (1 - epoch / job.epochs), fall, unmeasured)
+        shared = stream, span, self._phases, self.net, self._batch, self._loss
+        run_team(
+            lambda board, member: _run(board, *shared, desks[member]),
+            len(desks),
+            lambda finished: watch(first + finished / sum(self._phases)),
+        )
+
+    def state(self) -> dict[str, np.ndarray]:
+        own = {name: getattr(self.net, name) for name in ("inputs", "weights", "moments", "tally")}
+        return {**own, "outputs": self.maker.outputs, **self.maker.extras}
+
+    def take_loss(self) -> float | None:
+        targets, examples, noise, met = self.net.tally.sum(axis=0)[:4].tolist()
+        self.net.tally[:] = 0
+        return targets / examples + noise / (met or 1) if examples else None
+
+
+@kernel
+def _run(
+    board: np.ndarray,
+    stream: Stream,
+    span: Span,
+    phases: tuple[int, int, int, int],
+    net: Net,
+    batch: Batch,
+    loss: Any,
+    desk: Desk,
+) -> None:
+    chunks, every = phases[0], phases[3] // _SLICES
+    each, spare = divmod(len(stream.rows) - 1, stream.rounds)
+    while True:
+        ticket = claim(board)
+        index, task = divmod(ticket, phases[0] + phases[1] + phases[2] + phases[3])
+        index, phase = index + span.first, 0
+        while task >= phases[phase]:
+            task, phase = task - phases[phase], phase + 1
+        if index >= span.end or not ready(board, ticket - task):
+            return
+        task = choose(board, ticket - task, phases[phase], desk.seat)
+        first, size = index * each + min(index, spare), each + (index < spare)
+        begin, end = size * task // chunks, size * (task + 1) // chunks
+        rate = span.rate - span.fall * (index + 0.5)
+        key = mix(mix(stream.key) + (index << 20) + (phase << 18) + task)
+        turn = Turn(task, chunks, rate, key, span.unmeasured, row(net.tally, task))
+        if phase == 0:
+            _gather(stream, first, (task, begin, end), net, batch, desk)
+            _forward(net, batch, begin, end)
+            _score(loss, batch.layer, begin, end, turn, desk.scratch)
+        elif phase == 1:
+            _learn(loss, batch.layer, batch.targets, turn, desk.scratch)
+        elif phase == 2:
+            _backward(net, batch, begin, end)
+        elif task % every == 0 and task // every < _SLICES:  # spread out, so threads share them
+            _adam(net, batch, task // every, size, rate, stream.earlier + index + 1)
+        else:
+            block = task - min(task // every + 1, _SLICES)
+            count = collect(batch.contexts, block, chunks, desk.entries)
+            damp(batch.contexts, desk.entries, count, _INPUT_STEP / rate)
+            settle(desk.entries, count, net.inputs, batch.changes)
+        finish(board)
+
+
+@helper
+def _gather(
+    stream: Stream, first: int, chunk: tuple[int, int, int], net: Net, batch: Batch, desk: Desk
+) -> None:
+    """Fetch a chunk's targets and contexts, and tell their rows' owners."""
+    (task, begin, end), window, width = chunk, stream.window, net.inputs.shape[1]
+    text, places, entries = row(stream.rows, 0), row(desk.places, 0), desk.entries
+    for i in range(end - begin):
+        places[i] = 1 + shuffled(first + begin + i, len(stream.rows) - 1, stream.key)
+        prefetch(text, places[i] - 1)
+    for i in range(end - begin):
+        row(batch.layer.windows.rows, begin + i)[0] = text[places[i]]
+        enter(entries, i, text[places[i]], begin + i, 1.0)
+    post(batch.targets, task, entries, end - begin)
+    for i in range(end - begin):
+        at = places[i] - 1
+        for slot in range(window - 1, -1, -1):
+            enter(entries, i * window + slot, text[at], (begin + i) * window + slot, 1.0)
+            at -= text[at] != stream.boundary
+    count = (end - begin) * window
+    for i in range(end - begin):
+        for slot in range(window):
+            at = i * window + slot
+            prefetch_row(row(net.inputs, row(entries.places, min(at + 6, count - 1))[0]), width)
+            source = row(net.inputs, row(entries.places, at)[0])
+            copy_row(shift(row(batch.joined, begin + i), slot * width), source, width)
+    post(batch.contexts, task, entries, count)
+
+
+@helper
+def _forward(net: Net, batch: Batch, begin: int, end: int) -> None:
+    columns, width = net.weights.shape
+    squashed, hidden = row(batch.squashed, begin), row(batch.layer.hidden, begin)
+    joined, weights = (
+        (row(batch.joined, begin), columns, False),
+        (row(net.weights, 0), width, False),
+    )
+    multiply(joined, weights, squashed, (end - begin, columns, width))
+    for j in range(0, (end - begin) * width, LANES):
+        tanh = fma(sigmoid(load(squashed, j) * splat(2.0)), splat(2.0), splat(-1.0))
+        store(squashed, j, tanh)
+        store(hidden, j, tanh)
+
+
+@helper
+def _backward(net: Net, batch: Batch, begin: int, end: int) -> None:
+    """Leave the errors before the tanh in `squashed`, and the inputs' steps in `changes`."""
+    width, inputs = net.weights.shape[1], len(net.weights) - LANES
+    squashed, error = row(batch.squashed, begin), row(batch.layer.error, begin)
+    for j in range(0, (end - begin) * width, LANES):
+        tanh = load(squashed, j)
+        store(squashed, j, load(error, j) * (splat(1.0) - tanh * tanh))
+    changes, weights = shift(row(batch.changes, 0), begin * inputs), row(net.weights, 0)
+    multiply(
+        (squashed, width, False), (weights, width, True), changes, (end - begin, width, inputs)
+    )
+
+
+@helper
+def _adam(net: Net, batch: Batch, part: int, size: int, rate: float, step: int) -> None:
+    columns, width = net.weights.shape
+    rows = columns // _SLICES  # exactly, since rows are whole registers
+    first = part * rows
+    gradient = row(batch.gradient, first)
+    joined = shift(row(batch.joined, 0), first), columns, True
+    multiply(joined, (row(batch.squashed, 0), width, False), gradient, (rows, size, width))
+    weights = row(net.weights, first)
+    mean, square = row(net.moments, first), row(net.moments, columns + first)
+    unbiased = math.sqrt(1 - _MEMORY ** float(step)) / (1 - _MOMENTUM ** float(step))
+    length, scale = np.float32(rate * ADAM_PACE * unbiased), np.float32(1 / (rate * size))
+    for j in range(rows * width):
+        descent = gradient[j] * scale
+        mean[j] += np.float32(1 - _MOMENTUM) * (descent - mean[j])
+        square[j] += np.float32(1 - _MEMORY) * (descent * descent - square[j])
+        weights[j] += length * mean[j] / (math.sqrt(square[j]) + np.float32(1e-8))

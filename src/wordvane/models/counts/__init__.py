@@ -1,0 +1,1 @@
+"""Models of co-occurrence counts: GloVe and PPMI-SVD."""

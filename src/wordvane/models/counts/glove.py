@@ -1,0 +1,63 @@
+"""From a corpus and GloVe's settings to a model."""
+
+import math
+
+import numpy as np
+
+from wordvane.corpus import Corpus
+from wordvane.engine.blocks import Blocks, make_blocks
+from wordvane.engine.cells import Cells, sort_cells
+from wordvane.engine.chance import derive_key
+from wordvane.engine.glove import BIAS, GloVeTrainer
+from wordvane.engine.simd import padded
+from wordvane.models.counts.counting import counting
+from wordvane.models.counts.settings import GloVe
+from wordvane.models.descent import Descent, History
+from wordvane.models.model import Model
+from wordvane.models.results import identity, make_model, warn_left_out
+from wordvane.models.run import Run, check_memory
+from wordvane.models.word2vec.material import Material
+
+
+def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
+    text = Material.of(corpus)
+    text = text.with_words(text.trainable())
+    check_memory(
+        5 * 4 * len(text.words) * padded(settings.dim),  # two tables, their copies and their sum
+        f"The tables for {len(text.words):,} words",
+        "lower --dim or raise --min-count",
+    )
+    cells, blocks, sizes = _examples(text, settings, run)
+    settings = settings.for_corpus(int(sizes.sum()))
+    run.announce(settings)
+    rates = settings.lr, settings.bias_lr or 1
+    trainer = GloVeTrainer(cells, blocks, settings.dim, rates, run.seed, run.threads)
+    kept = (sizes > 0) | (settings.vectors == "sum")
+    warn_left_out(text.words, kept, "no word ever stands before them")
+
+    def snapshot(history: History) -> Model:
+        arrays, rows = {}, blocks.row_of[kept]
+        for name, side in (("word", trainer.net.words), ("context", trainer.net.contexts)):
+            arrays[name] = side.vectors[rows, : settings.dim]
+            arrays[f"{name}_bias"] = side.extras[rows, BIAS]
+        matrix = np.zeros((len(kept), settings.dim), np.float32)
+        matrix[kept] = arrays["word"] + (arrays["context"] if settings.vectors == "sum" else 0)
+        return make_model(corpus, settings, run, text, matrix, arrays, history, kept)
+
+    descent = Descent(
+        trainer=trainer,
+        epochs=settings.epochs or 0,
+        words=len(text.ids),
+        worst_loss=math.log(2 * settings.window * len(text.ids)) ** 2,
+        identify=lambda: identity(settings, run, text),
+        snapshot=snapshot,
+    )
+    return snapshot(descent.run(run))
+
+
+def _examples(text: Material, settings: GloVe, run: Run) -> tuple[Cells, Blocks, np.ndarray]:
+    """The cells in their blocks, and how many each word has."""
+    with counting(text, settings, run.threads, run.progress) as (counter, watch):
+        blocks, key = make_blocks(counter.sizes + 1.0), derive_key(run.seed, "cells")
+        cells = sort_cells(counter, blocks, settings.x_max, settings.alpha, key, watch)
+    return cells, blocks, counter.sizes

@@ -1,0 +1,71 @@
+"""The settings of the neural language model."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from wordvane.errors import SettingError
+from wordvane.models.model import Model
+from wordvane.models.settings import MAX_DIM, Settings
+from wordvane.models.word2vec.settings import MAX_NEGATIVE, MAX_ORDERED_WINDOW, MAX_SOFTMAX_WORDS
+
+if TYPE_CHECKING:
+    from wordvane.corpus import Corpus
+    from wordvane.models.run import Run
+
+
+@dataclass(frozen=True, kw_only=True)
+class NNLM(Settings):
+    """The words before a word predict it, through a hidden layer (Bengio et al. 2003)."""
+
+    name, takes = "nnlm", frozenset({"held_out", "callback", "checkpoint"})
+    exact: ClassVar[bool] = False
+    sample: ClassVar[float] = 0  # a language model sees every word
+    noise_exponent: ClassVar[float] = 0.75
+
+    window: int = 4
+    """How many previous words are context."""
+    hidden: int = 128
+    """Units in the tanh layer."""
+    loss: Literal["sampled-softmax", "softmax", "hierarchical", "negative"] = "sampled-softmax"
+    """A sampled softmax, the exact one (to 5,000 words), a Huffman tree, or negative sampling."""
+    negative: int | None = None
+    """Noise words for each example. Default: 20."""
+    epochs: int | None = None
+    """Passes over the corpus. Default: 2, or up to 5 for a small corpus."""
+    lr: float = 0.1
+    """The learning rate, which falls linearly to 0."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._whole("window", 1, MAX_ORDERED_WINDOW)
+        self._whole("hidden", 1, MAX_DIM)
+        self._whole("negative", 1, MAX_NEGATIVE)
+        self._whole("epochs", 1, 1_000_000)
+        self._number("lr", 1e-9, 100)
+        if not self.draws_noise:
+            self._refuse(("negative",), f"with the {self.loss} loss")
+
+    @property
+    def draws_noise(self) -> bool:
+        return self.loss in ("negative", "sampled-softmax")
+
+    def for_corpus(self, tokens: int, words: int) -> Self:
+        """These settings, with every open value filled in."""
+        if self.loss == "softmax" and words > MAX_SOFTMAX_WORDS:
+            raise SettingError(
+                f"The exact softmax takes up to {MAX_SOFTMAX_WORDS:,} words, not {words:,}; "
+                "use the sampled-softmax loss, or set --max-words."
+            )
+        usual: dict[str, Any] = {"epochs": min(max(10_000_000 // tokens, 2), 5)}
+        usual |= {"negative": 20} if self.draws_noise else {}
+        return replace(self, **{k: v for k, v in usual.items() if getattr(self, k) is None})
+
+    def fit(self, corpus: "Corpus", run: "Run") -> Model:
+        from wordvane.models.nnlm.fit import fit
+
+        return fit(corpus, self, run)
+
+    def model_type(self) -> type[Model]:
+        from wordvane.models.nnlm.model import NNLMModel
+
+        return NNLMModel

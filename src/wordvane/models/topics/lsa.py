@@ -1,0 +1,32 @@
+"""From a corpus and LSA's settings to a model."""
+
+from wordvane.corpus import Corpus
+from wordvane.models.descent import History
+from wordvane.models.model import Model
+from wordvane.models.results import make_model, warn_left_out
+from wordvane.models.run import Run, check_memory
+from wordvane.models.svd import truncated_svd
+from wordvane.models.topics.bags import bags, training_bounds, weigh, word_weights
+from wordvane.models.topics.model import announce_topics
+from wordvane.models.topics.settings import LSA
+from wordvane.models.word2vec.material import Material
+
+
+def fit(corpus: Corpus, settings: LSA, run: Run) -> Model:
+    text, bounds = Material.of(corpus), training_bounds(corpus)
+    check_memory(
+        32 * len(text.ids),
+        f"The counts of {len(text.ids):,} tokens",
+        "leave out common words with --stop-words, or read a part of the corpus",
+    )
+    run.announce(settings)
+    matrix = bags(text.ids, bounds, len(text.words))
+    weights = word_weights(matrix, settings.weighting)
+    weigh(matrix, weights, settings.weighting)
+    matrix = matrix.T.tocsr()
+    left, values, kept, loss = truncated_svd(matrix, settings.dim, run)
+    warn_left_out(text.words, kept, "no concept that was found has them")
+    left *= values
+    arrays = {"singular_values": values, "word_weights": weights[kept]}
+    model = make_model(corpus, settings, run, text, left, arrays, History([loss], []), kept)
+    return announce_topics(model, run)

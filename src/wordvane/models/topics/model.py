@@ -1,0 +1,141 @@
+"""Trained models of documents: their concepts or topics, and new documents in those terms."""
+
+import warnings
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordvane.errors import SettingError, WordvaneWarning
+from wordvane.models.model import Model
+from wordvane.models.run import Run
+from wordvane.models.settings import whole_number
+from wordvane.models.texts import encode
+from wordvane.models.topics.settings import LDA, LSA
+from wordvane.vectors.arguments import whole
+from wordvane.vectors.keys import Key, some
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_TOPICS_SHOWN, _WORDS_SHOWN = 20, 8
+_MOST_ITERATIONS, _SETTLED = 200, 1e-5
+
+
+class DocumentModel(Model, ABC):
+    @abstractmethod
+    def top_words(self, topic: int, topn: int = 10) -> list[tuple[Key, float]]: ...
+
+    def _listed(self, by: np.ndarray, values: np.ndarray, topn: int) -> list[tuple[Key, float]]:
+        best = np.argsort(-by, kind="stable")[: whole("topn", topn)]
+        return [(self.vectors.words[i], float(values[i])) for i in best]
+
+    def _bags(self, documents: Any, gets: str) -> "csr_array":
+        from wordvane.models.topics.bags import bags
+
+        ids, bounds = encode(self.vectors, documents)
+        if empty := np.flatnonzero(np.diff(bounds) == 0).tolist():
+            message = f"These documents have no known word, and get {gets}: {some(empty)}."
+            warnings.warn(message, WordvaneWarning, stacklevel=3)
+        return bags(ids, bounds, len(self.vectors))
+
+
+class LSAModel(DocumentModel):
+    """The weighted word-by-document matrix is about U Σ Vᵀ, and the word vectors are U Σ.
+
+    >>> from wordvane import LSA, train
+    >>> model = train([["cat", "cat", "dog"]] * 3 + [["tax", "law"]] * 2, LSA(dim=2))
+    >>> [word for word, loading in model.top_words(0, topn=2)]
+    ['cat', 'dog']
+    >>> abs(model.embed([["law", "tax"]])).round(3).tolist()
+    [[0.0, 1.0]]
+    """
+
+    settings: LSA
+
+    @property
+    def singular_values(self) -> np.ndarray:
+        """One for each concept, largest first."""
+        return self.arrays["singular_values"]
+
+    def top_words(self, topic: int, topn: int = 10) -> list[tuple[Key, float]]:
+        """The words that weigh most in a concept (from 0), with their signed entries of U."""
+        rank = int(np.count_nonzero(self.singular_values))
+        topic = whole_number("The concept", topic, 0, rank - 1)
+        loadings = self.vectors.matrix[:, topic] / self.singular_values[topic]
+        return self._listed(abs(loadings), loadings, topn)
+
+    def embed(self, documents: Any) -> np.ndarray:
+        """For each string, token list or document of a `Corpus`: its weighted words times U."""
+        from wordvane.models.topics.bags import weigh
+
+        matrix, values = self._bags(documents, "zeros"), self.singular_values
+        weigh(matrix, self.arrays["word_weights"], self.settings.weighting)
+        scaled = matrix.astype(np.float32) @ self.vectors.matrix
+        return scaled / np.where(values > 0, values, 1).astype(np.float32)
+
+
+class LDAModel(DocumentModel):
+    """A word's vector is p(topic | word). Topics are numbered from 0, the largest first.
+
+    >>> from wordvane import LDA, train
+    >>> model = train([["cat", "cat", "dog"] * 3] * 30 + [["tax", "law"] * 3] * 20, LDA(dim=2))
+    >>> [word for word, chance in model.top_words(0, topn=2)]
+    ['cat', 'dog']
+    >>> model.embed([["law", "tax", "tax"]]).argmax(axis=1).tolist()
+    [1]
+    """
+
+    settings: LDA
+
+    @cached_property
+    def topics(self) -> np.ndarray:
+        """p(word | topic), with a row for each topic."""
+        counts = self.arrays["topic_counts"].astype(np.float64) + self.settings.beta
+        return (counts / counts.sum(axis=0)).T
+
+    def top_words(
+        self, topic: int, topn: int = 10, by: str = "distinctive"
+    ) -> list[tuple[Key, float]]:
+        """A topic's words, with p(word | topic).
+
+        By "probability" they are the likeliest. By "distinctive" they are those that add most to
+        the topic's divergence from the whole corpus, which keeps out words that all topics use.
+        """
+        if by not in ("distinctive", "probability"):
+            raise SettingError(f"by must be 'distinctive' or 'probability', not {by!r}.")
+        chances = self.topics[whole_number("The topic", topic, 0, self.vectors.dim - 1)]
+        if by == "probability":
+            return self._listed(chances, chances, topn)
+        counts: Any = self.vectors.counts
+        return self._listed(chances * np.log(chances * counts.sum() / counts), chances, topn)
+
+    def embed(self, documents: Any) -> np.ndarray:
+        """p(topic | document), with a row for each string, token list or document of a `Corpus`."""
+        return mixtures(self._bags(documents, "equal shares"), self.topics, self.settings.alpha)
+
+
+def mixtures(counts: "csr_array", topics: np.ndarray, alpha: float) -> np.ndarray:
+    """For each row, iterate θ ∝ alpha + Σ count · p(topic | word, θ) from equal shares."""
+    result = np.full((counts.shape[0], len(topics)), 1 / len(topics))
+    for document, shares in enumerate(result):
+        mine = slice(*counts.indptr[document : document + 2])
+        chances, times = topics.T[counts.indices[mine]], counts.data[mine]
+        total = times.sum() + alpha * len(topics)
+        for _ in range(_MOST_ITERATIONS):
+            following = (alpha + shares * (times / (chances @ shares) @ chances)) / total
+            change, shares[:] = abs(following - shares).max(), following
+            if change < _SETTLED:
+                break
+    return result
+
+
+def announce_topics(model: Any, run: Run) -> Model:
+    """Show the words of the first concepts or topics."""
+    noun = "Concept" if isinstance(model, LSAModel) else "Topic"
+    used = model.vectors.matrix[:, :_TOPICS_SHOWN].any(axis=0) if run.progress else []
+    for topic in np.flatnonzero(used):
+        words = (str(word) for word, _ in model.top_words(topic, _WORDS_SHOWN))
+        run.say(f"{noun} {topic}: {', '.join(words)}")
+    return model

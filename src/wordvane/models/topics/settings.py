@@ -1,0 +1,68 @@
+"""The settings of the models that see a document as a bag of words."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
+
+from wordvane.models.model import Model
+from wordvane.models.settings import Settings
+
+if TYPE_CHECKING:
+    from wordvane.corpus import Corpus
+    from wordvane.models.run import Run
+
+
+@dataclass(frozen=True, kw_only=True)
+class LSA(Settings):
+    """The truncated SVD of a word-by-document matrix (Deerwester et al. 1990)."""
+
+    name = "lsa"
+    exact: ClassVar[bool] = False
+
+    weighting: Literal["log-entropy", "tf-idf"] = "log-entropy"
+    """How a word's count in a document is weighted."""
+
+    def fit(self, corpus: "Corpus", run: "Run") -> Model:
+        from wordvane.models.topics.lsa import fit
+
+        return fit(corpus, self, run)
+
+    def model_type(self) -> type[Model]:
+        from wordvane.models.topics.model import LSAModel
+
+        return LSAModel
+
+
+@dataclass(frozen=True, kw_only=True)
+class LDA(Settings):
+    """Each document is a mixture of topics, and each topic of words (Blei et al. 2003)."""
+
+    name, takes = "lda", frozenset({"callback", "checkpoint"})
+
+    dim: int = 20
+    """The number of topics."""
+    alpha: float = 0.1
+    """The prior count of each topic in a document; a smaller one gives it fewer topics."""
+    beta: float = 0.01
+    """The prior count of each word in a topic."""
+    epochs: int | None = None
+    """Sweeps of the sampler over the corpus. Default: 50, or up to 500 for a small corpus."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._number("alpha", 1e-6, 1e3)
+        self._number("beta", 1e-6, 1e3)
+        self._whole("epochs", 1, 1_000_000)
+
+    def for_corpus(self, tokens: int) -> Self:
+        """These settings, with every open value filled in."""
+        return replace(self, epochs=self.epochs or min(max(500_000_000 // tokens, 50), 500))
+
+    def fit(self, corpus: "Corpus", run: "Run") -> Model:
+        from wordvane.models.topics.lda import fit
+
+        return fit(corpus, self, run)
+
+    def model_type(self) -> type[Model]:
+        from wordvane.models.topics.model import LDAModel
+
+        return LDAModel

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from wordvane import LSA, Corpus, load_model, train
+from wordvane.errors import SettingError, TrainingError, WordvaneWarning
+from wordvane.models import svd
+
+TEXTS = ["The cat chased the dog.", "A dog bit the cat.", "The tax law passed.", "A law on tax."]
+
+
+def weighted(corpus, weighting):
+    documents = np.split(corpus.ids, corpus.document_bounds[1:-1])
+    counts = np.stack([np.bincount(d, minlength=len(corpus.words)) for d in documents], axis=1)
+    if weighting == "tf-idf":
+        matrix = counts * np.log((len(documents) + 1) / (counts > 0).sum(axis=1, keepdims=True))
+    else:
+        p = counts / counts.sum(axis=1, keepdims=True)
+        entropy = -(p * np.log(np.where(p > 0, p, 1))).sum(axis=1, keepdims=True)
+        matrix = np.log1p(counts) * (1 - entropy / np.log(len(documents) + 1))
+    return matrix / np.linalg.norm(matrix, axis=0)
+
+
+@pytest.mark.parametrize("weighting", ["log-entropy", "tf-idf"])
+@pytest.mark.parametrize("documents, words", [(30, 80), (80, 30), (150, 400), (400, 150)])
+def test_it_is_the_svd_of_the_weighted_matrix(weighting, documents, words, monkeypatch):
+    monkeypatch.setattr(svd, "_ALWAYS_DENSE", 100)
+    monkeypatch.setattr(svd, "_CELLS_IN_A_PIECE", 500)
+    corpus = Corpus(np.random.default_rng(0).zipf(1.2, (documents, 60)) % words, min_count=1)
+    model, matrix = train(corpus, LSA(dim=6, weighting=weighting)), weighted(corpus, weighting)
+    left, values, right = np.linalg.svd(matrix, full_matrices=False)
+    np.testing.assert_allclose(model.singular_values, values[:6], rtol=1e-8)
+    np.testing.assert_allclose(abs(model.vectors.matrix), abs(left * values)[:, :6], atol=1e-5)
+    np.testing.assert_allclose(abs(model.embed(corpus)), abs(right.T * values)[:, :6], atol=1e-5)
+    assert model.losses == [pytest.approx((values[6:] ** 2).sum() / documents)]
+
+
+def test_a_loaded_model_embeds_strings_lists_and_corpora_alike(tmp_path):
+    train(Corpus.from_texts(TEXTS), LSA(dim=2)).save(tmp_path / "m.wv")
+    model = load_model(tmp_path / "m.wv")
+    rows = model.embed(["Cat, zebra and DOG!", ["cat", "dog"], "tax law"])
+    np.testing.assert_array_equal(rows[0], rows[1])
+    np.testing.assert_array_equal(rows[1:], model.embed(Corpus([["dog", "cat"], ["law", "tax"]])))
+    assert model.embed([]).shape == (0, 2)
+    with pytest.warns(WordvaneWarning, match="no known word"):
+        assert not model.embed(["zebra"]).any()
+    with pytest.raises(SettingError, match="list of strings"):
+        model.embed("one string")
+
+
+@pytest.mark.parametrize("always_dense", [0, 500])
+def test_dimensions_beyond_the_rank_are_zero(always_dense, monkeypatch):
+    monkeypatch.setattr(svd, "_ALWAYS_DENSE", always_dense)
+    corpus = [list(range(start, start + 30)) for start in (0, 20, 40)] * 20
+    with pytest.warns(WordvaneWarning, match="rank 3"):
+        model = train(corpus, LSA(dim=8))
+    assert model.vectors.matrix.any(axis=0).tolist() == [True] * 3 + [False] * 5
+    assert np.linalg.norm(model.embed(corpus[:1])) == pytest.approx(1, abs=1e-5)
+    with pytest.raises(SettingError, match="from 0 to 2"):
+        model.top_words(3)
+
+
+def test_words_outside_every_concept_are_left_out_rather_than_given_rounding_noise():
+    with pytest.warns(WordvaneWarning, match="'x', 'y'"):
+        model = train([["a", "b"]] * 5 + [["b", "c"]] * 4 + [["x", "y"]], LSA(dim=2))
+    assert model.vectors.words == ["b", "a", "c"]
+
+
+@pytest.mark.parametrize("corpus", [[["one", "document"]], [["a"], ["b"]]])
+def test_a_corpus_with_nothing_to_learn_is_refused(corpus):
+    with pytest.raises(TrainingError, match="document"):
+        train(corpus, LSA(dim=1))
