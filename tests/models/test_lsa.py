@@ -59,6 +59,23 @@ def test_dimensions_beyond_the_rank_are_zero(always_dense, monkeypatch):
         model.top_words(3)
 
 
+def test_every_copy_of_a_repeated_singular_value_is_found():
+    part = np.random.default_rng(0).zipf(1.3, (60, 30)) % 70
+    corpus = Corpus(np.concatenate([part + 100 * copy for copy in range(12)]), min_count=1)
+    values = np.linalg.svd(weighted(corpus, "log-entropy"), compute_uv=False)
+    for dim in (12, 30):
+        model = train(corpus, LSA(dim=dim))
+        np.testing.assert_allclose(model.singular_values, values[:dim], rtol=1e-6)
+        left = model.vectors.matrix / model.singular_values
+        np.testing.assert_allclose(left.T @ left, np.eye(dim), atol=1e-5)
+
+
+def test_a_rank_of_exactly_dim_is_enough(monkeypatch):
+    monkeypatch.setattr(svd, "_ALWAYS_DENSE", 0)
+    corpus = [list(range(start, start + 30)) for start in (0, 30, 60)] * 20
+    np.testing.assert_allclose(train(corpus, LSA(dim=3)).singular_values, np.sqrt(20))
+
+
 def test_words_outside_every_concept_are_left_out_rather_than_given_rounding_noise():
     with pytest.warns(WordvaneWarning, match="'x', 'y'"):
         model = train([["a", "b"]] * 5 + [["b", "c"]] * 4 + [["x", "y"]], LSA(dim=2))

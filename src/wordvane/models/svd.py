@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,7 +17,9 @@ from wordvane.models.run import Run, check_memory
 from wordvane.progress import Progress
 from wordvane.vectors.parallel import one_blas_thread
 
-_TOLERANCE = 1e-8
+Product = Callable[[np.ndarray], np.ndarray]
+
+_TOLERANCE, _ROUGHLY = 1e-8, 1e-3
 _NEGLIGIBLE = 1e-6  # of the largest singular value, or of a row's length: rounding error
 _ALWAYS_DENSE = 500  # columns
 _CELLS_IN_A_PIECE, _MOST_PIECES = 400_000, 64
@@ -92,7 +95,7 @@ def _eigenpairs(pieces: _Pieces, count: int, run: Run) -> tuple[np.ndarray, np.n
     """The largest eigenvalues of matrix.T @ matrix, with their vectors."""
     matrix = pieces.matrix
     size = matrix.shape[1]
-    if size <= max(_ALWAYS_DENSE, 3 * count):
+    if size <= max(_ALWAYS_DENSE, 2 * count + 1):
         squares, vectors = linalg.eigh((matrix.T @ matrix).toarray(), driver="evd")
         return squares[-count:], vectors[:, -count:]
     usual, done = 4 * count + 50, 0
@@ -104,11 +107,35 @@ def _eigenpairs(pieces: _Pieces, count: int, run: Run) -> tuple[np.ndarray, np.n
             bar.update(min(done, usual - 1))
             return pieces.gram_times(vector)
 
-        gram = LinearOperator((size, size), multiply, dtype=np.float64)
-        random = np.random.default_rng(run.seed)
-        # Where SciPy takes a generator, it restarts from fresh entropy without one.
-        seeded = {"rng": random} if "rng" in inspect.signature(eigsh).parameters else {}
+        return _lanczos(multiply, size, count, np.random.default_rng(run.seed))
+
+
+def _lanczos(
+    multiply: Product, size: int, count: int, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """One run can miss copies of a repeated eigenvalue, so what remains is searched for more."""
+    # Where SciPy takes a generator, it restarts from fresh entropy without one.
+    seeded = {"rng": random} if "rng" in inspect.signature(eigsh).parameters else {}
+
+    def solve(product: Product, wanted: int, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+        operator = LinearOperator((size, size), product, dtype=np.float64)
         try:
-            return eigsh(gram, count, v0=random.standard_normal(size), tol=_TOLERANCE, **seeded)
+            return eigsh(operator, wanted, v0=random.standard_normal(size), tol=tolerance, **seeded)
         except ArpackError as error:
             raise TrainingError("The SVD did not converge; try another --dim or --seed.") from error
+
+    def remainder(vector: np.ndarray) -> np.ndarray:
+        """The shift keeps this from being the zero matrix, on which ARPACK fails."""
+        return multiply(vector) - vectors @ (squares * (vector @ vectors)) + shift * vector
+
+    squares, vectors = solve(multiply, count, _TOLERANCE)
+    while True:
+        slack = 10 * _TOLERANCE * squares.max()
+        shift = squares.min() + slack
+        if solve(remainder, 1, _ROUGHLY)[0][0] <= 2 * shift:
+            return squares, vectors
+        more, theirs = solve(remainder, count, _TOLERANCE)
+        missed = more > 2 * shift - slack / 2
+        squares = np.concatenate([squares, more[missed] - shift])
+        best = np.argsort(squares, kind="stable")[-count:]
+        squares, vectors = squares[best], np.hstack([vectors, theirs[:, missed]])[:, best]

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from wordvane.corpus import Corpus
     from wordvane.models.run import Run
 
+MAX_SVD_DIM = 2000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Counted(Settings):
@@ -92,6 +94,7 @@ class PPMISVD(Counted):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._whole("dim", 1, MAX_SVD_DIM)
         self._number("smoothing", 0, 1)
         self._number("shift", 1e-3, 1e6)
         self._number("eigenvalue_weight", 0, 1)

@@ -31,7 +31,7 @@ class NNLM(Settings):
     negative: int | None = None
     """Noise words for each example. Default: 20."""
     epochs: int | None = None
-    """Passes over the corpus. Default: 2, or up to 5 for a small corpus."""
+    """Passes over the corpus. Default: 2, or more for a small corpus."""
     lr: float = 0.1
     """The learning rate, which falls linearly to 0."""
 
@@ -56,7 +56,9 @@ class NNLM(Settings):
                 f"The exact softmax takes up to {MAX_SOFTMAX_WORDS:,} words, not {words:,}; "
                 "use the sampled-softmax loss, or set --max-words."
             )
-        usual: dict[str, Any] = {"epochs": min(max(10_000_000 // tokens, 2), 5)}
+        # Past five epochs it overfits, but a tiny text needs the steps to learn anything.
+        epochs = max(2, min(10_000_000 // tokens, 5), min(50_000 // tokens, 500))
+        usual: dict[str, Any] = {"epochs": epochs}
         usual |= {"negative": 20} if self.draws_noise else {}
         return replace(self, **{k: v for k, v in usual.items() if getattr(self, k) is None})
 

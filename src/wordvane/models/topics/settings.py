@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
+from wordvane.models.counts.settings import MAX_SVD_DIM
 from wordvane.models.model import Model
 from wordvane.models.settings import Settings
 
@@ -20,6 +21,10 @@ class LSA(Settings):
 
     weighting: Literal["log-entropy", "tf-idf"] = "log-entropy"
     """How a word's count in a document is weighted."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._whole("dim", 1, MAX_SVD_DIM)
 
     def fit(self, corpus: "Corpus", run: "Run") -> Model:
         from wordvane.models.topics.lsa import fit
