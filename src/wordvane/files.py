@@ -39,8 +39,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
     try:
         draft.touch(exist_ok=False)
         mode = (target if target.exists() else draft).stat().st_mode
-        yield draft
         draft.chmod(mode)
+        yield draft
+        draft.chmod(mode)  # again, since some libraries put a file of their own in its place
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         _swap(draft, target, path)

@@ -35,3 +35,15 @@ def test_two_models(run, files):
 
 def test_a_test_must_be_named(run, files):
     assert "Name a test" in run("evaluate", files[0]).err
+
+
+def test_next_item_scores_only_a_model_that_did_not_see_the_answers(run, tmp_path):
+    lines = [f"tea{k % 20} cup{k % 20} " * 3 for k in range(600)]
+    (corpus := tmp_path / "visits.txt").write_text("\n".join(lines))
+    fair, unfair = tmp_path / "fair.wv", tmp_path / "unfair.wv"
+    run("train", "skipgram", corpus, "-o", fair, "--dim", 12, "--hold-out-last")
+    run("train", "skipgram", corpus, "-o", unfair, "--dim", 12, "--epochs", 1)
+    (result,) = json.loads(run("evaluate", fair, corpus, "--next-item", "--top", 1, "--json").out)
+    assert (result["score"], result["popularity"]) == (1, pytest.approx(0.0, abs=0.06))
+    assert "--hold-out-last" in run("evaluate", unfair, corpus, "--next-item").err
+    assert "without --next-item" in run("evaluate", fair, corpus, "--top", 1).err

@@ -24,6 +24,9 @@ def command(
     case_sensitive: bool = False,
     against: Path | None = None,
     limit: Limit = None,
+    next_item: bool = False,
+    top: int | None = None,
+    history: int | None = None,
     json: Json = False,
 ) -> None:
     """Score vectors on analogies or on word pairs rated by people.
@@ -43,7 +46,22 @@ def command(
         Take words that differ in letter case as different words.
     against
         Compare with these other vectors, on the questions that both can answer.
+    next_item
+        Give the hit rate on each sequence's last item instead. VECTORS is a model trained with
+        --hold-out-last, and TESTS is its corpus.
+    top
+        With --next-item: how many items are recommended. Default: 10.
+    history
+        With --next-item: from how many of the items before it. Default: 1.
     """
+    chosen = {name: n for name, n in (("top", top), ("history", history)) if n is not None}
+    if next_item:
+        if top_words or case_sensitive or against or limit or multiplies(method):
+            raise SettingError("--next-item takes only --top, --history and --json.")
+        _next_item(vectors, tests, chosen, json)
+        return
+    if chosen:
+        raise SettingError("--top and --history have no effect without --next-item.")
     if not tests:
         raise SettingError("Name a test: a file, or a standard set such as questions-words.")
     if top_words is not None:
@@ -66,6 +84,21 @@ def command(
     scores = [vectors.name, against.name, "difference"] if against else ["score"]
     rows = [row for result in results for row in _rows(result)]
     _print_aligned([["test", *scores, "95% interval", "coverage", "answered"], *rows])
+
+
+def _next_item(path: Path, corpus: tuple[str, ...], chosen: dict[str, int], json: bool) -> None:
+    from wordvane.analysis.next_item import evaluate_next_item, rereading_options
+    from wordvane.models import load_model
+
+    if not corpus:
+        raise SettingError("Name the corpus that the model was trained on.")
+    model = load_model(path)
+    options = rereading_options(model.corpus)
+    result = evaluate_next_item(model.vectors, list(corpus), **chosen, **options)
+    if json:
+        print_json([asdict(result)])
+    else:
+        print(result)
 
 
 def _rows(result: Score | Comparison, indent: str = "") -> Iterator[list[str]]:

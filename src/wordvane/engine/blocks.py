@@ -1,6 +1,5 @@
 """Rows grouped into blocks of equal traffic. A block has one owner at a time."""
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from wordvane.engine.chance import fill_alias
 from wordvane.engine.simd import aligned
 from wordvane.jit import kernel
 
-_USUAL_BLOCKS = int(os.environ.get("XP", 32))
+_USUAL_BLOCKS = 32
 _MAX_BLOCKS = 64
 _LARGE_VOCABULARY = 500_000
 _MIN_ROWS_IN_A_BLOCK = 100

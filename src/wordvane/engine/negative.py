@@ -4,7 +4,6 @@
 and meanwhile prefetches those of the batch that follows it in `pairs`.
 """
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -31,11 +30,10 @@ from wordvane.jit import inlined
 BATCH = 16  # hidden vectors that share a draw of noise words
 NOISE = 5  # noise words in a draw
 
+# A noise row takes a whole batch's steps at once, which overshoots if their rates sum to more.
+_BATCH_RATE = 0.8
 # A row that crowds its block takes many stale steps at once, so its own rate is capped.
-_CROWDED_RATE, _RATE_TIMES_CROWDING = (
-    float(os.environ.get("XC", 0.025)),
-    float(os.environ.get("XK", 0.0003)),
-)
+_CROWDED_RATE, _RATE_TIMES_CROWDING = 0.025, 0.0003
 
 # The parts of a thread's `gain` array, after the scores.
 _WEIGHTS, _PACES, _GAIN_SIZE = 96, 192, 224
@@ -68,6 +66,7 @@ def make_output(job: Job, example_shares: np.ndarray) -> Output:
     blocks, draws = job.blocks, -(-job.negative // NOISE)
     crowding = np.maximum(blocks.crowding(job.traffic), blocks.crowding(job.noise))
     fastest = np.maximum(_RATE_TIMES_CROWDING / np.maximum(crowding, 1e-9), _CROWDED_RATE)
+    fastest /= np.maximum(1, NOISE * crowding)  # it is in one draw that many times
     weight = blocks.shares(job.noise) / example_shares * job.negative / (draws * NOISE)
     return Output(
         table=aligned(len(job.counts) * job.tables, job.hidden_width),
@@ -82,6 +81,12 @@ def make_output(job: Job, example_shares: np.ndarray) -> Output:
 
 def make_scratch() -> Scratch:
     return Scratch(aligned(_GAIN_SIZE), np.zeros(64, np.int64))
+
+
+@inlined
+def batch_size(rate: float) -> int:
+    """How many hidden vectors may share a draw, when each steps at this rate."""
+    return max(1, 2 * int(min(BATCH, _BATCH_RATE / rate) / 2))
 
 
 @inlined

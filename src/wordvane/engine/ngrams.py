@@ -4,7 +4,6 @@ fastText composes a word and updates all its pieces for every example. Here the 
 trains whole words for a short stretch. Then each piece takes the changes of the words that hold it.
 """
 
-import os
 from collections.abc import Callable
 
 import numpy as np
@@ -16,11 +15,9 @@ from wordvane.engine.simd import aligned, row
 from wordvane.engine.team import claim, run_team, stopped
 from wordvane.jit import kernel
 
-_POSITIONS_FOR_A_WORD = float(
-    os.environ.get("XL", 8)
-)  # in a stretch; ending one costs as much as training on a few
+_POSITIONS_FOR_A_WORD = 8  # in a stretch, whose end costs as much as training on a few
 # A piece takes the sum of its words' changes until this many of them have moved as far as they can.
-_WORDS_IN_FULL = float(os.environ.get("XF", 4))
+_WORDS_IN_FULL = 2
 _ROWS_IN_A_TASK, _AHEAD = 512, 8
 
 
@@ -42,15 +39,14 @@ class NGrams:
         self.pieces = aligned(words + len(self.used), job.width)
         reach = np.full(len(self.pieces), 1 / job.dim)
         fill_uniform(self.pieces, job.dim, reach, derive_key(job.seed, "pieces"))
-        self.pieces[:words] += schedule.inputs * float(os.environ.get("XZ", 1))
         self._before = aligned(words, job.width)
 
         stretches = np.ceil(job.traffic.sum() / (_POSITIONS_FOR_A_WORD * words))
         self.rounds = int(min(schedule.rounds, max(stretches, 8)))
         examples = job.blocks.by_row(job.traffic) * job.mean_contexts / self.rounds
-        reached = np.minimum(1, job.lr * examples)
-        self._damping = 1 / np.maximum(1, np.bincount(pieces, reached[holders]) / _WORDS_IN_FULL)
-        self._damping = self._damping.astype(np.float32)
+        moved = np.minimum(1, job.lr * examples)
+        crowd = np.bincount(pieces, moved[holders]) / _WORDS_IN_FULL
+        self._damping = (1 / np.maximum(1, crowd)).astype(np.float32)
         self._compose()
 
     def adopt(self, rows: np.ndarray, values: np.ndarray, frozen: bool) -> None:

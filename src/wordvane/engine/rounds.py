@@ -10,7 +10,6 @@ A round has four phases, by turns in text order and by block:
 A loss is a named tuple with those two methods, in a file of its own.
 """
 
-import os
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,14 +35,11 @@ from wordvane.engine.team import choose, claim, finish, ready
 from wordvane.engine.windows import Text, make_text, make_windows, read_chunk, round_span
 from wordvane.jit import kernel, method
 
-_MAX_ROUND, _MIN_ROUND, _WORDS_FOR_A_POSITION = (
-    int(os.environ.get("XR", 8192)),
-    64,
-    int(os.environ.get("XW", 4)),
-)
-_MAX_ROUND_BYTES = int(os.environ.get("XB", 16)) << 20
+# A round's positions: few enough to stay in cache, and to leave most rows alone.
+_MAX_ROUND, _MIN_ROUND, _WORDS_FOR_A_POSITION = 8192, 64, 4
+_MAX_ROUND_BYTES = 16 << 20
 # An input row's occurrences in a round count in full until they and the rate multiply to this.
-_INPUT_STEP = float(os.environ.get("XD", 1))
+_INPUT_STEP = 1.0
 
 _score, _learn = method("score"), method("learn")
 
@@ -96,9 +92,7 @@ class Rounds(Schedule):
             for member in range(self.members)
         ]
         # A row's step comes back undiluted from each hidden vector, unless that is a mean.
-        step = _INPUT_STEP / (
-            1 if job.hidden == Hidden.MEAN else job.mean_contexts ** float(os.environ.get("XE", 1))
-        )
+        step = _INPUT_STEP / (1 if job.hidden == Hidden.MEAN else job.mean_contexts)
         ends = np.zeros(chunks, np.int64)
         net = Net(self.inputs, self.pace, step, layer, ends, ledger, self.tally)
         self._working = net, loss, desks

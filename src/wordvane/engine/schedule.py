@@ -1,6 +1,5 @@
 """What every schedule has: the tables, a running loss, and rounds to run on threads."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -35,14 +34,10 @@ class Schedule(ABC):
     def __init__(self, job: Job, text: Text, owners: int, examples: float) -> None:
         self.job, self.text, self.rounds = job, text, text.rounds
         self.inputs = aligned(len(job.counts), job.width)
-        reach = (
-            np.clip(
-                np.sqrt(job.traffic * job.epochs / float(os.environ.get("XJ", 5))),
-                1,
-                float(os.environ.get("XI", 16)),
-            )
-            / job.dim
-        )
+        # word2vec starts within ±1 / dim. A wider start gets going sooner, but stays in a vector as
+        # noise unless the word is common and the vocabulary is large enough to use every direction.
+        widest = np.clip(len(job.counts) / 1000, 1, 16)
+        reach = np.clip(np.sqrt(job.traffic * job.epochs / 5), 1, widest) / job.dim
         fill_uniform(self.inputs, job.dim, job.blocks.by_row(reach), derive_key(job.seed, "start"))
         # By input row: the part of the learning rate that it takes. Zero freezes it.
         self.pace = np.ones(len(job.counts), np.float32)

@@ -8,7 +8,6 @@ Noise for a bucket's output block meets the inputs of another bucket of the same
 chosen at random. So the noise that a word meets does not depend on where its targets fall.
 """
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,15 @@ import numpy as np
 from wordvane.engine import negative
 from wordvane.engine.chance import mix
 from wordvane.engine.job import Job
-from wordvane.engine.negative import BATCH, NOISE, Input, Output, advance_noise, attract, repel_all
+from wordvane.engine.negative import (
+    NOISE,
+    Input,
+    Output,
+    advance_noise,
+    attract,
+    batch_size,
+    repel_all,
+)
 from wordvane.engine.pairs import (
     SLICE,
     Buckets,
@@ -33,15 +40,18 @@ from wordvane.engine.team import choose, claim, finish, ready, stopped
 from wordvane.engine.windows import Text, Windows, make_text, make_windows, round_span
 from wordvane.jit import inlined, kernel
 
-_MAX_ROUND, _MIN_ROUND, _PAIRS_FOR_A_WORD = int(os.environ.get("XR", 4_000_000)), 10_000, 60
-_MAX_SIDE = 4
+# A round's pairs: enough to use a row several times while it is in cache.
+_MAX_ROUND, _MIN_ROUND, _PAIRS_FOR_A_WORD = 4_000_000, 10_000, 60
+_MAX_SIDE = 4  # of the square of buckets in one task
 
-# A group's size times the rate stays under this, which keeps its step from overshooting.
-_NOISE_STEP = float(os.environ.get("XN", 0.25))
-# Pairs of one input that share noise make its gradient noisier, which only common words can afford:
-# a word seen n times an epoch shares among sqrt(n / this) pairs.
-_SHARING_COUNT, _MAX_SHARING = float(os.environ.get("XS", 100)), int(os.environ.get("XM", 6))
-_FULL_PACE_COUNT = float(os.environ.get("XQ", 1000))
+# Pairs with the same input that meet the same noise need one score and one step between them.
+# That makes the input's gradient noisier, which only a common word can afford: one that is seen
+# n times an epoch forms groups of sqrt(n / _SHARING_COUNT).
+_SHARING_COUNT, _MAX_SHARING = 100, 6
+_NOISE_STEP = 0.25  # the most for a group's size times the rate
+# A word seen more often takes smaller steps, by the square root, which averages that noise out.
+_FULL_PACE_COUNT = 1000
+_RATE_TIMES_CROWDING = 0.002  # the most for an input, which may be in a batch many times
 
 
 class Net(NamedTuple):
@@ -83,21 +93,27 @@ class Square(Schedule):
         )
         self._output = negative.make_output(job, np.full(blocks, 1 / blocks))
         self.outputs, self.output_row_of = self._output.table, job.blocks.row_of
-        # In a tiny vocabulary every batch is full of repeats already.
-        most = min(_MAX_SHARING, max(1, words // 50))
-        traffic = job.blocks.by_row(job.traffic)
-        sharing = np.clip(np.sqrt(traffic / _SHARING_COUNT), 1, most)
-        self.extras = {"sharing": np.stack([sharing * 0, sharing], axis=1).astype(np.uint8)}
-        self.pace[:] = np.sqrt(_FULL_PACE_COUNT / np.maximum(traffic, _FULL_PACE_COUNT))
-        self._working = (
-            buckets,
-            [_make_desk((k, self.members), chunks * text.room()) for k in range(self.members)],
-        )
+        self.extras = {"sharing": _make_sharing(job)}
+        self.pace[:] = _make_pace(job)
+        desks = [_make_desk((k, self.members), chunks * text.room()) for k in range(self.members)]
+        self._working = buckets, desks
 
     def _work(self, board: np.ndarray, member: int, text: Text, span: Span) -> None:
         net = Net(Input(self.inputs, self.pace), self._output, self.extras["sharing"], self.tally)
         buckets, desks = self._working
         _run(board, text, span, self._side, buckets, net, desks[member])
+
+
+def _make_sharing(job: Job) -> np.ndarray:
+    most = min(_MAX_SHARING, max(1, len(job.counts) // 50))  # few words repeat in a batch anyway
+    sizes = np.clip(np.sqrt(job.blocks.by_row(job.traffic) / _SHARING_COUNT), 1, most)
+    return np.stack([np.zeros_like(sizes), sizes], axis=1).astype(np.uint8)
+
+
+def _make_pace(job: Job) -> np.ndarray:
+    traffic = np.maximum(job.blocks.by_row(job.traffic), _FULL_PACE_COUNT)
+    crowding = np.maximum(job.blocks.crowding(job.traffic), 1e-9)
+    return np.minimum(np.sqrt(_FULL_PACE_COUNT / traffic), _RATE_TIMES_CROWDING / crowding / job.lr)
 
 
 def _make_desk(seat: tuple[int, int], positions: int) -> Desk:
@@ -163,43 +179,43 @@ def _train_bucket(
             buckets, own, size * part // slices, size * (part + 1) // slices, desk.targets
         )
         skip, stop = other_size * part // slices, other_size * (part + 1) // slices
-        sharers = take(buckets, other, skip, stop, desk.sharers)
-        sharers = share(desk.sharers, sharers, net.sharing, int(min(_NOISE_STEP / rate, 255)))
-        _train_lists(
-            net, (block, table, mix(counter + part)), targets, sharers, rate, unmeasured, desk
-        )
+        met = take(buckets, other, skip, stop, desk.sharers)
+        sharers = share(desk.sharers, met, net.sharing, int(min(_NOISE_STEP / rate, 255)))
+        counts = targets, sharers, batch_size(rate * max(met, 1) / max(sharers, 1))
+        _train_lists(net, (block, table, mix(counter + part)), counts, rate, unmeasured, desk)
 
 
 @inlined
 def _train_lists(
     net: Net,
     place: tuple[int, int, int],
-    targets: int,
-    sharers: int,
+    counts: tuple[int, int, int],
     rate: float,
     unmeasured: int,
     desk: Desk,
 ) -> None:
     """Take batches from the two slices by turns, so that both end together."""
+    targets, sharers, together = counts
     block, table, key = place
     inputs, output, tally = net.inputs, net.output, row(net.tally, block)
     advance_noise(output, block, table, key - NOISE, row(desk.scratch.noise, 0))
-    pulled = pushed = 0
+    pulled = pushed = draws = 0
+    stride = batch_size(rate)
     while pulled < targets or pushed < sharers:
         if pushed >= sharers or (pulled < targets and pulled * sharers <= pushed * targets):
-            batch = _batch(desk.targets, pulled, targets)
-            measured = (key + pulled // BATCH) & unmeasured == 0
+            batch = _batch(desk.targets, pulled, min(stride, targets - pulled))
+            measured = (key + pulled // stride) & unmeasured == 0
             gain = row(desk.scratch.gain, 0)
             attract(inputs, output, batch, np.float32(rate), gain, tally, measured)
-            pulled += BATCH
+            pulled += stride
         else:
-            batch = _batch(desk.sharers, pushed, sharers)
-            measured = (key + pushed // BATCH) & unmeasured == 0
-            where = block, table, key + pushed // BATCH * NOISE * output.draws
+            batch = _batch(desk.sharers, pushed, min(together, sharers - pushed))
+            measured = (key + draws) & unmeasured == 0
+            where = block, table, key + draws * NOISE * output.draws
             repel_all(inputs, output, batch, where, rate, desk.scratch, tally, measured)
-            pushed += BATCH
+            pushed, draws = pushed + together, draws + 1
 
 
 @inlined
-def _batch(taken: Slice, at: int, end: int) -> tuple[Pointer, Pointer, int]:
-    return row(taken.pairs, at), row(taken.weight, at), min(BATCH, end - at)
+def _batch(taken: Slice, at: int, count: int) -> tuple[Pointer, Pointer, int]:
+    return row(taken.pairs, at), row(taken.weight, at), count

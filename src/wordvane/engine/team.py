@@ -1,11 +1,9 @@
 """Threads that share a numbered list of tasks, inside one long kernel call each.
 
 Tasks come in phases. Those of one phase touch different rows, and none starts before the earlier
-phases are finished, so the result does not depend on who runs what. A kernel reads:
-
-    while (task := claim(board)) < tasks and ready(board, first task of its phase):
-        ...
-        finish(board)
+phases are finished, so the result does not depend on who runs what. A kernel loops: it
+`claim`s a ticket, waits until the ticket's phase is `ready`, may `choose` among that phase's tasks,
+does the task, and reports the `finish`.
 """
 
 import ctypes

@@ -4,7 +4,6 @@ A chunk scores against the frozen table, sums its gradients for each row, and po
 ledger, which the rows' owners settle. Such a loss only says which rows to `select`, and how to `weigh` their scores.
 """
 
-import os
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +40,7 @@ from wordvane.engine.windows import position_slot
 from wordvane.jit import inlined, method
 
 # An output row's gains in a round count in full until their sizes sum to this.
-_OUTPUT_STEP = float(os.environ.get("XO", 0.5))
+_OUTPUT_STEP = 0.5
 _SHARING = 16  # positions whose rules get the same key, and so draw the same rows
 _AHEAD = 12  # entries between a row's prefetch and its use
 _CENTER = int(Hidden.CENTER)

@@ -13,7 +13,16 @@ from wordvane.engine.hidden import Layer
 from wordvane.engine.job import Job
 from wordvane.engine.ledger import Entries, Ledger, collect, make_entries
 from wordvane.engine.losses.base import Turn
-from wordvane.engine.negative import BATCH, NOISE, Input, Output, advance_noise, attract, repel_all
+from wordvane.engine.negative import (
+    BATCH,
+    NOISE,
+    Input,
+    Output,
+    advance_noise,
+    attract,
+    batch_size,
+    repel_all,
+)
 from wordvane.engine.rowmath import copy_row
 from wordvane.engine.simd import aligned, load, onward, prefetch_to_write, row, store
 
@@ -42,16 +51,17 @@ class Negative(NamedTuple):
         output, moved, width = self.output, scratch.moved, scratch.moved.shape[1]
         inputs, gain = Input(moved, scratch.ones), row(scratch.steps.gain, 0)
         advance_noise(output, turn.task, 0, turn.key - NOISE, row(scratch.steps.noise, 0))
-        for at in range(0, count, BATCH):
-            size = min(BATCH, count - at)
+        stride = batch_size(turn.rate)
+        for at in range(0, count, stride):
+            size = min(stride, count - at)
             for i in range(2 * BATCH):
                 pairs[2 * i + 1] = places[2 * (at + i)]
             for i in range(size):
                 copy_row(row(moved, i), row(layer.hidden, places[2 * (at + i) + 1]), width)
             batch = pairs, row(scratch.ones, 0), size
-            measured = (turn.key + at // BATCH) & turn.unmeasured == 0
+            measured = (turn.key + at // stride) & turn.unmeasured == 0
             attract(inputs, output, batch, np.float32(turn.rate), gain, turn.tally, measured)
-            place = turn.task, 0, turn.key + at // BATCH * NOISE * output.draws
+            place = turn.task, 0, turn.key + at // stride * NOISE * output.draws
             repel_all(inputs, output, batch, place, turn.rate, scratch.steps, turn.tally, measured)
             for i in range(size):
                 after, hidden = row(moved, i), row(layer.hidden, places[2 * (at + i) + 1])

@@ -1,7 +1,8 @@
 """Softmax with weights and a bias: -log(exp(s_target) / (exp(s_target) + Σ exp(s_candidate))).
 
 The candidates are every other word, which is exact, or `negative` words drawn from the noise
-distribution q. Then each score loses log(negative · q), and a draw of the target does not count.
+distribution q. Then each score loses log(negative · q). A draw of the target counts like any other:
+leaving it out would bias the chances of common words.
 """
 
 import math
@@ -41,22 +42,22 @@ class Softmax(NamedTuple):
         spare: Pointer,
         measured: bool,
     ) -> float:
-        top, loss = np.float32(-np.inf), 0.0
+        top, loss, candidates, shares = np.float32(-np.inf), 0.0, np.float32(0), np.float32(0)
         for i in range(listed):
             scores[i] -= spare[i]
             top = max(top, scores[i])
         for i in range(listed):
-            spare[i], scores[i] = math.exp(max(scores[i] - top, np.float32(-60))), 0
-        for target in range(count):
-            total = spare[target]
-            for i in range(count, listed):
-                total += spare[i] * np.float32(rows[i] != rows[target])
-            share = np.float32(1) / total
-            scores[target] = np.float32(1) - spare[target] * share
-            for i in range(count, listed):
-                scores[i] -= spare[i] * share * np.float32(rows[i] != rows[target])
+            scores[i] = math.exp(max(scores[i] - top, np.float32(-60)))
+        for i in range(count, listed):
+            candidates += scores[i]
+        for i in range(count):
+            own = scores[i] if self.drawn else np.float32(0)  # all words include the target
+            share = np.float32(1) / (own + candidates)
             if measured:
-                loss -= math.log(np.float64(spare[target] * share))
+                loss -= math.log(np.float64(scores[i] * share))
+            scores[i], shares = np.float32(1) - own * share, shares + share
+        for i in range(count, listed):
+            scores[i] *= -shares
         return loss
 
 

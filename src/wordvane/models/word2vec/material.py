@@ -42,9 +42,9 @@ class Material:
         """The words that are ever beside another. The rest would keep their random start."""
         alone = self.ids[self.bounds[:-1][np.diff(self.bounds) == 1]]
         met = self.counts > np.bincount(alone, minlength=len(self.words))
-        if not met.any():
+        if met.sum() < 2:
             raise TrainingError(
-                "No sentence has two words, so there is nothing to learn from; "
+                "No sentence has two different words, so there is nothing to learn from; "
                 "check the tokenizer and --min-count, or widen --unit."
             )
         if met.all():

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordvane.errors import SettingError
 from wordvane.engine.frequencies import keep_chances, noise_chances
+from wordvane.errors import SettingError
 
 if TYPE_CHECKING:
     from wordvane.models.word2vec.model import Word2VecModel

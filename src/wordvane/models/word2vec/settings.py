@@ -20,7 +20,8 @@ class Word2Vec(Settings):
     takes = frozenset({"held_out", "callback", "checkpoint", "start"})
     predicts_context: ClassVar[bool]
     ordered: ClassVar[bool] = False
-    _usual: ClassVar[dict[str, Any]] = {"lr": 0.05, "sample": 1e-3, "epochs": 5}
+    _usual_sample: ClassVar[float] = 1e-3
+    _usual_lr: ClassVar[float] = 0.025
 
     window: int = 5
     """How many words on each side are context."""
@@ -70,9 +71,18 @@ class Word2Vec(Settings):
         return replace(self, **{k: v for k, v in usual.items() if getattr(self, k) is None})
 
     def _defaults(self, tokens: int, words: int) -> dict[str, Any]:
-        usual = dict(self._usual)
-        gentle = float(f"{_NEVER_THINNED / tokens:.1g}")
-        usual["sample"] = max(usual["sample"], gentle) if gentle < 0.1 else 0
+        # The plain models with negative sampling are quick enough for three times the epochs.
+        quick = (
+            self.loss == "negative" and not self.ordered and not getattr(self, "subwords", False)
+        )
+        epochs = (15 if quick else 5) * (17e6 / tokens) ** (1 / 3)
+        # Subsampling spares a word that is seldom seen, or no commoner than the average one.
+        gentle = float(f"{max(_NEVER_THINNED / tokens, 0.5 / words):.1g}")
+        usual: dict[str, Any] = {
+            "epochs": round(min(max(epochs, 5), 50)),
+            "sample": max(self._usual_sample, gentle) if gentle < 0.1 else 0,
+            "lr": self._usual_lr if self.loss == "negative" else min(self._usual_lr, 0.05),
+        }
         usual["reach"] = None if self.baskets else "fixed" if self.ordered else "drawn"
         return usual | ({"negative": 5, "noise_exponent": 0.75} if self.draws_noise else {})
 
@@ -131,6 +141,7 @@ class SkipGram(Unordered):
     """Each word predicts the words around it (Mikolov et al. 2013)."""
 
     name, predicts_context = "skipgram", True
+    _usual_lr = 0.03
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,9 +149,14 @@ class CBOW(Unordered):
     """The words around a word predict it (Mikolov et al. 2013)."""
 
     name, predicts_context = "cbow", False
+    _usual_sample, _usual_lr = 1e-4, 0.075
 
     context: Literal["mean", "sum"] = "mean"
     """How the context's vectors are combined."""
+
+    def _defaults(self, tokens: int, words: int) -> dict[str, Any]:
+        # A sum moves by the step of every word in it.
+        return super()._defaults(tokens, words) | ({"lr": 0.015} if self.context == "sum" else {})
 
 
 @dataclass(frozen=True, kw_only=True)

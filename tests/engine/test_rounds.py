@@ -1,0 +1,128 @@
+"""One round of the general schedule against NumPy, for every kind of hidden vector and loss."""
+
+import numpy as np
+import pytest
+from corpora import job_for
+from reference import logistic, softmax
+
+from wordvane import CBOW, CWindow, SkipGram, StructuredSkipGram
+from wordvane.engine.job import Hidden
+from wordvane.engine.losses.hierarchical import huffman_tree
+from wordvane.engine.rounds import Rounds
+
+SENTENCES = [list("abcadeb"), list("f"), list("fgabhcaidaefbagc"), list("ha")] * 4
+DIM, WINDOW, RATE = 5, 2, 1e-4
+KINDS = {
+    "mean": (CBOW, {}),
+    "sum": (CBOW, {"context": "sum"}),
+    "joined": (CWindow, {}),
+    "center": (SkipGram, {}),
+    "structured": (StructuredSkipGram, {}),
+}
+
+
+def examples(job, layer, chunk, room, end):
+    """Each position's {slot in the hidden vector: input rows}, scale, and (table, target)s."""
+    rows, left, right = (array.astype(int) for array in layer.windows)
+    for t in range(chunk * room, end):
+        near = [(d + WINDOW - (d > 0), rows[t + d]) for d in range(-left[t], right[t] + 1) if d]
+        if job.hidden == Hidden.CENTER:
+            for slot, word in near:
+                yield [(0, rows[t])], 1, slot * job.by_position, word
+        elif near:
+            sources = [(slot * (job.hidden == Hidden.JOINED), word) for slot, word in near]
+            yield sources, 1 / len(near) if job.hidden == Hidden.MEAN else 1, 0, rows[t]
+
+
+def first_round(kind, loss, **more):
+    """Noise is always the second row, so that the draws are known."""
+    settings, extra = KINDS[kind]
+    chosen = settings(dim=DIM, window=WINDOW, loss=loss, lr=RATE, epochs=10**6, **extra, **more)
+    job, _ = job_for(SENTENCES, chosen)
+    schedule, random = Rounds(job, 1), np.random.default_rng(0)
+    for table in (schedule.inputs, schedule.outputs.reshape(-1, job.width)):
+        table[:, :DIM] = random.normal(0, 0.5, (len(table), DIM))
+    tables = schedule._working[1]
+    if loss != "hierarchical":
+        (tables.output if loss == "negative" else tables.rule).alias[:] = 0, 1
+    before = {name: array.astype(float) for name, array in schedule.state().items()}
+    schedule.run(0, 0, 1, lambda _: None)
+    return job, schedule, before
+
+
+def check(job, schedule, before, loss_of):
+    """`loss_of(hidden, table, target)` gives the loss, the error, output rows and their gradients."""
+    net = schedule._working[0]
+    steps, losses = {name: np.zeros_like(array) for name, array in before.items()}, []
+    for chunk, end in enumerate(net.ends):
+        for sources, scale, table, target in examples(job, net.layer, chunk, net.ledger.room, end):
+            hidden = np.zeros((job.hidden_width // job.width, job.width))
+            for slot, word in sources:
+                hidden[slot] += scale * before["inputs"][word]
+            loss, error, rows, gradients = loss_of(hidden.ravel(), table, target)
+            losses.append(loss)
+            for slot, word in sources:  # the whole error, also for a mean
+                steps["inputs"][word] -= error.reshape(hidden.shape)[slot]
+            for name, gradient in gradients.items():
+                np.subtract.at(steps[name], rows, gradient)
+    assert len(losses) > 10
+    assert schedule.take_loss() == pytest.approx(np.mean(losses), rel=2e-3)
+    for name in {"inputs", "outputs", "bias"} & steps.keys():
+        moved = (schedule.state()[name] - before[name]) / RATE
+        np.testing.assert_allclose(moved, steps[name], atol=0.02 * abs(steps[name]).max())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_hierarchical_softmax(kind):
+    job, schedule, before = first_round(kind, "hierarchical")
+    tree, word_of = schedule.extras["tree"], np.argsort(job.blocks.row_of)
+
+    def loss_of(hidden, table, target):
+        links = [tree[word_of[target]]]
+        while (link := tree[len(word_of) + (links[-1] >> 1)]) >= 0:
+            links.append(link)
+        rows = schedule.output_row_of[np.array(links) >> 1] * job.tables + table
+        loss, error, gradient = logistic(hidden, before["outputs"][rows], np.array(links) & 1)
+        return loss, error, rows, {"outputs": gradient}
+
+    check(job, schedule, before, loss_of)
+
+
+@pytest.mark.parametrize("loss", ["softmax", "sampled-softmax"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_softmaxes(kind, loss):
+    sampled = loss != "softmax"
+    job, schedule, before = first_round(kind, loss, **({"negative": 3} if sampled else {}))
+    candidates, correction = np.arange(len(job.counts)), np.zeros(len(job.counts))
+    if sampled:
+        candidates = np.array([1, 1, 1])
+        correction = np.log(3 * job.blocks.by_row(job.counts**0.75) / (job.counts**0.75).sum())
+
+    def loss_of(hidden, table, target):
+        words = np.r_[target, candidates if sampled else candidates[candidates != target]]
+        rows = words * job.tables + table
+        bias = before["bias"][rows] - correction[words]
+        value, error, gradient, slope = softmax(hidden, before["outputs"][rows], bias)
+        return value, error, rows, {"outputs": gradient, "bias": slope}
+
+    check(job, schedule, before, loss_of)
+
+
+@pytest.mark.parametrize("negative", [1, 5, 12])
+@pytest.mark.parametrize("kind", ["mean", "sum", "joined"])
+def test_negative_sampling(kind, negative):
+    job, schedule, before = first_round(kind, "negative", negative=negative)
+
+    def loss_of(hidden, table, target):
+        rows = np.r_[target, [1] * negative]
+        loss, error, gradient = logistic(hidden, before["outputs"][rows], np.eye(len(rows))[0])
+        return loss, error, rows, {"outputs": gradient}
+
+    check(job, schedule, before, loss_of)
+
+
+def test_the_huffman_tree_is_the_shortest_code():
+    weights = np.array([45.0, 16, 13, 12, 9, 5])
+    tree, totals = huffman_tree(weights)
+    assert totals[6:].sum() == 224
+    assert sorted(tree) == [-1, *range(10)]
