@@ -59,7 +59,7 @@ def nnlm(path, threads, dim=100, window=4, hidden=128, negative=20, batch=1024):
     bias.weight.data[:, 0] = torch.log(counts / counts.sum())
     noise = counts**0.75 / (counts**0.75).sum()
     correction = torch.log(negative * noise)
-    rates = (20.0, 0.004)
+    rates = (5.0, 0.004)  # at 20, the rows of the shared noise words diverge
     rows = torch.optim.SGD([inputs.weight, outputs.weight, bias.weight], rates[0])
     optimizers = rows, torch.optim.Adam(layer.parameters(), rates[1], fused=True)
 
