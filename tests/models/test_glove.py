@@ -39,7 +39,7 @@ def test_no_bit_depends_on_threads_or_spilling():
 )
 @pytest.mark.parametrize("options", [{}, {"lr": 100, "x_max": 1e-3}, {"alpha": 2, "x_max": 1e6}])
 def test_small_and_skewed_corpora_give_finite_vectors(corpus, options):
-    model = train(corpus, GloVe(dim=4, epochs=20, **options))
+    model = train(Corpus(corpus, min_count=1), GloVe(dim=4, epochs=20, **options))
     assert np.isfinite(model.vectors.matrix).all() and model.losses[-1] <= model.losses[0]
 
 
