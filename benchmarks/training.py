@@ -49,13 +49,13 @@ def command(
     if tool == "gensim":
         theirs = {
             **{name: s[name] for name in ("window", "sample", "epochs")},
-            "vector_size": s["dim"], "alpha": s["lr"], "negative": s["negative"] or 0,
-
-                "sg": model == "skipgram",
-                "hs": not s["negative"],
-                "seed": seed,
-                "workers": threads
-            ,
+            "vector_size": s["dim"],
+            "alpha": s["lr"],
+            "negative": s["negative"] or 0,
+            "sg": model == "skipgram",
+            "hs": not s["negative"],
+            "seed": seed,
+            "workers": threads,
         }
         script = Path(__file__).with_name("peer_gensim.py")
         return [sys.executable, script, corpus, out, json.dumps(theirs)]
@@ -67,8 +67,14 @@ def command(
         return [program, model, *flags("-", theirs | where)]
     theirs = {
         **{name: s[name] for name in ("window", "negative", "sample")},
-        "size": s["dim"], "alpha": s["lr"], "iter": s["epochs"], "min-count": 5, "binary": 1,
-        "train": corpus, "output": out, "threads": threads,
+        "size": s["dim"],
+        "alpha": s["lr"],
+        "iter": s["epochs"],
+        "min-count": 5,
+        "binary": 1,
+        "train": corpus,
+        "output": out,
+        "threads": threads,
     }
     if tool == "wang2vec":
         return [program, *flags("-", theirs), "-hs", 0, "-type", 2 if model == "cwindow" else 3]
@@ -136,5 +142,5 @@ if __name__ == "__main__":
         if chosen.scaling:
             print(*(scaling(case, text, output) for case in chosen.cases), sep="\n")
         else:
-            header = ["case", "tool", "seconds", "MB", "ratio", "analogies", "WordSim-353", "SimLex-999", "MEN"]
+            header = ["case", "tool", "seconds", "MB", "ratio", *(Path(t).stem for t in TESTS)]
             print_table(header, (row for case in chosen.cases for row in rows(case, text, output)))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from wordvane import Corpus
+from wordvane.models.material import Material
 from wordvane.models.word2vec.fit import make_job
-from wordvane.models.word2vec.material import Material
 
 
 def topics(count=8, words=50, lines=1500, length=12, seed=0):

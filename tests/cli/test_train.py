@@ -125,3 +125,11 @@ def test_a_stopped_run_resumes_to_the_same_file(run, tmp_path, stop, code):
     assert "Going on from" in run(*arguments, "--resume").err
     assert (tmp_path / "out.wv").read_bytes() == unbroken
     assert not os.path.exists("out.wv.checkpoint")
+
+
+def test_keys_that_the_output_cannot_hold_are_refused_before_training(run, tmp_path):
+    (tmp_path / "orders.csv").write_text("user,item\n1,Blue Mug\n1,Tea\n2,Tea\n2,Pot\n")
+    grouping = ["--column", "item", "--group-by", "user"]
+    done = run("train", "skipgram", "orders.csv", "-o", "out.bin", *grouping)
+    assert "'Blue Mug'" in done.err
+    assert "Training" not in done.err

@@ -3,8 +3,8 @@ import pytest
 
 from wordvane import NNLM, Corpus
 from wordvane.engine.nnlm import ADAM_PACE, NNLMTrainer
+from wordvane.models.material import Material
 from wordvane.models.nnlm.fit import make_job, read_out
-from wordvane.models.word2vec.material import Material
 
 SETTINGS = NNLM(dim=3, hidden=5, window=2, loss="softmax", epochs=1, lr=0.01)
 SENTENCES = [[0, 1, 2, 1], [3, 0], [2, 2, 4]]  # one round's worth

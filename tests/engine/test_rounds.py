@@ -51,7 +51,7 @@ def first_round(kind, loss, **more):
 
 
 def check(job, schedule, before, loss_of):
-    """`loss_of(hidden, table, target)` gives the loss, the error, output rows and their gradients."""
+    """`loss_of(hidden, table, target)` gives the loss, the error, rows and their gradients."""
     net = schedule._working[0]
     steps, losses = {name: np.zeros_like(array) for name, array in before.items()}, []
     for chunk, end in enumerate(net.ends):

@@ -1,4 +1,5 @@
 import os
+import shlex
 import subprocess
 import sys
 
@@ -39,7 +40,7 @@ def test_many_blocks_give_the_same_bits_on_any_threads(kind, threads):
 
 def test_file_memory_generator_and_hash_seed_give_the_same_bits(tmp_path):
     (tmp_path / "in.txt").write_text("\n".join(map(" ".join, TOPICS)))
-    command = ["-m", "wordvane", "train", "skipgram", "in.txt", "-o", "out.wv", "--dim", "12", "--epochs", "3"]
+    command = shlex.split("-m wordvane train skipgram in.txt -o out.wv --dim 12 --epochs 3")
     environment = os.environ | {"PYTHONHASHSEED": "99"}
     subprocess.run([sys.executable, *command], cwd=tmp_path, env=environment, check=True)
     expected = wordvane.load(tmp_path / "out.wv")

@@ -69,6 +69,7 @@ def _command_for(kind: type[Settings]) -> Callable[..., None]:
             freeze=freeze,
         )
         text = reading.read(list(corpus), threads=threads)
+        formats.check_keys(text.words, format)
         model = fit(text, settings, run)
         if format == "wv":
             model.save(output)

@@ -13,7 +13,7 @@ from wordvane.engine.simd import prefetch, row
 from wordvane.engine.spill import Budget
 from wordvane.engine.tasks import even_cuts, for_each
 from wordvane.engine.team import stopped
-from wordvane.engine.windows import _read_only
+from wordvane.engine.windows import read_only
 from wordvane.jit import kernel
 
 _REACH_BITS = 10  # so a window is 1,023 words at most
@@ -63,7 +63,7 @@ class Counter:
         first = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
         places = budget.empty((len(ids) + _AHEAD,), np.int64)
         places[len(ids) :] = 0
-        ids, bounds = _read_only(ids), _read_only(bounds)
+        ids, bounds = read_only(ids), read_only(bounds)
         self._index = Index(ids, first, places, np.concatenate([[0.0], weights]))
         cursors, reach = first.copy(), (len(weights), len(weights) * symmetric)
         for begin in range(0, len(ids), _TOKENS_AT_ONCE):

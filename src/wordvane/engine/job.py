@@ -1,5 +1,6 @@
 """What the engine is asked to train. With the CPU's family, it decides every bit of the result."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -85,3 +86,10 @@ class Job:
         """About how many context words a position has."""
         reach = 2 * self.window if self.fixed else self.window + 1
         return max(1.0, float(np.minimum(self._lengths - 1, reach) @ self._lengths) / len(self.ids))
+
+    @property
+    def untrained_loss(self) -> float:
+        """At least the loss of a model that knows only the words' counts."""
+        if self.loss == "negative":
+            return (1 + self.negative) * math.log(2)
+        return math.log(2 + self.negative if self.negative else 2 * len(self.counts))

@@ -110,7 +110,7 @@ def take(buckets: Buckets, bucket: int, skip: int, stop: int, into: Slice) -> in
     packed, count = row(into.packed, 0), 0
     for shard in range(len(buckets.starts)):
         pairs, starts = row(buckets.pairs, shard), row(buckets.starts, shard)
-        begin, size = np.int64(starts[bucket]), np.int64(starts[bucket + 1] - starts[bucket])
+        begin, size = starts[bucket], starts[bucket + 1] - starts[bucket]
         for at in range(begin + max(skip, 0), begin + min(stop, size)):
             packed[count] = pairs[at]
             count += 1
@@ -130,7 +130,7 @@ def share(taken: Slice, count: int, sharing: np.ndarray, most: int) -> int:
         word = pairs[2 * i]
         state = row(sharing, word)
         waiting = state[0] + 1
-        full = np.int64(waiting >= min(state[1], most))
+        full = int(waiting >= min(state[1], most))
         state[0] = waiting & full - 1
         pairs[2 * kept], weight[kept] = word, waiting
         kept += full

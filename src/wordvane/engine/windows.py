@@ -54,8 +54,8 @@ def make_text(job: Job, positions_in_a_round: float) -> Text:
     chunk = max(least, min(_MAX_CHUNK, int(tokens / _CHUNKS_IN_A_ROUND)))
     sentence_at = np.searchsorted(job.bounds, np.arange(0, len(job.ids), chunk), side="right") - 1
     return Text(
-        ids=_read_only(job.ids),
-        bounds=_read_only(job.bounds),
+        ids=read_only(job.ids),
+        bounds=read_only(job.bounds),
         words=placed(np.stack([job.keep * (2**32 - 1), job.blocks.row_of], axis=1), np.uint32),
         window=job.window,
         narrowest=job.window if job.fixed else 1,
@@ -71,7 +71,7 @@ def make_windows(positions: int) -> Windows:
     return Windows(*(np.zeros(positions, kind) for kind in (np.uint32, np.uint16, np.uint16)))
 
 
-def _read_only(array: np.ndarray) -> np.ndarray:
+def read_only(array: np.ndarray) -> np.ndarray:
     """Numba would compile once for arrays in memory and again for read-only, mapped ones."""
     view = np.ascontiguousarray(array).view(np.ndarray)
     view.flags.writeable = False

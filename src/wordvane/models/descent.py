@@ -1,4 +1,4 @@
-"""The loop over epochs that trained models share: progress, losses, checkpoints and the callback."""
+"""The loop over epochs that trained models share: progress, losses, checkpoints, the callback."""
 
 import math
 import time
@@ -16,6 +16,7 @@ from wordvane.progress import Progress
 
 _SPAN_SECONDS = 1.0  # checkpoints fall between spans, which grow until they take this long
 _EPOCHS_SHOWN = 10
+_LARGEST_NUMBER = 1e4  # in a table that has not diverged
 
 
 class Trainer(Protocol):
@@ -111,3 +112,9 @@ class Descent:
 
 def diverged() -> TrainingError:
     return TrainingError("Training diverged, so there are no vectors; lower --lr.")
+
+
+def check_tables(*tables: np.ndarray) -> None:
+    """A sampled loss can miss a few rows that have run away."""
+    if not all(max(table.max(), -table.min()) < _LARGEST_NUMBER for table in tables):
+        raise diverged()

@@ -16,7 +16,7 @@ from wordvane.vectors.keys import Key, some
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
     from wordvane.models.descent import History
-    from wordvane.models.word2vec.material import Material
+    from wordvane.models.material import Material
 
 
 def make_model(

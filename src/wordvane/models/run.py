@@ -27,6 +27,10 @@ class Run:
     start: Model | Vectors | None
     freeze: bool
 
+    @property
+    def start_vectors(self) -> Vectors | None:
+        return self.start.vectors if isinstance(self.start, Model) else self.start
+
     def say(self, message: str) -> None:
         if self.progress:
             say(message)

@@ -114,11 +114,11 @@ def make_run(
         raise SettingError("There is no checkpoint to resume from; name its file.")
     if run.checkpoint:
         check_output(run.checkpoint)
-    if run.start is None:
+    if run.start_vectors is None:
         if run.freeze:
             raise SettingError("There is nothing to freeze; give a model or vectors as start.")
     elif not isinstance(run.start, Model | Vectors):
         raise SettingError("start must come from train, load_model or load.")
-    elif (dim := getattr(run.start, "vectors", run.start).dim) != settings.dim:
+    elif (dim := run.start_vectors.dim) != settings.dim:
         raise SettingError(f"The vectors to start from have {dim} numbers each; set dim to {dim}.")
     return run

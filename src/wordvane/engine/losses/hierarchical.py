@@ -1,4 +1,4 @@
-"""Hierarchical softmax: -Σ log σ(±h·node) over the inner nodes on a word's path in a Huffman tree."""
+"""Hierarchical softmax: -Σ log σ(±h·node) over the nodes on a word's path in a Huffman tree."""
 
 from typing import NamedTuple
 

@@ -1,7 +1,8 @@
 """Losses whose examples each score a list of rows from all over the output table.
 
 A chunk scores against the frozen table, sums its gradients for each row, and posts the sums to a
-ledger, which the rows' owners settle. Such a loss only says which rows to `select`, and how to `weigh` their scores.
+ledger, which the rows' owners settle. Such a loss only says which rows to `select`, and how to
+`weigh` their scores.
 """
 
 from typing import Any, NamedTuple
@@ -134,7 +135,8 @@ def _list_rows(
     left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
     rows, groups, listed = row(scratch.rows, 0), 0, 0
     for t in range(begin, end):
-        low, count = t - left[t], np.int64(left[t]) + np.int64(right[t])
+        low, high = t - left[t], t + right[t]
+        count = high - low
         if layer.kind == _CENTER:
             for i in range(count):
                 targets[i] = words[low + i + (low + i >= t)]

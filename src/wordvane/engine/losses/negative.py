@@ -23,14 +23,13 @@ from wordvane.engine.negative import (
     batch_size,
     repel_all,
 )
-from wordvane.engine.rowmath import copy_row
-from wordvane.engine.simd import aligned, load, onward, prefetch_to_write, row, store
+from wordvane.engine.rowmath import add_row, copy_row
+from wordvane.engine.simd import aligned, row
 
 
 class Scratch(NamedTuple):
     entries: Entries
-    moved: np.ndarray  # a batch's hidden vectors, which the steps move
-    pairs: np.ndarray  # (row of `moved`, target) for this batch and the next
+    before: np.ndarray  # a batch's hidden vectors, before the steps move them
     ones: np.ndarray
     steps: negative.Scratch
 
@@ -42,35 +41,28 @@ class Negative(NamedTuple):
         pass
 
     def learn(self, layer: Layer, ledger: Ledger, turn: Turn, scratch: Scratch) -> None:
-        places, pairs, count = row(scratch.entries.places, 0), row(scratch.pairs, 0), 0
+        pairs, ones, count = row(scratch.entries.places, 0), scratch.ones, 0
         left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
         for i in range(collect(ledger, turn.task, turn.chunks, scratch.entries)):
-            t = places[2 * i + 1]
-            places[2 * count], places[2 * count + 1] = places[2 * i], t
+            target, t = pairs[2 * i], pairs[2 * i + 1]
+            pairs[2 * count], pairs[2 * count + 1] = t, target
             count += left[t] + right[t] > 0
-        output, moved, width = self.output, scratch.moved, scratch.moved.shape[1]
-        inputs, gain = Input(moved, scratch.ones), row(scratch.steps.gain, 0)
+        for i in range(2 * count, 2 * count + 8):  # the steps read a few pairs too many
+            pairs[i] = 0
+        inputs, output, width = Input(layer.hidden, ones), self.output, layer.hidden.shape[1]
+        gain, stride = row(scratch.steps.gain, 0), batch_size(turn.rate)
         advance_noise(output, turn.task, 0, turn.key - NOISE, row(scratch.steps.noise, 0))
-        stride = batch_size(turn.rate)
         for at in range(0, count, stride):
             size = min(stride, count - at)
-            for i in range(2 * BATCH):
-                pairs[2 * i + 1] = places[2 * (at + i)]
             for i in range(size):
-                copy_row(row(moved, i), row(layer.hidden, places[2 * (at + i) + 1]), width)
-            batch = pairs, row(scratch.ones, 0), size
+                copy_row(row(scratch.before, i), row(layer.hidden, pairs[2 * (at + i)]), width)
+            batch = row(scratch.entries.places, at), row(ones, 0), size
             measured = (turn.key + at // stride) & turn.unmeasured == 0
             attract(inputs, output, batch, np.float32(turn.rate), gain, turn.tally, measured)
             place = turn.task, 0, turn.key + at // stride * NOISE * output.draws
             repel_all(inputs, output, batch, place, turn.rate, scratch.steps, turn.tally, measured)
-            for i in range(size):
-                after, hidden = row(moved, i), row(layer.hidden, places[2 * (at + i) + 1])
-                ahead = row(layer.hidden, places[2 * (at + BATCH + i) + 1])
-                j = 0
-                while j < width:
-                    prefetch_to_write(ahead, j)
-                    store(hidden, j, load(after, j) - load(hidden, j))
-                    j = onward(j)
+            for i in range(size):  # how far a hidden vector moved is its error
+                add_row(row(layer.hidden, pairs[2 * (at + i)]), -1.0, row(scratch.before, i), width)
 
 
 class NegativeMaker:
@@ -88,12 +80,9 @@ class NegativeMaker:
         return Negative(self._output)
 
     def scratch(self) -> Scratch:
-        pairs = np.zeros((2 * BATCH + 4, 2), np.uint32)
-        pairs[:, 0] = np.arange(len(pairs)) % BATCH
         return Scratch(
             make_entries(self._positions),
             aligned(BATCH, self._job.hidden_width),
-            pairs,
-            np.ones(32, np.float32),
+            np.ones(self._positions + 2 * BATCH, np.float32),
             negative.make_scratch(),
         )

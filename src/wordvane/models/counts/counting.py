@@ -11,7 +11,7 @@ from wordvane.engine.cooccurrence import Counter
 from wordvane.engine.spill import Budget
 from wordvane.errors import SettingError
 from wordvane.models.counts.settings import Counted, GloVe
-from wordvane.models.word2vec.material import Material
+from wordvane.models.material import Material
 from wordvane.progress import Progress, wanted
 from wordvane.threads import thread_count
 

@@ -13,10 +13,10 @@ from wordvane.engine.simd import padded
 from wordvane.models.counts.counting import counting
 from wordvane.models.counts.settings import GloVe
 from wordvane.models.descent import Descent, History
+from wordvane.models.material import Material
 from wordvane.models.model import Model
 from wordvane.models.results import identity, make_model, warn_left_out
 from wordvane.models.run import Run, check_memory
-from wordvane.models.word2vec.material import Material
 
 
 def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:

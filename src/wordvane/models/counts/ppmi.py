@@ -9,11 +9,11 @@ from wordvane.errors import TrainingError
 from wordvane.models.counts.counting import counting
 from wordvane.models.counts.settings import PPMISVD
 from wordvane.models.descent import History
+from wordvane.models.material import Material
 from wordvane.models.model import Model
 from wordvane.models.results import make_model, warn_left_out
 from wordvane.models.run import Run, check_memory
 from wordvane.models.svd import truncated_svd
-from wordvane.models.word2vec.material import Material
 
 _CELLS_AT_ONCE = 1 << 20
 _ROUNDING = 1e-6  # counts are float32, so a PMI below this may be 0

@@ -9,15 +9,13 @@ from wordvane.corpus import Corpus
 from wordvane.engine.job import Hidden, Job
 from wordvane.engine.nnlm import NNLMTrainer
 from wordvane.engine.simd import padded
-from wordvane.models.descent import Descent, History, diverged
+from wordvane.models.descent import Descent, History, check_tables
+from wordvane.models.material import Material
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.results import identity, make_model
 from wordvane.models.run import Run, check_memory
-from wordvane.models.word2vec.material import Material
 from wordvane.vectors.parallel import one_blas_thread
-
-_LARGEST_NUMBER = 1e4  # in a table that has not diverged
 
 
 def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
@@ -47,7 +45,7 @@ def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
         trainer=trainer,
         epochs=job.epochs,
         words=len(text.ids),
-        worst_loss=1.25 * _untrained_loss(job),
+        worst_loss=1.25 * job.untrained_loss,
         identify=lambda: identity(settings, run, text),
         snapshot=snapshot,
         held_out_loss=held_out_loss if sample else None,
@@ -96,18 +94,10 @@ def read_out(trainer: NNLMTrainer, settings: NNLM) -> tuple[np.ndarray, dict[str
         "hidden_bias": weights[joined].copy(),
         "output": maker.outputs[maker.row_of, : settings.hidden],
     }
-    if not all(max(t.max(), -t.min()) < _LARGEST_NUMBER for t in (inputs, *arrays.values())):
-        raise diverged()
+    check_tables(inputs, *arrays.values())
     arrays["trained_counts"] = trainer.job.counts
     if "bias" in maker.extras:
         arrays["bias"] = maker.extras["bias"][row_of, None]
     if "tree" in maker.extras:
         arrays["tree"] = maker.extras["tree"]
     return inputs[:-1], arrays
-
-
-def _untrained_loss(job: Job) -> float:
-    """At least the loss of a model that knows only the words' counts."""
-    if job.loss == "negative":
-        return (1 + job.negative) * math.log(2)
-    return math.log(2 + job.negative if job.negative else 2 * len(job.counts))

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from wordvane.errors import SettingError
 from wordvane.models.model import Model
 from wordvane.models.settings import MAX_DIM, Settings
-from wordvane.models.word2vec.settings import MAX_NEGATIVE, MAX_ORDERED_WINDOW, MAX_SOFTMAX_WORDS
+from wordvane.models.word2vec.settings import MAX_NEGATIVE, MAX_ORDERED_WINDOW, check_softmax
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
@@ -51,11 +50,7 @@ class NNLM(Settings):
 
     def for_corpus(self, tokens: int, words: int) -> Self:
         """These settings, with every open value filled in."""
-        if self.loss == "softmax" and words > MAX_SOFTMAX_WORDS:
-            raise SettingError(
-                f"The exact softmax takes up to {MAX_SOFTMAX_WORDS:,} words, not {words:,}; "
-                "use the sampled-softmax loss, or set --max-words."
-            )
+        check_softmax(self.loss, words)
         # Past five epochs it overfits, but a tiny text needs the steps to learn anything.
         epochs = max(2, min(10_000_000 // tokens, 5), min(50_000 // tokens, 500))
         usual: dict[str, Any] = {"epochs": epochs}

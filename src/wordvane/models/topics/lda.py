@@ -10,13 +10,13 @@ from wordvane.engine.gibbs import Prior, Sampler
 from wordvane.engine.simd import padded
 from wordvane.errors import SettingError
 from wordvane.models.descent import Descent, History
+from wordvane.models.material import Material
 from wordvane.models.model import Model
 from wordvane.models.results import identity, make_model
 from wordvane.models.run import Run, check_memory
 from wordvane.models.topics.bags import training_bounds
 from wordvane.models.topics.model import announce_topics
 from wordvane.models.topics.settings import LDA
-from wordvane.models.word2vec.material import Material
 
 MAX_TOKENS = 2**31 - 1  # counts are int32
 

@@ -2,6 +2,7 @@
 
 from wordvane.corpus import Corpus
 from wordvane.models.descent import History
+from wordvane.models.material import Material
 from wordvane.models.model import Model
 from wordvane.models.results import make_model, warn_left_out
 from wordvane.models.run import Run, check_memory
@@ -9,7 +10,6 @@ from wordvane.models.svd import truncated_svd
 from wordvane.models.topics.bags import bags, training_bounds, weigh, word_weights
 from wordvane.models.topics.model import announce_topics
 from wordvane.models.topics.settings import LSA
-from wordvane.models.word2vec.material import Material
 
 
 def fit(corpus: Corpus, settings: LSA, run: Run) -> Model:

@@ -1,6 +1,5 @@
 """From a corpus and word2vec settings to a model."""
 
-import math
 import warnings
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
@@ -12,9 +11,10 @@ from wordvane.engine.windows import list_windows
 from wordvane.errors import SettingError, WordvaneWarning
 from wordvane.models.checkpoint import digest
 from wordvane.models.descent import Descent, History
+from wordvane.models.material import Material
 from wordvane.models.model import Model
+from wordvane.models.results import identity
 from wordvane.models.run import Run
-from wordvane.models.word2vec.material import Material
 from wordvane.models.word2vec.model import Word2VecModel
 from wordvane.models.word2vec.network import Network
 from wordvane.models.word2vec.prediction import cross_entropy
@@ -28,7 +28,7 @@ BASKET_WINDOW = 32  # an item of a larger basket meets a new random choice of th
 
 
 def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
-    old = run.start.vectors if isinstance(run.start, Model) else run.start
+    old = run.start_vectors
     text, held_out = Material.of(corpus).split() if run.held_out else (Material.of(corpus), None)
     words = text.trainable()
     if old is not None:
@@ -63,13 +63,8 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
         )
 
     def identify() -> dict[str, Any]:
-        return {
-            "model": settings.name,
-            "corpus": digest(text.ids, text.bounds, np.frombuffer(ascii(words).encode(), np.uint8)),
-            "start": None if old is None else digest(old.matrix),
-            **{name: getattr(run, name) for name in ("seed", "held_out", "freeze")},
-            **asdict(settings),
-        }
+        start = None if old is None else digest(old.matrix)
+        return identity(settings, run, text) | {"start": start, "freeze": run.freeze}
 
     held_out_loss = None
     if held_out:
@@ -83,7 +78,7 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
         trainer=network.trainer,
         epochs=job.epochs,
         words=len(text.ids),
-        worst_loss=1.25 * _untrained_loss(job),
+        worst_loss=1.25 * job.untrained_loss,
         identify=identify,
         snapshot=snapshot,
         held_out_loss=held_out_loss,
@@ -123,7 +118,7 @@ def _going_on(old: Vectors, corpus: "Corpus", settings: Any, run: Run) -> Word2V
     """Check that `old` suits the corpus and settings, and take over its n-grams' sizes."""
     if not set(old.words).intersection(corpus.words):
         raise SettingError(
-            "The corpus shares no word with the vectors to start from; check its tokenizer and case."
+            "The corpus shares no word with the vectors to start from; check its tokenizer."
         )
     if run.freeze and getattr(settings, "add_output", False):
         raise SettingError("add_output would change frozen vectors; leave out one of the two.")
@@ -142,10 +137,3 @@ def _going_on(old: Vectors, corpus: "Corpus", settings: Any, run: Run) -> Word2V
         if getattr(settings, name) not in (None, size):
             raise SettingError(f"The vectors to start from have {name} {size}; leave it out.")
     return replace(settings, **sizes)
-
-
-def _untrained_loss(job: Job) -> float:
-    """At least the loss of a model that knows nothing."""
-    if job.loss == "negative":
-        return (1 + job.negative) * math.log(2)
-    return math.log(2 * len(job.counts) * (1 + job.negative))

@@ -7,7 +7,7 @@ import numpy as np
 from wordvane.engine.job import Hidden, Job
 from wordvane.engine.schedule import Schedule
 from wordvane.errors import SettingError
-from wordvane.models.descent import Trainer, diverged
+from wordvane.models.descent import Trainer, check_tables
 from wordvane.models.model import Model
 from wordvane.models.run import Run, check_memory
 from wordvane.models.word2vec.model import Word2VecModel
@@ -16,8 +16,6 @@ from wordvane.text.ngrams import ngram_buckets
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
 from wordvane.vectors.subwords import Subwords
-
-_LARGEST_NUMBER = 1e4  # in a table that has not diverged
 
 
 @dataclass(frozen=True)
@@ -92,8 +90,7 @@ class Network:
             schedule.release()
         inputs = schedule.inputs[job.blocks.row_of, : job.dim]
         outputs = self._outputs()[schedule.output_row_of, :, : job.dim]
-        if not all(max(table.max(), -table.min()) < _LARGEST_NUMBER for table in (inputs, outputs)):
-            raise diverged()
+        check_tables(inputs, outputs)
         arrays = {"output": outputs[:, 0] if outputs.shape[1] == 1 else outputs}
         arrays["trained_counts"] = job.counts
         if "bias" in schedule.extras:

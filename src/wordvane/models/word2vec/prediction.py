@@ -64,7 +64,8 @@ def cross_entropy(model: "Word2VecModel", windows: tuple[np.ndarray, ...]) -> fl
     """The mean of -log p(target), in nats, over the examples of some windows."""
     settings: Any = model.settings
     words, left, right = windows
-    hidden, examples = [], []  # each example is a hidden vector's number, a table and a target
+    hidden: list[np.ndarray] = []
+    examples: list[tuple[Any, ...]] = []  # a hidden vector's number, a table and a target
     for t in np.flatnonzero(left + right):
         offsets = np.r_[-left[t] : 0, 1 : right[t] + 1]
         if not settings.predicts_context:

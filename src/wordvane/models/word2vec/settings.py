@@ -15,6 +15,14 @@ MAX_WINDOW, MAX_ORDERED_WINDOW, MAX_NEGATIVE, MAX_SOFTMAX_WORDS = 1000, 50, 1000
 _NEVER_THINNED = 100  # a word that occurs no more often is not subsampled by default
 
 
+def check_softmax(loss: str, words: int) -> None:
+    if loss == "softmax" and words > MAX_SOFTMAX_WORDS:
+        raise SettingError(
+            f"The exact softmax takes up to {MAX_SOFTMAX_WORDS:,} words, not {words:,}; "
+            "use the sampled-softmax loss, or set --max-words."
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Word2Vec(Settings):
     takes = frozenset({"held_out", "callback", "checkpoint", "start"})
@@ -62,11 +70,7 @@ class Word2Vec(Settings):
 
     def for_corpus(self, tokens: int, words: int) -> Self:
         """These settings, with every open value filled in."""
-        if self.loss == "softmax" and words > MAX_SOFTMAX_WORDS:
-            raise SettingError(
-                f"The exact softmax takes up to {MAX_SOFTMAX_WORDS:,} words, not {words:,}; "
-                "use the sampled-softmax loss, or set --max-words."
-            )
+        check_softmax(self.loss, words)
         usual = self._defaults(tokens, words)
         return replace(self, **{k: v for k, v in usual.items() if getattr(self, k) is None})
 

@@ -10,8 +10,9 @@ from wordvane.errors import OutputError, WordvaneWarning
 from wordvane.files import PathLike, check_output
 from wordvane.vectors.arguments import whole
 from wordvane.vectors.formats import binary, fasttext, projector, text, wv
-from wordvane.vectors.formats.rows import find_header
+from wordvane.vectors.formats.rows import encode_keys, find_header
 from wordvane.vectors.formats.streams import Source, compression, reading
+from wordvane.vectors.keys import Key
 from wordvane.vectors.vectors import Vectors
 
 
@@ -116,6 +117,14 @@ def check_destination(
     if format == "projector":
         check_output(projector.labels_path(path), inputs)
     return format
+
+
+def check_keys(words: list[Key], format: str) -> None:
+    """Refuse, before any long work, keys that a file in `format` cannot hold."""
+    if format == "projector":
+        projector.encode_labels(words)
+    elif format != "wv":
+        encode_keys(words, format)
 
 
 def left_behind(vectors: Vectors, format: str) -> list[str]:

@@ -7,7 +7,7 @@ from wordvane.files import PathLike
 from wordvane.vectors.formats import numerals
 from wordvane.vectors.formats.rows import encode_keys
 from wordvane.vectors.formats.streams import compression, writing
-from wordvane.vectors.keys import some
+from wordvane.vectors.keys import Key, some
 from wordvane.vectors.vectors import Vectors
 
 
@@ -22,13 +22,18 @@ def labels_path(path: PathLike) -> Path:
     return Path(path).with_suffix(".metadata.tsv")
 
 
+def encode_labels(words: list[Key]) -> list[bytes]:
+    keys = encode_keys(words, "projector", refused=r"\x00-\x1f")
+    # The projector skips blank lines, and every later label would then name the wrong point.
+    if blank := [word for word in words if not str(word).replace("\ufeff", "").strip()]:
+        raise OutputError(f"The projector format cannot hold the blank keys {some(blank)}.")
+    return keys
+
+
 def write(path: PathLike, vectors: Vectors) -> None:
     if vectors.dim < 2:
         raise OutputError("The projector needs vectors of two or more numbers.")
-    keys = encode_keys(vectors.words, "projector", refused=r"\x00-\x1f")
-    # The projector skips blank lines, and every later label would then name the wrong point.
-    if blank := [word for word in vectors.words if not str(word).replace("\ufeff", "").strip()]:
-        raise OutputError(f"The projector format cannot hold the blank keys {some(blank)}.")
+    keys = encode_labels(vectors.words)
     with writing(labels_path(path)) as labels, writing(path) as numbers:
         labels.write(b"\n".join(keys) + b"\n")  # a single column must have no header
         labels.flush()

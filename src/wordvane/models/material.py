@@ -1,4 +1,4 @@
-"""The tokens that a run trains on: the corpus, less a held-out sample and words that stand alone."""
+"""The tokens that a run trains on: the corpus, less a held-out sample and lone words."""
 
 import warnings
 from dataclasses import dataclass, replace
