@@ -98,7 +98,19 @@ def test_a_mistake_gets_one_sentence_before_training(run, arguments, cause):
 
 def test_divergence_leaves_the_earlier_file(run, tmp_path):
     (tmp_path / "out.wv").write_bytes(b"earlier")
-    done = run("train", "cbow", "in.txt", "-o", "out.wv", "--lr", 100, "--epochs", 3)
+    done = run(
+        "train",
+        "cbow",
+        "in.txt",
+        "-o",
+        "out.wv",
+        "--lr",
+        1,
+        "--loss",
+        "hierarchical",
+        "--epochs",
+        3,
+    )
     assert "diverged" in done.err
     assert (tmp_path / "out.wv").read_bytes() == b"earlier"
 

@@ -1,3 +1,10 @@
+"""An epoch on the square against word2vec's objective, in expectation over the noise.
+
+They must agree although noise comes from one block at a time, and common words' pairs share it.
+"""
+
+import dataclasses
+
 import numpy as np
 import pytest
 from corpora import job_for, topics
@@ -6,39 +13,46 @@ from wordvane import SkipGram
 from wordvane.engine.square import Square
 from wordvane.engine.windows import list_windows
 
+RATE = 1e-8
+
+
+@pytest.fixture(scope="module")
+def text():
+    """The job, and how often each (input, output) is a pair."""
+    job, _ = job_for(topics(lines=40_000), SkipGram(dim=4, sample=0, epochs=10**6))
+    words, left, right = list_windows(job)
+    pairs = np.zeros((len(job.counts), len(job.counts)))
+    for distance in range(1, 6):
+        for reach, offset in ((left, -distance), (right, distance)):
+            t = np.flatnonzero(reach >= distance)
+            np.add.at(pairs, (words[t + offset], words[t]), 1)
+    return dataclasses.replace(job, lr=RATE), pairs
+
 
 @pytest.mark.parametrize("negative", [2, 5, 15])
-def test_an_epoch_follows_the_gradient_of_word2vecs_objective(negative):
-    """Although noise comes from one block at a time, and common words' pairs share it."""
-    rate, settings = 1e-6, {"dim": 4, "sample": 0, "epochs": 10**6, "negative": negative}
-    job, _ = job_for(topics(lines=100_000), SkipGram(lr=rate, **settings))
+@pytest.mark.parametrize("watched", ["inputs", "outputs", "loss"])
+def test_an_epoch_follows_word2vecs_objective(text, watched, negative):
+    job, pairs = dataclasses.replace(text[0], negative=negative), text[1]
     square, random, rows = Square(job, 2), np.random.default_rng(0), job.blocks.row_of
     assert len(job.blocks.first) > 2
     assert square.extras["sharing"][:, 1].max() > 1
-    square.inputs[:, :4], square.outputs[:, :4] = random.normal(0, 0.02, (2, len(rows), 4))
-    square.outputs[:, 0] += job.blocks.block_of * 0.05  # so that a wrong block's noise would show
+    square.inputs[:, :4], square.outputs[:, :4] = random.normal(0, 0.7, (2, len(rows), 4))
+    square.outputs[:, 0] += job.blocks.block_of * 0.3  # so that a wrong block's noise would show
+    if watched != "loss":
+        square.state()[watched][:] = 0  # where float32 can hold such small steps
     inputs, outputs = (table[rows].astype(float) for table in (square.inputs, square.outputs))
     square.run(0, 0, square.rounds, lambda _: None)
 
-    words, left, right = list_windows(job)
-    pairs = np.zeros((len(rows), len(rows)))
-    for distance in range(1, 6):
-        for t, sign in (
-            (np.flatnonzero(left >= distance), -1),
-            (np.flatnonzero(right >= distance), 1),
-        ):
-            np.add.at(pairs, (words[t + sign * distance], words[t]), 1)
     noise = negative * np.outer(pairs.sum(axis=1), job.counts**0.75 / (job.counts**0.75).sum())
     chances = 1 / (1 + np.exp(-inputs @ outputs.T))
-    slope = pairs * (1 - chances) - noise * chances
     loss = -(pairs * np.log(chances) + noise * np.log(1 - chances)).sum() / pairs.sum()
-
     assert square.take_loss() == pytest.approx(loss, rel=0.01)
-    expected_in, expected_out = square.pace[rows, None] * (slope @ outputs), slope.T @ inputs
-    for table, before, expected, noisy in (
-        (square.inputs, inputs, expected_in, 0.15),
-        (square.outputs, outputs, expected_out, 0.4),
-    ):
-        moved = (table[rows] - before) / rate
-        assert np.linalg.norm(moved - expected) < noisy * np.linalg.norm(expected)
-        assert (moved * expected).sum() / (expected**2).sum() == pytest.approx(1, abs=0.07)
+    if watched != "loss":
+        slope = pairs * (1 - chances) - noise * chances
+        expected = {
+            "inputs": square.pace[rows, None] * (slope @ outputs),
+            "outputs": slope.T @ inputs,
+        }
+        moved, expected = square.state()[watched][rows] / RATE, expected[watched]
+        assert np.linalg.norm(moved - expected) < 0.15 * np.linalg.norm(expected)
+        assert (moved * expected).sum() / (expected**2).sum() == pytest.approx(1, abs=0.03)

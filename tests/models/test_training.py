@@ -92,10 +92,9 @@ def test_one_word_is_refused(loss):
         train([["ha"] * 50], quick(loss=loss))
 
 
-@BOTH
-def test_divergence_is_an_error(kind):
+def test_divergence_is_an_error():
     with pytest.raises(TrainingError, match="diverged"):
-        train(topics(count=20, words=300, lines=4000), quick(kind, lr=100))
+        train(TOPICS, CBOW(lr=1, loss="hierarchical", epochs=3))
 
 
 def test_no_example_is_an_error():
@@ -128,6 +127,7 @@ def test_tables_that_cannot_fit_are_refused():
         ({"epochs": True}, "epochs"),
         ({"lr": float("nan")}, "lr"),
         ({"lr": 0}, "lr"),
+        ({"lr": 25}, "lr"),
         ({"sample": -1}, "sample"),
         ({"loss": "nce"}, "'hierarchical'"),
         ({"reach": "near"}, "'drawn'"),

@@ -56,7 +56,7 @@ class Word2Vec(Settings):
         self._whole("epochs", 1, 1_000_000)
         self._number("noise_exponent", -2, 2)
         self._number("sample", 0, 1)
-        self._number("lr", 1e-9, 100)
+        self._number("lr", 1e-9, 1)
         if not self.draws_noise:
             self._refuse(("negative", "noise_exponent"), f"with the {self.loss} loss")
 
