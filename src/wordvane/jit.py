@@ -26,11 +26,6 @@ def kernel(function: Kernel) -> Kernel:
     return _cached(njit(**_OPTIONS, _nrt=False)(function))
 
 
-def allocating(function: Kernel) -> Kernel:
-    """As `kernel`, but it may allocate, and so pays for reference counts."""
-    return _cached(njit(**_OPTIONS)(function))
-
-
 def helper(function: Kernel) -> Kernel:
     """Compile a function that only kernels call."""
     return njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)(function)

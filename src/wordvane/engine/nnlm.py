@@ -32,7 +32,7 @@ from wordvane.engine.ledger import (
 from wordvane.engine.logistic import sigmoid
 from wordvane.engine.losses import LOSSES, Turn
 from wordvane.engine.rowmath import copy_row, prefetch_row
-from wordvane.engine.schedule import Span
+from wordvane.engine.schedule import Span, take_mean_loss
 from wordvane.engine.simd import (
     LANES,
     aligned,
@@ -45,7 +45,7 @@ from wordvane.engine.simd import (
     splat,
     store,
 )
-from wordvane.engine.team import choose, claim, finish, ready, run_team
+from wordvane.engine.team import choose, claim, finish, locate, ready, run_team
 from wordvane.engine.windows import make_windows
 from wordvane.jit import helper, kernel, method
 
@@ -166,9 +166,7 @@ class NNLMTrainer:
         return {**own, "outputs": self.maker.outputs, **self.maker.extras}
 
     def take_loss(self) -> float | None:
-        targets, examples, noise, met = self.net.tally.sum(axis=0)[:4].tolist()
-        self.net.tally[:] = 0
-        return targets / examples + noise / (met or 1) if examples else None
+        return take_mean_loss(self.net.tally)
 
 
 @kernel
@@ -186,10 +184,8 @@ def _run(
     each, spare = divmod(len(stream.rows) - 1, stream.rounds)
     while True:
         ticket = claim(board)
-        index, task = divmod(ticket, phases[0] + phases[1] + phases[2] + phases[3])
-        index, phase = index + span.first, 0
-        while task >= phases[phase]:
-            task, phase = task - phases[phase], phase + 1
+        index, phase, task = locate(ticket, phases)
+        index += span.first
         if index >= span.end or not ready(board, ticket - task):
             return
         task = choose(board, ticket - task, phases[phase], desk.seat)

@@ -31,7 +31,7 @@ from wordvane.engine.ledger import (
 from wordvane.engine.losses import LOSSES, Turn
 from wordvane.engine.schedule import Schedule, Span
 from wordvane.engine.simd import aligned, row
-from wordvane.engine.team import choose, claim, finish, ready
+from wordvane.engine.team import choose, claim, finish, locate, ready
 from wordvane.engine.windows import Text, make_text, make_windows, read_chunk, round_span
 from wordvane.jit import kernel, method
 
@@ -115,10 +115,8 @@ def _run(
     layer, ledger, entries = net.layer, net.ledger, desk.entries
     while True:
         ticket = claim(board)
-        index, task = divmod(ticket, phases[0] + phases[1] + phases[2] + phases[3])
-        index, phase = index + span.first, 0
-        while task >= phases[phase]:
-            task, phase = task - phases[phase], phase + 1
+        index, phase, task = locate(ticket, phases)
+        index += span.first
         if index >= span.end or not ready(board, ticket - task):
             return
         task = choose(board, ticket - task, phases[phase], desk.seat)

@@ -25,6 +25,13 @@ class Span(NamedTuple):
     unmeasured: int  # the loss is taken on one batch in unmeasured + 1, a power of two
 
 
+def take_mean_loss(tally: np.ndarray) -> float | None:
+    """The mean loss of an example, or None if there was no example. Empties the tally."""
+    targets, examples, noise, met = tally.sum(axis=0)[:4].tolist()
+    tally[:] = 0
+    return targets / examples + noise / (met or 1) if examples else None
+
+
 class Schedule(ABC):
     """Trains a job's tables round by round. Its `state` is all that a later round depends on."""
 
@@ -65,10 +72,7 @@ class Schedule(ABC):
         self._working = None
 
     def take_loss(self) -> float | None:
-        """The mean loss of an example since the last call; None if there was no example."""
-        targets, examples, noise, met = self.tally.sum(axis=0)[:4].tolist()
-        self.tally[:] = 0
-        return targets / examples + noise / (met or 1) if examples else None
+        return take_mean_loss(self.tally)
 
     _working: Any
     members: int  # threads that can be kept busy

@@ -92,6 +92,16 @@ def claim(board: np.ndarray) -> int:
 
 
 @inlined
+def locate(ticket: int, phases: tuple[int, ...]) -> tuple[int, int, int]:
+    """A ticket's round, phase and place in the phase, where `phases` counts each one's tasks."""
+    index, task = divmod(ticket, sum(phases))
+    phase = 0
+    while task >= phases[phase]:
+        task, phase = task - phases[phase], phase + 1
+    return index, phase, task
+
+
+@inlined
 def stopped(board: np.ndarray) -> bool:
     return _read(row(board, _STOP)) != 0
 

@@ -1,13 +1,13 @@
 """The tokens that a run trains on: the corpus, less a held-out sample and lone words."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from wordvane.errors import SettingError, TrainingError, WordvaneWarning
-from wordvane.vectors.keys import Key, some
+from wordvane.errors import SettingError, TrainingError
+from wordvane.models.results import warn_left_out
+from wordvane.vectors.keys import Key
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
@@ -49,9 +49,7 @@ class Material:
             )
         if met.all():
             return self.words
-        lost = [self.words[i] for i in np.flatnonzero(~met)]
-        message = f"Left out, since they are never beside another word in training: {some(lost)}."
-        warnings.warn(message, WordvaneWarning, stacklevel=2)
+        warn_left_out(self.words, met, "they are never beside another word in training")
         return [self.words[i] for i in np.flatnonzero(met)]
 
     def with_words(self, words: list[Key]) -> Self:
