@@ -27,6 +27,19 @@ _HOMES = {
     "load": "vectors",
     "evaluate": "analysis",
     "compare_scores": "analysis",
+    "examples": "models.examples",
+    "classify": "analysis.documents",
+    "cluster": "analysis.documents",
+    "load_classifier": "analysis.documents",
+    "compare": "analysis.comparison",
+    "stability": "analysis.research",
+    "drift": "analysis.research",
+    "align": "analysis.research",
+    "weat": "analysis.research",
+    "project": "analysis.research",
+    "contexts": "analysis.research",
+    "tune": "analysis.research",
+    "write_report": "report",
 }
 
 __all__ = ["WordvaneError", "WordvaneWarning", *_HOMES]
@@ -34,6 +47,17 @@ __all__ = ["WordvaneError", "WordvaneWarning", *_HOMES]
 if TYPE_CHECKING:
     from wordvane.analysis import compare_scores as compare_scores
     from wordvane.analysis import evaluate as evaluate
+    from wordvane.analysis.comparison import compare as compare
+    from wordvane.analysis.documents import classify as classify
+    from wordvane.analysis.documents import cluster as cluster
+    from wordvane.analysis.documents import load_classifier as load_classifier
+    from wordvane.analysis.research import align as align
+    from wordvane.analysis.research import contexts as contexts
+    from wordvane.analysis.research import drift as drift
+    from wordvane.analysis.research import project as project
+    from wordvane.analysis.research import stability as stability
+    from wordvane.analysis.research import tune as tune
+    from wordvane.analysis.research import weat as weat
     from wordvane.corpus import Corpus as Corpus
     from wordvane.models import CBOW as CBOW
     from wordvane.models import LDA as LDA
@@ -48,6 +72,8 @@ if TYPE_CHECKING:
     from wordvane.models import load_model as load_model
     from wordvane.models import train as train
     from wordvane.models.counts.counting import cooccurrences as cooccurrences
+    from wordvane.models.examples import examples as examples
+    from wordvane.report import write_report as write_report
     from wordvane.vectors import Vectors as Vectors
     from wordvane.vectors import load as load
 

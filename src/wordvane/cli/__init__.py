@@ -23,6 +23,18 @@ COMMANDS = {
     "evaluate": "Score vectors on analogies or on word pairs rated by people.",
     "convert": "Write a vector file in another format.",
     "info": "Describe a vector file or a saved model.",
+    "examples": "List the pairs and noise words that a model trains on.",
+    "embed": "Write a vector for each document.",
+    "classify": "Learn documents' labels from their vectors, beside a tf-idf baseline.",
+    "cluster": "Group documents or words by K-means.",
+    "plot": "Draw a map, loss curves or analogy arrows as PNG or SVG.",
+    "report": "Write one HTML page in which to explore vectors.",
+    "compare": "Train several models on one corpus, and compare their times and scores.",
+    "stability": "Find which neighbours of a word survive resampling the documents.",
+    "drift": "Rank words by their change of meaning between corpora.",
+    "bias": "Measure associations between sets of words (WEAT), or along an axis.",
+    "contexts": "Show the passages in which a word occurs.",
+    "tune": "Search for the settings that score best on your own test.",
 }
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 Threads = Annotated[int | None, Parameter(help="Default: all cores. No result depends on it.")]
+Cluster = Annotated[str | None, Parameter(help="A Ray cluster's address, or local to start one.")]
 
 
 @Parameter(name="*", group=Group("Reading the corpus", sort_key=100))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import App, Group, Parameter
 
-from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
+from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads
 from wordvane.cli.output import Json, print_json
 from wordvane.models import MODELS, Settings
 from wordvane.models.catalog import load_start
@@ -26,6 +26,7 @@ def _command_for(kind: type[Settings]) -> Callable[..., None]:
         seed: int = DEFAULT_SEED,
         threads: Threads = None,
         device: str = "cpu",
+        cluster: Cluster = None,
         held_out: bool = False,
         resume: bool = False,
         start: Path | None = None,
@@ -42,7 +43,7 @@ def _command_for(kind: type[Settings]) -> Callable[..., None]:
         seed
             The same seed gives the same bits.
         device
-            Where to train.
+            cpu, or cuda for an NVIDIA GPU.
         held_out
             Keep a fixed sample of the text out of training, and report its cross-entropy.
         resume
@@ -60,6 +61,7 @@ def _command_for(kind: type[Settings]) -> Callable[..., None]:
             seed=seed,
             threads=threads,
             device=device,
+            cluster=cluster,
             progress=True,
             held_out=held_out,
             callback=None,

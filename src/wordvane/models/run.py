@@ -19,6 +19,8 @@ class Run:
 
     seed: int
     threads: int
+    device: str
+    cluster: str | None
     progress: bool
     held_out: bool
     callback: Callable[[Model], object] | None

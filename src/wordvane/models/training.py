@@ -25,6 +25,7 @@ def train(
     seed: int = DEFAULT_SEED,
     threads: int | None = None,
     device: str = "cpu",
+    cluster: str | None = None,
     progress: bool | None = None,
     held_out: bool = False,
     callback: Callable[[Model], object] | None = None,
@@ -39,6 +40,8 @@ def train(
         settings: The model. Default: `SkipGram()`.
         seed: The same seed gives the same bits, on any number of threads.
         threads: Default: every core that the process may use.
+        device: "cpu", or "cuda" for an NVIDIA GPU.
+        cluster: The address of a Ray cluster to train on, or "local" to start one.
         progress: Show it on standard error. Default: at a terminal or in a notebook.
         held_out: Keep a fixed sample of the text out of training, for `model.held_out_losses`.
         callback: Gets the model as it is after each epoch, and stops the run by returning False.
@@ -60,6 +63,7 @@ def train(
         seed=seed,
         threads=threads,
         device=device,
+        cluster=cluster,
         progress=progress,
         held_out=held_out,
         callback=callback,
@@ -96,11 +100,10 @@ def make_run(
         raise SettingError(
             f"settings must be such as wordvane.SkipGram(dim=100), not {settings!r}."
         )
-    if device != "cpu":
-        raise SettingError(f"This wordvane trains on device 'cpu' only, not on {device!r}.")
     run = Run(
         seed=whole_number("seed", seed, 0, 2**64 - 1),
         threads=thread_count(threads),
+        device=device,
         progress=wanted(progress),
         checkpoint=None if checkpoint is None else Path(os.path.expanduser(checkpoint)),
         **more,
@@ -121,4 +124,8 @@ def make_run(
         raise SettingError("start must come from train, load_model or load.")
     elif (dim := run.start_vectors.dim) != settings.dim:
         raise SettingError(f"The vectors to start from have {dim} numbers each; set dim to {dim}.")
+    if device != "cpu":
+        from wordvane.models.devices import check_device
+
+        check_device(settings, run)
     return run

@@ -31,7 +31,7 @@ def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
     settings = settings.for_corpus(int(sizes.sum()))
     run.announce(settings)
     rates = settings.lr, settings.bias_lr or 1
-    trainer = GloVeTrainer(cells, blocks, settings.dim, rates, run.seed, run.threads)
+    trainer = _trainer(run)(cells, blocks, settings.dim, rates, run.seed, run.threads)
     kept = (sizes > 0) | (settings.vectors == "sum")
     warn_left_out(text.words, kept, "no word ever stands before them")
 
@@ -53,6 +53,14 @@ def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
         snapshot=snapshot,
     )
     return snapshot(descent.run(run))
+
+
+def _trainer(run: Run) -> type[GloVeTrainer]:
+    if run.device != "cpu":
+        from wordvane.cuda import glove_trainer
+
+        return glove_trainer()
+    return GloVeTrainer
 
 
 def _examples(text: Material, settings: GloVe, run: Run) -> tuple[Cells, Blocks, np.ndarray]:

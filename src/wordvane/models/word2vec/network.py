@@ -38,7 +38,7 @@ class Network:
             f"The tables for {len(words):,} words",
             "lower --dim or raise --min-count",
         )
-        self._schedule = _schedule(job, run.threads)
+        self._schedule = _schedule(job, run)
         self.trainer: Trainer = self._schedule
         if self._settings:
             from wordvane.engine.ngrams import NGrams
@@ -106,11 +106,19 @@ class Network:
         return Learned(inputs, arrays, subwords)
 
 
-def _schedule(job: Job, threads: int) -> Schedule:
+def _schedule(job: Job, run: Run) -> Schedule:
+    if run.device != "cpu":
+        from wordvane.cuda import word2vec_schedule
+
+        return word2vec_schedule(job)
+    if run.cluster is not None:
+        from wordvane.distributed import word2vec_schedule as on_cluster
+
+        return on_cluster(job, run.cluster, run.threads)
     if job.hidden == Hidden.CENTER and job.loss == "negative":
         from wordvane.engine.square import Square
 
-        return Square(job, threads)
+        return Square(job, run.threads)
     from wordvane.engine.rounds import Rounds
 
-    return Rounds(job, threads)
+    return Rounds(job, run.threads)

@@ -1,0 +1,40 @@
+"""Independent tasks, on this machine's threads or over a cluster. No result depends on where."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from wordvane.threads import thread_count
+
+Shared, Item, Result = TypeVar("Shared"), TypeVar("Item"), TypeVar("Result")
+
+
+def spread(
+    task: Callable[[Shared, Item, int], Result],
+    shared: Shared,
+    items: Sequence[Item],
+    *,
+    threads: int | None = None,
+    cluster: str | None = None,
+    at_once: int = 1,
+) -> Iterator[Result]:
+    """Yield `task(shared, item, threads for that task)` for each item, in their order.
+
+    On one machine, up to `at_once` tasks run side by side and share the threads. A cluster gets
+    `shared` once, and gives each task a worker's cores.
+    """
+    if cluster is not None:
+        from wordvane.distributed import spread_over
+
+        yield from spread_over(cluster, task, shared, items, threads)
+        return
+    threads = thread_count(threads)
+    together = max(1, min(at_once, threads, len(items)))
+    if together == 1:
+        yield from (task(shared, item, threads) for item in items)
+        return
+    pool = ThreadPoolExecutor(together)
+    try:
+        yield from pool.map(lambda item: task(shared, item, threads // together), items)
+    finally:
+        pool.shutdown(cancel_futures=True)
