@@ -30,7 +30,12 @@ class CorpusOptions(Options):
     connectors: str | None = None
 
     def read(
-        self, sources: list[str], *, threads: int | None = None, progress: bool = True
+        self,
+        sources: list[str],
+        *,
+        threads: int | None = None,
+        cluster: str | None = None,
+        progress: bool = True,
     ) -> "Corpus":
         """Read the corpus. With `progress` the caller prints its summary, in place of warnings."""
         from wordvane.corpus import Corpus
@@ -40,7 +45,9 @@ class CorpusOptions(Options):
         with warnings.catch_warnings():
             if progress:
                 warnings.simplefilter("ignore", WordvaneWarning)
-            return Corpus(sources, threads=threads, progress=progress, **self.given())
+            return Corpus(
+                sources, threads=threads, cluster=cluster, progress=progress, **self.given()
+            )
 
     def inputs(self, sources: list[str]) -> list[Path]:
         """The local files that `read` would use, so that none is taken as an output."""

@@ -54,6 +54,7 @@ class Corpus:
         source: Any,
         *,
         threads: int | None = None,
+        cluster: str | None = None,
         progress: bool | None = None,
         **options: Any,
     ) -> None:
