@@ -1,0 +1,42 @@
+"""Figures, and pages to send to a colleague. They need the `plot` extra."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Names are imported on first use, so that a command's help never pays for Matplotlib.
+_HOMES = {
+    "COLORS": "style",
+    "legible": "style",
+    "check_figure": "figures",
+    "new_figure": "figures",
+    "save_figure": "figures",
+    "flatten": "flattening",
+    "plot_map": "maps",
+    "plot_points": "maps",
+    "plot_losses": "curves",
+    "plot_analogies": "arrows",
+}
+
+__all__ = [*_HOMES]
+
+if TYPE_CHECKING:
+    from wordvane.report.arrows import plot_analogies as plot_analogies
+    from wordvane.report.curves import plot_losses as plot_losses
+    from wordvane.report.figures import check_figure as check_figure
+    from wordvane.report.figures import new_figure as new_figure
+    from wordvane.report.figures import save_figure as save_figure
+    from wordvane.report.flattening import flatten as flatten
+    from wordvane.report.maps import plot_map as plot_map
+    from wordvane.report.maps import plot_points as plot_points
+    from wordvane.report.style import COLORS as COLORS
+    from wordvane.report.style import legible as legible
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wordvane.report' has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

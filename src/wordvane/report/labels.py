@@ -1,0 +1,89 @@
+"""Labels that never cover each other, placed anew whenever the figure is drawn."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from wordvane.report.figures import fonts
+from wordvane.report.style import INK, MUTED, legible
+
+# isort: split
+from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.transforms import IdentityTransform
+
+_SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+_NEAR, _FAR = (3.5,), (3.5, 11, 20, 31, 44)  # points between a dot and its label
+_TRIES_FOR_A_LABEL = 4
+
+
+class Labels(Artist):
+    """Names for up to `most` points, the earlier ones first.
+
+    If all are wanted, a label that has no room beside its dot stands further off, on a line.
+    After drawing, `boxes` has the left, bottom, right and top of each label in `shown`, in pixels.
+    """
+
+    zorder = 5
+
+    def __init__(self, points: np.ndarray, names: Sequence[object], most: int, size: float) -> None:
+        super().__init__()
+        self._points, self._names, self._most, self._size = points, names, most, size
+        self.shown: list[int] = []
+        self.boxes = np.empty((0, 4))
+        self.set_in_layout(False)
+
+    def draw(self, renderer: Any) -> None:
+        axes: Any = self.axes
+        point, frame = renderer.points_to_pixels(1), axes.bbox.extents
+        dots, every = axes.transData.transform(self._points), self._most >= len(self._names)
+        halo = {"boxstyle": "round,pad=0.08", "facecolor": "white", "linewidth": 0, "alpha": 0.65}
+        text = Text(fontsize=self._size, fontfamily=fonts(), color=INK, ha="center", va="center")
+        text.set(bbox=halo, parse_math=False, usetex=False, figure=axes.figure)
+        text.set_transform(IdentityTransform())
+        self.shown, self.boxes = [], np.empty((0, 4))
+        for i in self._candidates(dots, frame):
+            text.set_text(legible(self._names[i], 30))
+            half = text.get_window_extent(renderer).size / 2 + (1.2 * point, 0.3 * point)
+            gaps = np.repeat(_FAR if every else _NEAR, len(_SIDES))[:, None] * point
+            sides = np.resize(_SIDES, (len(gaps), 2))
+            anchors = dots[i] + sides / np.hypot(*sides.T)[:, None] * gaps
+            boxes = np.hstack([anchors + (sides - 1) * half, anchors + (sides + 1) * half])
+            free = ((boxes[:, :2] >= frame[:2]) & (boxes[:, 2:] <= frame[2:])).all(axis=1)
+            free &= _overlaps(boxes, self.boxes) == 0
+            if not free.any():
+                continue
+            cost = gaps[:, 0] / point
+            if every:  # a hidden dot would leave its own label pointing at nothing
+                cost += 25 * _overlaps(boxes, np.hstack([dots - 1.5 * point, dots + 1.5 * point]))
+            best = np.where(free, cost, np.inf).argmin()
+            if best >= len(_SIDES):
+                line = Line2D(*np.c_[dots[i], anchors[best]], color=MUTED, linewidth=0.4)
+                line.set(figure=axes.figure, transform=IdentityTransform())
+                line.draw(renderer)
+            text.set_position(anchors[best] + sides[best] * half)
+            text.draw(renderer)
+            self.shown.append(i)
+            self.boxes = np.vstack([self.boxes, boxes[best]])
+            if len(self.shown) == self._most:
+                return
+
+    def _candidates(self, dots: np.ndarray, frame: np.ndarray) -> Iterator[int]:
+        """The points in view. If only some get a label, each part of the map has its turn."""
+        inside = np.flatnonzero(((dots >= frame[:2]) & (dots <= frame[2:])).all(axis=1))
+        if self._most < len(inside):
+            side = np.sqrt(np.prod(frame[2:] - frame[:2]) / self._most)
+            cells = (dots[inside] // side).astype(np.int64) @ (1, 2**20)
+            by_cell = np.argsort(cells, kind="stable")
+            turn = np.empty(len(inside), np.int64)
+            turn[by_cell] = np.arange(len(inside)) - np.searchsorted(cells[by_cell], cells[by_cell])
+            inside = inside[np.argsort(turn, kind="stable")]
+        return iter(inside[: _TRIES_FOR_A_LABEL * self._most].tolist())
+
+
+def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """How many of the others each box meets."""
+    mine = boxes[:, None]
+    return ((mine[..., :2] < others[:, 2:]) & (others[:, :2] < mine[..., 2:])).all(2).sum(1)
