@@ -1,0 +1,101 @@
+"""Independent tasks on a cluster. Ray places them, and runs one again if its worker dies."""
+
+import pickle
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import ray
+from ray import cloudpickle
+
+from wordvane.distributed.machines import LOSSES, build, find_places, refuse_another_build
+from wordvane.errors import SettingError, TrainingError, WordvaneError
+from wordvane.threads import thread_count
+
+_WAITING = 4  # for each worker, results that may wait behind an earlier, slower task
+
+
+def spread_over(
+    cluster: str,
+    task: Callable[[Any, Any, int], Any],
+    shared: Any,
+    items: Sequence[Any],
+    threads: int | None,
+) -> Iterator[Any]:
+    """Yield `task(shared, item, cores)` for each item, in their order.
+
+    `threads` is the most cores to use on each machine. The arrays in `shared` and in the items
+    reach the task read-only. Its errors and warnings are raised here.
+    """
+    places = find_places(cluster, None if threads is None else thread_count(threads))
+    cores = places[-1].cores
+    workers = sum(place.cores // cores for place in places)
+    remote = _perform.options(num_cpus=cores, scheduling_strategy="SPREAD")
+    with _sending():
+        common = ray.put((task, shared, build()))
+    sent = 0
+    waiting: deque[ray.ObjectRef] = deque()
+    running: list[ray.ObjectRef] = []
+    try:
+        while waiting or sent < len(items):
+            while sent < len(items) and len(running) < workers > len(waiting) // _WAITING:
+                with _sending():
+                    running.append(remote.remote(common, items[sent], cores))
+                waiting.append(running[-1])
+                sent += 1
+            if waiting[0] in running:
+                _, running = ray.wait(running, fetch_local=False)
+            else:
+                yield _outcome(waiting.popleft())
+    finally:
+        for unwanted in running if ray.is_initialized() else ():
+            ray.cancel(unwanted, force=True)
+
+
+@ray.remote
+def _perform(common: tuple[Any, Any, dict[str, str]], item: Any, cores: int) -> bytes:
+    """The outcome is bytes, so that what the caller gets is its own and outlives the cluster."""
+    task, shared, ours = common
+    result = failure = None
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            refuse_another_build(build(), ours, ray.util.get_node_ip_address())  # it may be new
+            result = task(shared, item, cores)
+        except WordvaneError as error:
+            failure = error
+    return cloudpickle.dumps((result, failure, [note.message for note in caught]), protocol=4)
+
+
+def _outcome(reference: ray.ObjectRef) -> Any:
+    try:
+        result, failure, notes = pickle.loads(ray.get(reference))
+    except ray.exceptions.RayTaskError as error:
+        if isinstance(error.cause, ray.exceptions.RaySystemError):  # it could not be unpickled
+            raise SettingError(
+                f"A worker cannot load its task ({error.cause.client_exc}); "
+                "install your own modules on every machine."
+            ) from error
+        raise error.cause from error
+    except LOSSES as error:
+        raise TrainingError(
+            "A task's worker died again and again, perhaps for want of memory; see Ray's logs."
+        ) from error
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    if failure is not None:
+        raise failure
+    return result
+
+
+@contextmanager
+def _sending() -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, pickle.PicklingError) as error:
+        raise SettingError(
+            f"This job cannot be sent to a cluster ({error.__cause__ or error}); "
+            "use functions that can be pickled, or leave out cluster."
+        ) from error
