@@ -1,0 +1,50 @@
+"""A document as a sparse row with a column for each word: the baselines that need no training."""
+
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Self
+
+import numpy as np
+
+from wordvane.analysis.documents.collection import Documents
+from wordvane.analysis.documents.means import Encoded
+from wordvane.models.texts import renumber
+from wordvane.models.topics.bags import bags, weigh, word_weights
+from wordvane.vectors.keys import Key
+
+
+def idf(ids: np.ndarray, bounds: np.ndarray, words: int) -> np.ndarray:
+    """log((documents + 1) / those that hold the word). A word in none counts as being in one."""
+    with np.errstate(divide="ignore"):
+        weights = word_weights(bags(ids, bounds, words), "tf-idf")
+    return np.minimum(weights, np.log(max(len(bounds), 2)))
+
+
+@dataclass(frozen=True, eq=False)
+class Bags:
+    columns: dict[Key, int]  # commonest word first
+    weighting: str  # "count", "tf-idf" or "presence"
+    weights: np.ndarray | None
+
+    @classmethod
+    def fit(
+        cls, documents: Documents, weighting: str, min_count: int = 1, max_words: int | None = None
+    ) -> Self:
+        chosen, weights = documents.vocabulary(min_count, max_words), None
+        if weighting == "tf-idf":
+            ids, bounds = renumber(documents.ids, documents.bounds, chosen.new_ids)
+            weights = idf(ids, bounds, len(chosen.words))
+        return cls({word: i for i, word in enumerate(chosen.words)}, weighting, weights)
+
+    def find(self, documents: Documents) -> np.ndarray:
+        """The column of each of the documents' words, or -1."""
+        return np.fromiter(map(self.columns.get, documents.words, repeat(-1)), np.int32)
+
+    def encode(self, documents: Documents, threads: int) -> Encoded:
+        ids, bounds = renumber(documents.ids, documents.bounds, self.find(documents))
+        matrix = bags(ids, bounds, len(self.columns))
+        if self.weights is not None:
+            weigh(matrix, self.weights, "log-entropy")  # which takes log(1 + count)
+        elif self.weighting == "presence":
+            matrix.data[:] = 1
+        return Encoded(matrix, np.diff(bounds))

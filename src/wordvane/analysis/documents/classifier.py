@@ -1,0 +1,163 @@
+"""A trained classifier, and its file. Applying one needs no scikit-learn."""
+
+import copy
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+
+from wordvane.analysis.documents.collection import Documents, read_documents
+from wordvane.analysis.documents.labels import Label
+from wordvane.analysis.documents.means import Means
+from wordvane.errors import InputError
+from wordvane.files import PathLike
+from wordvane.threads import thread_count
+from wordvane.vectors import Vectors
+from wordvane.vectors.formats import wv
+from wordvane.vectors.keys import Key
+from wordvane.vectors.search import unit
+
+if TYPE_CHECKING:
+    from wordvane.analysis.documents.paragraphs import Paragraphs
+
+NAME, VERSION = "classifier", 1
+
+_STRENGTH = 0.1  # scikit-learn's C, for features whose mean variance is 1
+
+
+class Linear(NamedTuple):
+    """Multinomial logistic regression on unit vectors."""
+
+    classes: np.ndarray  # the number of each row's class
+    coefficients: np.ndarray
+    intercepts: np.ndarray
+
+    @classmethod
+    def fit(cls, matrix: np.ndarray, truth: np.ndarray) -> "Linear":
+        from sklearn.linear_model import LogisticRegression
+
+        # Means of word vectors lie close together, so one penalty suits all only after scaling.
+        features = unit(matrix)
+        centre = features.mean(axis=0)
+        features -= centre
+        scale = max(float(features.std()), 1e-6)
+        features /= scale
+        model = LogisticRegression(C=_STRENGTH, max_iter=1000).fit(features, truth)
+        coefficients = model.coef_ / scale
+        intercepts = model.intercept_ - coefficients @ centre
+        if len(model.classes_) == 2:  # of which scikit-learn scores only the second
+            coefficients, intercepts = (
+                np.concatenate([0 * a, a]) for a in (coefficients, intercepts)
+            )
+        return cls(model.classes_, coefficients, intercepts)
+
+    def chances(self, matrix: np.ndarray) -> np.ndarray:
+        scores = np.einsum("ij,kj->ik", unit(matrix), self.coefficients) + self.intercepts
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+class Prediction(NamedTuple):
+    """`label` and `probability` are None for a document with no known word."""
+
+    name: Key
+    label: Label | None
+    probability: float | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classifier:
+    """Labels new documents. It comes from `classify(...).classifier` or `load_classifier`.
+
+    Its methods take documents and reading options as `classify` does.
+    """
+
+    classes: list[Label]
+    method: str
+    encoder: "Means | Paragraphs"
+    linear: Linear
+
+    def __repr__(self) -> str:
+        return f"<Classifier: {len(self.classes):,} classes, by {self.method} vectors>"
+
+    def predict(self, documents: Any, **options: Any) -> list[Label | None]:
+        """Each document's likeliest class, or None if it has no known word."""
+        return [prediction.label for prediction in self.apply(documents, **options)]
+
+    def predict_proba(self, documents: Any, **options: Any) -> np.ndarray:
+        """A row for each document, with a probability for each of `classes`.
+
+        They are equal for a document with no known word.
+        """
+        return self._chances(documents, "got equal probabilities", **options)[1]
+
+    def apply(self, documents: Any, **options: Any) -> list[Prediction]:
+        """Each document's name, likeliest class and the probability of that class."""
+        names, chances, known = self._chances(documents, "got no label", **options)
+        rows = zip(names, chances.argmax(axis=1), chances.max(axis=1).tolist(), known, strict=True)
+        return [
+            Prediction(name, self.classes[best], chance) if count else Prediction(name, None, None)
+            for name, best, chance, count in rows
+        ]
+
+    def _chances(
+        self, source: Any, fate: str, threads: int | None = None, **options: Any
+    ) -> tuple[Any, np.ndarray, np.ndarray]:
+        documents = read_documents(source, self.encoder.vectors, threads, **options)
+        matrix, known = self.encoder.encode(documents, thread_count(threads))
+        documents.warn_of(known == 0, f"with no known word {fate}")
+        chances = self.linear.chances(matrix)
+        chances[known == 0] = 1 / len(self.classes)
+        return documents.names, chances, known
+
+    def splitting_as(self, documents: Documents) -> Self:
+        """A copy that splits new text as these documents were split, stop words included."""
+        vectors = self.encoder.vectors
+        if documents.tokenizer is None or (
+            vectors.tokenizer is None and documents.tokenizer.keep_case
+        ):
+            return self
+        vectors = copy.copy(vectors)
+        vectors._keys = copy.copy(vectors._keys)
+        vectors._keys.tokenizer = documents.tokenizer
+        return replace(self, encoder=replace(self.encoder, vectors=vectors))
+
+    def save(self, path: PathLike) -> None:
+        """Write one file, whole or not at all, that holds the word vectors too."""
+        facts = {"name": NAME, "version": VERSION, "classes": self.classes, "method": self.method}
+        arrays = {"coefficients": self.linear.coefficients, "intercepts": self.linear.intercepts}
+        facts["settings"] = self.encoder.settings()
+        wv.write(path, self.encoder.vectors, facts, arrays | self.encoder.arrays())
+
+
+def holds_classifier(vectors: Vectors) -> bool:
+    """Whether loaded vectors came from a classifier's file."""
+    return bool(vectors._origin and (vectors._origin.model or {}).get("name") == NAME)
+
+
+def load_classifier(path: PathLike) -> Classifier:
+    """Open what `Classifier.save` or `wordvane classify --save` wrote. It runs no code."""
+    vectors, facts, arrays = wv.read(path)
+    if not facts or facts.get("name") != NAME:
+        raise InputError(f"{path} holds no classifier; make one with wordvane classify --save.")
+    try:
+        if facts["version"] > VERSION:
+            raise InputError(
+                f"{path} is a classifier of version {facts['version']}, but this wordvane reads up "
+                f"to version {VERSION}; upgrade wordvane."
+            )
+        classes, method = list(facts["classes"]), facts["method"]
+        shapes = {"coefficients": (len(classes), vectors.dim), "intercepts": (len(classes),)}
+        shapes |= {"weights": (len(vectors) + 1,), "common": (vectors.dim,)}
+        if any(a.shape != shapes[name] or not np.isfinite(a).all() for name, a in arrays.items()):
+            raise KeyError
+        linear = Linear(np.arange(len(classes)), arrays["coefficients"], arrays["intercepts"])
+        if method == "paragraph":
+            from wordvane.analysis.documents.paragraphs import Paragraphs, ParagraphSettings
+
+            paragraphs = Paragraphs(vectors, ParagraphSettings(**facts["settings"]))
+            return Classifier(classes, method, paragraphs, linear)
+        weights = None if method == "mean" else arrays["weights"]
+        return Classifier(classes, method, Means(vectors, weights, arrays.get("common")), linear)
+    except (KeyError, TypeError) as error:
+        raise InputError(f"The classifier in {path} is damaged; make it again.") from error

@@ -1,0 +1,109 @@
+"""Each document's label: given, in a column of its table, or the name of its folder."""
+
+import os
+import unicodedata
+import warnings
+from collections import Counter
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordvane.analysis.documents.collection import Documents
+from wordvane.corpus.report import listed
+from wordvane.errors import InputError, SettingError, WordvaneWarning
+from wordvane.models.texts import as_list
+
+Label = str | int | float
+
+_USUAL_COLUMNS = ("label", "labels", "class", "category", "topic", "target", "sentiment")
+
+
+class Labels(NamedTuple):
+    values: list[Label | None]  # None where a document has none
+    source: str  # for a person
+    column: str | None = None
+
+
+def find_labels(documents: Documents, labels: Any, needed: bool) -> Labels | None:
+    """`labels` is a list, the name of a column, or None to look for them."""
+    corpus = documents.corpus
+    if labels is not None and not isinstance(labels, str):
+        return Labels(_given(labels, len(documents)), "given")
+    if corpus is None:
+        if labels is not None or needed:
+            raise SettingError("Texts in memory need a list as labels=, with one for each text.")
+        return None
+    origins = corpus._contents.origins
+    columns = [] if origins.table is None else origins.table.column_names
+    if labels is None:
+        usual = [name for name in columns if name in _USUAL_COLUMNS]
+        if "label" in usual or len(usual) == 1:
+            labels = "label" if "label" in usual else usual[0]
+        elif not usual and (found := _from_paths(origins, parts=not columns)):
+            return found
+        elif needed and len(columns) == 1:
+            labels = columns[0]
+    if labels is not None:
+        cells = [cell or None for cell in corpus.column(labels)]
+        return Labels(cells, f"the column {labels!r}", labels)
+    if not needed:
+        return None
+    if columns:
+        names = listed([repr(name) for name in columns], 40)
+        raise InputError(f"Name the column that holds the labels with --label; there are {names}.")
+    raise InputError(
+        "These documents have no labels; give a folder for each class, or a table with a column "
+        "of labels."
+    )
+
+
+def number_labels(values: list[Label | None], typed: bool) -> tuple[list[Label], np.ndarray]:
+    """The classes in order, and each document's among them or -1.
+
+    Labels that a person `typed` into a file are one class if they differ only in letter case.
+    """
+    counts = Counter(value for value in values if value is not None)
+    spelling: dict[Any, Label] = {label: label for label in counts}
+    if typed:
+        commonest: dict[str, Label] = {}
+        for label, _ in counts.most_common():
+            folded = " ".join(unicodedata.normalize("NFC", str(label)).casefold().split())
+            spelling[label] = commonest.setdefault(folded, label)
+        if merged := [f"{a!r} as {b!r}" for a, b in spelling.items() if a != b]:
+            message = f"Labels that differ only in case or spacing are one: read {listed(merged)}."
+            warnings.warn(message, WordvaneWarning, stacklevel=4)
+    classes = sorted(set(spelling.values()), key=lambda label: (isinstance(label, str), label))
+    number = {label: i for i, label in enumerate(classes)}
+    numbers = [-1 if value is None else number[spelling[value]] for value in values]
+    return classes, np.array(numbers, np.intp)
+
+
+def _given(labels: Any, count: int) -> list[Label | None]:
+    values = [v.item() if isinstance(v, np.generic) else v for v in as_list(labels, "labels")]
+    if len(values) != count:
+        raise SettingError(f"There are {len(values):,} labels for {count:,} documents.")
+    for value in values:
+        if not isinstance(value, str | int | float | None):
+            raise SettingError(f"A label is a string or a number, not a {type(value).__name__}.")
+    return [None if value == "" else value for value in values]
+
+
+def _from_paths(origins: Any, parts: bool) -> Labels | None:
+    """By the first folder in which the paths differ; or by the file, if documents are `parts`."""
+    if origins.names == [""] or not len(origins.name):
+        return None
+    paths = [PurePath(os.path.abspath(name)).parts for name in origins.names]
+    depth = len(os.path.commonprefix([path[:-1] for path in paths]))
+    names: list[Label | None]
+    if any(len(path) > depth + 1 for path in paths):
+        names, source = [p[depth] if len(p) > depth + 1 else None for p in paths], "the folders"
+    elif not parts:
+        return None
+    elif origins.number.any():
+        names, source = [path[-1].partition(".")[0] for path in paths], "the files' names"
+        if len(set(names)) < len(names):
+            names = [path[-1] for path in paths]
+    else:
+        names, source = [path[-2] for path in paths], "the folders"
+    return Labels([names[i] for i in origins.name.tolist()], source)

@@ -1,0 +1,92 @@
+"""A document as the mean of its words' vectors, plain or weighted."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from wordvane.analysis.documents.collection import Documents
+from wordvane.models.texts import renumber
+from wordvane.vectors import Vectors
+from wordvane.vectors.parallel import one_blas_thread
+
+WEIGHTINGS = ("mean", "tf-idf", "sif")
+SIF_SMOOTHING = 1e-3
+
+
+class Encoded(NamedTuple):
+    matrix: Any  # a row for each document
+    known: np.ndarray  # how many of each one's tokens counted; with none, its row is zeros
+
+
+@dataclass(frozen=True, eq=False)
+class Means:
+    vectors: Vectors
+    # One for each row, and a last one for words that are built from n-grams.
+    weights: np.ndarray | None = None
+    common: np.ndarray | None = None  # the direction that SIF takes out
+
+    @classmethod
+    def fit(
+        cls,
+        vectors: Vectors,
+        documents: Documents,
+        weighting: str,
+        threads: int,
+        smoothing: float = SIF_SMOOTHING,
+    ) -> Self:
+        if weighting == "mean":
+            return cls(vectors)
+        if weighting == "tf-idf" or vectors.counts is None or not vectors.counts.any():
+            ids, bounds = renumber(documents.ids, documents.bounds, documents.rows_in(vectors))
+            counts = np.bincount(ids, minlength=len(vectors))
+        else:
+            counts = vectors.counts
+        if weighting == "tf-idf":
+            from wordvane.analysis.documents.bags import idf
+
+            return cls(vectors, idf(ids, bounds, len(vectors) + 1).astype(np.float32))
+        shares = np.append(counts / max(counts.sum(), 1), 0)
+        means = cls(vectors, (smoothing / (smoothing + shares)).astype(np.float32))
+        return replace(means, common=_common_direction(means.encode(documents, threads).matrix))
+
+    def encode(self, documents: Documents, threads: int) -> Encoded:
+        from wordvane.engine.means import weighted_means
+
+        vectors, words = self.vectors, documents.words
+        vectors._check_numbers()
+        rows = documents.rows_in(vectors)
+        used = np.flatnonzero(rows >= 0)
+        table = np.asarray(vectors.matrix)[rows[used]]
+        if subwords := vectors.subwords:
+            unseen = np.flatnonzero(rows < 0).tolist()
+            built = [i for i in unseen if isinstance(w := words[i], str) and subwords.covers(w)]
+            if vectors._origin:
+                vectors._origin.verify("subwords")
+            table = np.concatenate([table, subwords.compose([str(words[i]) for i in built])])
+            used = np.append(used, np.array(built, np.intp))
+        new_ids = np.full(len(words), -1, np.int32)
+        new_ids[used] = np.arange(len(used))
+        ids, bounds = renumber(documents.ids, documents.bounds, new_ids)
+        weights = np.ones(len(used)) if self.weights is None else self.weights[rows[used]]
+        matrix = weighted_means(table, weights, ids, bounds, threads)
+        if self.common is not None:  # without BLAS, whose rounding would depend on the batch
+            matrix -= np.einsum("ij,j->i", matrix, self.common)[:, None] * self.common
+        return Encoded(matrix, np.diff(bounds))
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        parts = {"weights": self.weights, "common": self.common}
+        return {name: array for name, array in parts.items() if array is not None}
+
+    def settings(self) -> dict[str, Any]:
+        return {}
+
+
+def _common_direction(matrix: np.ndarray) -> np.ndarray | None:
+    """The first singular vector, unless taking it out would leave nothing."""
+    exact = matrix.astype(np.float64)
+    with one_blas_thread:
+        values, directions = np.linalg.eigh(exact.T @ exact)
+    if values[:-1].sum() <= 1e-10 * values[-1]:
+        return None
+    return directions[:, -1].astype(np.float32)
