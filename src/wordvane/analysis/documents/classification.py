@@ -1,6 +1,7 @@
 """Learning documents' labels from their vectors, and an honest estimate of how well that works."""
 
 import warnings
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,8 +11,9 @@ from sklearn.svm import LinearSVC
 
 from wordvane.analysis.documents.bags import Bags
 from wordvane.analysis.documents.classifier import Classifier, Linear
-from wordvane.analysis.documents.collection import Documents, as_vectors, read_documents
+from wordvane.analysis.documents.collection import CUTTING, Documents, as_vectors, read_documents
 from wordvane.analysis.documents.labels import Label, find_labels, number_labels
+from wordvane.analysis.documents.means import only_for
 from wordvane.analysis.documents.methods import Method, check_coverage
 from wordvane.analysis.documents.scores import Classification, score
 from wordvane.analysis.intervals import paired_shares
@@ -33,6 +35,7 @@ def classify(
     *,
     test: Any = None,
     test_labels: Any = None,
+    names: str | None = None,
     method: str = "mean",
     folds: int | None = None,
     baseline: bool = True,
@@ -53,6 +56,7 @@ def classify(
             as "label", or else each document's folder.
         test: Documents to score on, in place of folds.
         test_labels: As `labels`, for `test`.
+        names: A column that names the documents.
         method: "mean", "tf-idf", "sif" or "paragraph".
         folds: Default: 5.
         baseline: False saves its time, when only vectors are being compared.
@@ -74,11 +78,14 @@ def classify(
     if test is not None and folds is not None:
         raise SettingError("--folds has no effect with --test; leave it out.")
 
-    texts = read_documents(documents, way.vectors, threads, **options)
+    texts = read_documents(documents, way.vectors, threads, **options).named_by(names)
+    if texts.closed:
+        way = replace(way, vectors=only_for(texts, way.vectors))
     found: Any = find_labels(texts, labels, needed=True)
     values, trained_on = found.values, len(texts)
     if test is not None:
-        others = read_documents(test, way.vectors, threads, **options)
+        uncut = {name: value for name, value in options.items() if name not in CUTTING}
+        others = read_documents(test, way.vectors, threads, **uncut).named_by(names)
         column = found.column if others.corpus else None
         theirs: Any = find_labels(others, column if test_labels is None else test_labels, True)
         texts, values = texts.followed_by(others), [*values, *theirs.values]

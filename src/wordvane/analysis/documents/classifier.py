@@ -1,7 +1,9 @@
 """A trained classifier, and its file. Applying one needs no scikit-learn."""
 
 import copy
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -9,11 +11,12 @@ import numpy as np
 from wordvane.analysis.documents.collection import Documents, read_documents
 from wordvane.analysis.documents.labels import Label
 from wordvane.analysis.documents.means import Means
-from wordvane.errors import InputError
-from wordvane.files import PathLike
+from wordvane.analysis.documents.table import SUFFIXES
+from wordvane.errors import InputError, OutputError
+from wordvane.files import PathLike, check_output
 from wordvane.threads import thread_count
 from wordvane.vectors import Vectors
-from wordvane.vectors.formats import wv
+from wordvane.vectors.formats import EXTENSIONS, wv
 from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
 
@@ -101,9 +104,14 @@ class Classifier:
         ]
 
     def _chances(
-        self, source: Any, fate: str, threads: int | None = None, **options: Any
+        self,
+        source: Any,
+        fate: str,
+        names: str | None = None,
+        threads: int | None = None,
+        **options: Any,
     ) -> tuple[Any, np.ndarray, np.ndarray]:
-        documents = read_documents(source, self.encoder.vectors, threads, **options)
+        documents = read_documents(source, self.encoder.vectors, threads, **options).named_by(names)
         matrix, known = self.encoder.encode(documents, thread_count(threads))
         documents.warn_of(known == 0, f"with no known word {fate}")
         chances = self.linear.chances(matrix)
@@ -124,10 +132,18 @@ class Classifier:
 
     def save(self, path: PathLike) -> None:
         """Write one file, whole or not at all, that holds the word vectors too."""
+        check_name(path)
         facts = {"name": NAME, "version": VERSION, "classes": self.classes, "method": self.method}
         arrays = {"coefficients": self.linear.coefficients, "intercepts": self.linear.intercepts}
         facts["settings"] = self.encoder.settings()
         wv.write(path, self.encoder.vectors, facts, arrays | self.encoder.arrays())
+
+
+def check_name(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse, before any long work, a path that cannot be written or promises another format."""
+    if Path(path).suffix.lower() in {*EXTENSIONS, *SUFFIXES, ".wvc"} - {".wv"}:
+        raise OutputError(f"A classifier is a .wv file; choose another ending than that of {path}.")
+    check_output(path, inputs)
 
 
 def holds_classifier(vectors: Vectors) -> bool:

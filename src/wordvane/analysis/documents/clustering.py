@@ -16,7 +16,6 @@ from wordvane.corpus.options import flag
 from wordvane.errors import SettingError, WordvaneWarning
 from wordvane.models.topics.bags import bags
 from wordvane.spread import spread
-from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import whole
 from wordvane.vectors.keys import Key, some
 from wordvane.vectors.parallel import one_blas_thread, spans
@@ -79,6 +78,7 @@ def cluster(
     k: int | None = None,
     *,
     labels: Any = None,
+    names: str | None = None,
     method: str | None = None,
     top_words: int | None = None,
     typical: int = 10,
@@ -93,6 +93,7 @@ def cluster(
         documents: As for `classify`.
         k: The number of clusters. Default: that of the documents' classes, or else 10.
         labels: As for `classify`. They only score the clusters, and are not needed.
+        names: A column that names the documents.
         method: For documents: "mean", "tf-idf" (the default), "sif" or "paragraph".
         top_words: For words: take only this many of the commonest.
         typical: How many typical words to give for each cluster.
@@ -107,14 +108,14 @@ def cluster(
     way = Method.of(as_vectors(vectors), method or "tf-idf", seed, threads)
     k, typical = None if k is None else whole("k", k), whole("typical", typical)
     if documents is None:
-        for name, value in {"label": labels, "method": method, **options}.items():
+        for name, value in {"label": labels, "names": names, "method": method, **options}.items():
             if value is not None:
                 raise SettingError(f"{flag(name)} has no effect without documents; leave it out.")
         return _of_words(way, k, top_words, typical)
     if top_words is not None:
         raise SettingError("--top-words has no effect on documents; leave it out.")
 
-    texts = read_documents(documents, way.vectors, threads, **options)
+    texts = read_documents(documents, way.vectors, threads, **options).named_by(names)
     found = find_labels(texts, labels, needed=False)
     classes, truth = number_labels(
         found.values if found else [], typed=labels is None or isinstance(labels, str)
@@ -156,7 +157,7 @@ def _of_words(way: Method, k: int | None, top_words: int | None, typical: int) -
 
 def _directions(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows that are not zeros, as unit vectors from their centre; and which rows they are."""
-    present = np.asarray(matrix).any(axis=1)
+    present: Any = np.asarray(matrix).any(axis=1)
     points = np.asarray(matrix)[present]
     parts = spans(len(points), 2**14)
     for part in parts:
@@ -188,11 +189,11 @@ def _assign(
 
     seeds = random.integers(2**32, size=_STARTS if k <= 100 else 2).tolist()
     with one_blas_thread:
-        tries = spread(fit, sample, seeds, threads=way.threads, at_once=way.threads)
-        best = min(tries, key=lambda model: model.inertia_)
+        tries: Any = spread(fit, sample, seeds, threads=way.threads, at_once=way.threads)
+        best: Any = min(tries, key=lambda model: model.inertia_)
         if sample is not points:
             best = fit(points, best.cluster_centers_)
-    _, first, found, sizes = np.unique(best.labels_, True, True, True)
+    _, first, found, sizes = np.unique_all(best.labels_)
     numbers = np.full(len(present), NO_CLUSTER)
     numbers[present] = np.argsort(np.lexsort((first, -sizes)))[found]
     return numbers

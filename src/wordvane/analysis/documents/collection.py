@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -13,13 +15,15 @@ import numpy as np
 from wordvane.corpus.options import FOR_PHRASES, Options, flag
 from wordvane.corpus.report import Report, counted, listed
 from wordvane.errors import SettingError, WordvaneWarning
-from wordvane.models.texts import as_list, find_rows, tokenize
+from wordvane.models.texts import as_list, find_rows, renumber, tokenize
 from wordvane.text import Tokenizer
 from wordvane.vectors import Vectors, load
-from wordvane.vectors.keys import Key
+from wordvane.vectors.keys import Key, shown
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
+
+CUTTING = ("min_count", "max_words", "vocabulary")  # the options that drop words
 
 _KEYS_SEARCHED_FOR_CAPITALS = 10_000
 _SPLITTING = ("tokenizer", "keep_case")
@@ -34,10 +38,24 @@ class Documents:
     bounds: np.ndarray
     names: Sequence[Key]  # positions, for texts in memory
     tokenizer: Tokenizer | None  # None if the keys were given
-    corpus: "Corpus | None" = None  # with these same documents, whose folders or columns it knows
+    corpus: "Corpus | None" = None  # which knows their folders or columns
+    places: np.ndarray | None = None  # of the corpus's documents among these, if it lacks some
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
+
+    def column(self, name: str) -> list[str]:
+        """Each document's cell in a column of its table; '' if it has none."""
+        if self.corpus is None or not isinstance(name, str):
+            raise SettingError(f"These documents have no table with a column {shown(name)}.")
+        cells = self.corpus.column(name)
+        if self.places is None:
+            return cells
+        found = dict(zip(self.places.tolist(), cells, strict=True))
+        return [found.get(place, "") for place in range(len(self))]
+
+    def named_by(self, column: str | None) -> Self:
+        return self if column is None else replace(self, names=self.column(column))
 
     def take(self, chosen: np.ndarray) -> Self:
         """The documents that a mask marks."""
@@ -50,12 +68,17 @@ class Documents:
     def named(self, chosen: np.ndarray) -> list[Key]:
         return [self.names[i] for i in np.flatnonzero(chosen).tolist()]
 
+    @property
+    def closed(self) -> bool:
+        """Whether the user chose the words, so that no later document may add any."""
+        return bool(self.corpus and {"max_words", "vocabulary"} & self.corpus.settings().keys())
+
     def followed_by(self, other: Self) -> Self:
-        words = list(dict.fromkeys([*self.words, *other.words]))
+        words = self.words if self.closed else list(dict.fromkeys([*self.words, *other.words]))
         numbers = dict(zip(words, range(len(words)), strict=True))
-        new_ids = np.array([numbers[word] for word in other.words], np.int32)
-        ids = np.concatenate([self.ids, new_ids[other.ids]])
-        bounds = np.concatenate([self.bounds, other.bounds[1:] + len(self.ids)])
+        new_ids = np.array([numbers.get(word, -1) for word in other.words], np.int32)
+        ids, bounds = renumber(other.ids, other.bounds, new_ids)
+        ids, bounds = np.append(self.ids, ids), np.append(self.bounds, bounds[1:] + len(self.ids))
         names = [*self.names, *other.names]
         return replace(self, words=words, ids=ids, bounds=bounds, names=names, corpus=None)
 
@@ -131,9 +154,14 @@ def read_documents(
     """Read paths or a table with the corpus `options`, or take a `Corpus`, texts or token lists."""
     if not isinstance(source, Documents) and not hasattr(source, "document_bounds"):
         is_table = hasattr(type(source), "columns")
-        source = source if is_table or isinstance(source, str | os.PathLike) else as_list(source)
+        if not is_table and not isinstance(source, str | os.PathLike):
+            listing, source = source, as_list(source)
+            if isinstance(listing, Iterator) and all(isinstance(x, PurePath) for x in source):
+                source.sort(key=lambda path: path.parts)  # Path.glob's order is arbitrary
         if is_table or not isinstance(source, list) or _are_paths(source):
-            return from_corpus(read_corpus(source, vectors, threads=threads, **options))
+            documents = from_corpus(read_corpus(source, vectors, threads=threads, **options))
+            by_row = is_table and not any(map(options.get, ("where", "group_by", "document")))
+            return _with_every_row(documents, len(source)) if by_row else documents
         splitting = {name: options.pop(name) for name in _SPLITTING if name in options}
         _refuse(options, "on texts in memory")
         return from_texts(source, tokenizer_for(vectors, **splitting), threads)
@@ -181,10 +209,19 @@ def read_corpus(source: Any, vectors: Vectors, **options: Any) -> "Corpus":
     return Corpus(source, **{**options, "min_count": options.get("min_count") or 1})
 
 
+def _with_every_row(documents: Documents, rows: int) -> Documents:
+    """Put back the empty rows of a table in memory, so that results line up with it."""
+    places = np.array(list(map(int, documents.names))) - 1
+    lengths = np.zeros(rows + 1, np.int64)
+    lengths[places + 1] = np.diff(documents.bounds)
+    return replace(documents, bounds=lengths.cumsum(), names=range(rows), places=places)
+
+
 def _are_paths(items: list[Any]) -> bool:
-    """Strings are texts, unless every one names a file."""
+    """Strings are texts, unless every one is such as "a.txt" or "news/" and is there."""
     return bool(items) and all(
-        isinstance(item, os.PathLike) or (isinstance(item, str) and os.path.isfile(item))
+        isinstance(item, os.PathLike)
+        or (isinstance(item, str) and os.path.exists(item) and re.search(r"\w[./\\]|/\w", item))
         for item in items
     )
 

@@ -16,7 +16,7 @@ def embed(
     *,
     method: str = "mean",
     names: str | None = None,
-    seed: int = 1,
+    seed: int | None = None,
     threads: int | None = None,
     **options: Any,
 ) -> Vectors:
@@ -29,23 +29,19 @@ def embed(
         documents: As for `classify`. Texts in memory are named by their positions, from 0.
         method: "mean", "tf-idf", "sif" or "paragraph".
         names: A column that names the documents, in place of their files and rows.
-        seed: For "paragraph".
+        seed: For "paragraph". Default: 1.
         options: Those of `Corpus`, for paths and tables.
 
     >>> words = Vectors(["cat", "dog", "tax"], [[1, 0], [4, 3], [0, 1]])
     >>> embed(words, ["A cat.", "The tax.", "A dog."]).most_similar(0)
     [(2, 0.8), (1, 0.0)]
     """
-    way = Method.of(as_vectors(vectors), method, seed, threads)
-    texts = read_documents(documents, way.vectors, threads, **options)
-    keys = texts.names
-    if names is not None:
-        if texts.corpus is None or not isinstance(names, str):
-            raise SettingError("names must be the name of a column of the documents' table.")
-        keys = texts.corpus.column(names)
-        if unfit := [key for key, count in Counter(keys).items() if count > 1 or not key]:
-            raise InputError(
-                f"The column {names!r} cannot name the documents, since cells are empty or "
-                f"repeated: {some(unfit)}."
-            )
-    return Vectors(keys, way.encode(texts, "got zeros").matrix)
+    way = Method.of(as_vectors(vectors), method, 1 if seed is None else seed, threads)
+    if seed is not None and way.name != "paragraph":
+        raise SettingError("--seed has no effect unless --method is paragraph; leave it out.")
+    texts = read_documents(documents, way.vectors, threads, **options).named_by(names)
+    if unfit := [key for key, count in Counter(texts.names).items() if count > 1 or key == ""]:
+        raise InputError(
+            f"Each document needs a name of its own, but some are empty or repeated: {some(unfit)}."
+        )
+    return Vectors(texts.names, way.encode(texts, "got zeros").matrix)

@@ -4,6 +4,7 @@ import os
 import unicodedata
 import warnings
 from collections import Counter
+from itertools import takewhile
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -45,7 +46,7 @@ def find_labels(documents: Documents, labels: Any, needed: bool) -> Labels | Non
         elif needed and len(columns) == 1:
             labels = columns[0]
     if labels is not None:
-        cells = [cell or None for cell in corpus.column(labels)]
+        cells: list[Label | None] = [cell or None for cell in documents.column(labels)]
         return Labels(cells, f"the column {labels!r}", labels)
     if not needed:
         return None
@@ -94,7 +95,8 @@ def _from_paths(origins: Any, parts: bool) -> Labels | None:
     if origins.names == [""] or not len(origins.name):
         return None
     paths = [PurePath(os.path.abspath(name)).parts for name in origins.names]
-    depth = len(os.path.commonprefix([path[:-1] for path in paths]))
+    steps = zip(*(path[:-1] for path in paths), strict=False)
+    depth = len(list(takewhile(lambda folders: len(set(folders)) == 1, steps)))
     names: list[Label | None]
     if any(len(path) > depth + 1 for path in paths):
         names, source = [p[depth] if len(p) > depth + 1 else None for p in paths], "the folders"

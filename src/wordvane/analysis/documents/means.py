@@ -82,6 +82,19 @@ class Means:
         return {}
 
 
+def only_for(documents: Documents, vectors: Vectors) -> Vectors:
+    """The vectors of the documents' words, and no others."""
+    numbers = np.arange(len(documents.words) + 1)
+    singly = replace(documents, ids=numbers[:-1], bounds=numbers, names=documents.words)
+    matrix, known = Means(vectors).encode(singly, 1)
+    if not known.any():
+        return vectors
+    rows = documents.rows_in(vectors)[known > 0]
+    counts = None if vectors.counts is None else np.append(vectors.counts, 0)[rows]
+    words = singly.named(known > 0)
+    return Vectors(words, matrix[known > 0], counts=counts, tokenizer=vectors.tokenizer)
+
+
 def _common_direction(matrix: np.ndarray) -> np.ndarray | None:
     """The first singular vector, unless taking it out would leave nothing."""
     exact = matrix.astype(np.float64)

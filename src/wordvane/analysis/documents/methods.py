@@ -40,7 +40,7 @@ class Method:
         from wordvane.analysis.documents.paragraphs import Paragraphs, ParagraphSettings
 
         settings = ParagraphSettings(dim=self.vectors.dim, seed=self.seed)
-        return Paragraphs.fit(documents, settings, self.threads, among=self.vectors)[0]
+        return Paragraphs.fit(documents, settings, self.threads)[0]
 
     def encode(self, documents: Documents, fate: str) -> Encoded:
         """Fit to the documents and encode them. `fate` is that of one with no known word."""
