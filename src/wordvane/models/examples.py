@@ -1,0 +1,125 @@
+"""What a model of the word2vec family trains on, for teaching and for checking."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from wordvane.errors import SettingError
+from wordvane.models.naming import settings_of
+from wordvane.models.settings import Settings, whole_number
+from wordvane.models.training import DEFAULT_SEED
+from wordvane.models.word2vec.settings import Word2Vec
+from wordvane.vectors.keys import Key
+
+if TYPE_CHECKING:
+    from wordvane.engine.job import Job
+
+MAX_LISTED = 20_000_000  # words in all the examples
+
+
+class Example(NamedTuple):
+    """From the vectors of `inputs`, the model learns to prefer `target` to `noise`.
+
+    Attributes:
+        inputs: One word in the skip-grams, and the context in CBOW and CWindow.
+        positions: Of a skip-gram's target from its input, or of each context word from the
+            target; -1 is just before. Baskets have none.
+        code: With the hierarchical loss, the turns from the tree's root to the target.
+    """
+
+    inputs: tuple[Key, ...]
+    target: Key
+    positions: tuple[int, ...]
+    noise: tuple[Key, ...]
+    code: str = ""
+
+
+def examples(
+    text: Any, settings: Settings | str = "skipgram", *, seed: int = DEFAULT_SEED, epoch: int = 1
+) -> list[Example]:
+    """List one epoch's examples, in the order of the text.
+
+    `text` is the text itself, a list of token lists, or a `Corpus`. Unless `settings` give `reach`
+    or `sample`, windows are fixed and no word is thinned out. The inputs, targets and positions
+    are exactly those that `train` uses with the same settings and seed. The noise comes from its
+    sampler, but is drawn for each example, where training shares a draw among a batch.
+
+    >>> from wordvane import CBOW, SkipGram
+    >>> [(*e.inputs, e.target) for e in examples("the dog barked", SkipGram(window=1))]
+    [('the', 'dog'), ('dog', 'the'), ('dog', 'barked'), ('barked', 'dog')]
+    >>> examples("the dog barked", CBOW(window=1))[1][:3]
+    (('the', 'barked'), 'dog', (-1, 1))
+    """
+    settings = for_listing(settings)
+    seed = whole_number("seed", seed, 0, 2**64 - 1)
+    epoch = whole_number("epoch", epoch, 1, settings.epochs or 1_000_000)
+
+    from wordvane.corpus import Corpus
+    from wordvane.models.material import Material
+    from wordvane.models.word2vec.fit import make_job
+
+    if isinstance(text, str):
+        text = Corpus.from_texts([text], min_count=1, progress=False)
+    elif not isinstance(text, Corpus):
+        text = Corpus(text, min_count=1, progress=False)
+    material = Material.of(text)
+    material = material.with_words(material.trainable())
+    job = make_job(material, settings.for_corpus(len(material.ids), len(material.words)), seed)
+    each = 2 + job.negative if settings.predicts_context else 1 + job.negative / job.mean_contexts
+    if (size := max(job.traffic.sum() * job.mean_contexts * each, len(job.ids))) > MAX_LISTED:
+        raise SettingError(
+            f"These examples would hold about {size:,.0f} words, and the most is {MAX_LISTED:,}; "
+            "give a shorter text."
+        )
+    return _list(job, material.words, settings.predicts_context, epoch - 1)
+
+
+def for_listing(settings: Settings | str) -> Word2Vec:
+    """The settings with fixed windows and no subsampling, unless they say otherwise."""
+    settings = settings_of(settings)
+    if not isinstance(settings, Word2Vec):
+        raise SettingError(
+            f"Examples are listed for skipgram, cbow, structured-skipgram and cwindow, "
+            f"not for {settings.name}."
+        )
+    reach = None if settings.baskets else settings.reach or "fixed"
+    return replace(settings, reach=reach, sample=settings.sample or 0)
+
+
+def _list(job: "Job", words: list[Key], pairs: bool, epoch: int) -> list[Example]:
+    from wordvane.engine.listing import draw_noise, list_meetings
+
+    center, context, offset = list_meetings(job, epoch)
+    if pairs and job.loss == "negative":
+        # As in word2vec, the window's words are then the inputs, and its center is the target.
+        order = np.lexsort((center, context))
+        center, context, offset = context[order], center[order], -offset[order]
+    inputs, targets = (center, context) if pairs else (context, center)
+    firsts = np.arange(len(center)) if pairs else np.flatnonzero(np.diff(center, prepend=-1))
+    bounds = [*firsts.tolist(), len(center)]
+    keys, codes = np.array(words, object), _codes(job)
+    given, positions = keys[job.ids[inputs]].tolist(), [] if job.baskets else offset.tolist()
+    noise = keys[draw_noise(job, epoch, len(firsts))].tolist()
+    return [
+        Example(
+            tuple(given[a:b]), words[target], tuple(positions[a:b]), tuple(drawn), codes[target]
+        )
+        for a, b, target, drawn in zip(
+            bounds, bounds[1:], job.ids[targets[firsts]].tolist(), noise, strict=False
+        )
+    ]
+
+
+def _codes(job: "Job") -> list[str]:
+    """Each word's code, or an empty one if the loss has no tree."""
+    words = len(job.counts)
+    if job.loss != "hierarchical":
+        return [""] * words
+    from wordvane.engine.losses.hierarchical import huffman_tree
+
+    links = huffman_tree(job.traffic)[0].tolist()
+    codes = [""] * len(links)
+    for node in reversed(range(len(links) - 1)):
+        codes[node] = codes[words + (links[node] >> 1)] + str(links[node] & 1)
+    return codes[:words]
