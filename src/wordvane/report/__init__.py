@@ -15,6 +15,8 @@ _HOMES = {
     "plot_points": "maps",
     "plot_losses": "curves",
     "plot_analogies": "arrows",
+    "plot_documents": "documents",
+    "write_report": "page",
 }
 
 __all__ = [*_HOMES]
@@ -22,12 +24,14 @@ __all__ = [*_HOMES]
 if TYPE_CHECKING:
     from wordvane.report.arrows import plot_analogies as plot_analogies
     from wordvane.report.curves import plot_losses as plot_losses
+    from wordvane.report.documents import plot_documents as plot_documents
     from wordvane.report.figures import check_figure as check_figure
     from wordvane.report.figures import new_figure as new_figure
     from wordvane.report.figures import save_figure as save_figure
     from wordvane.report.flattening import flatten as flatten
     from wordvane.report.maps import plot_map as plot_map
     from wordvane.report.maps import plot_points as plot_points
+    from wordvane.report.page import write_report as write_report
     from wordvane.report.style import COLORS as COLORS
     from wordvane.report.style import legible as legible
 

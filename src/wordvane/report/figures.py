@@ -14,7 +14,7 @@ from wordvane.report.style import COLORS, INK, MUTED, RULE, legible
 import_extra("matplotlib", "plot")
 
 import matplotlib  # noqa: E402
-from matplotlib import font_manager, ticker  # noqa: E402
+from matplotlib import font_manager, rcsetup, ticker  # noqa: E402
 from matplotlib.axes import Axes  # noqa: E402
 from matplotlib.backends.backend_agg import FigureCanvasAgg  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
@@ -29,7 +29,7 @@ _FALLBACKS = (
 _STYLE: dict[Any, Any] = {
     "axes.edgecolor": RULE,
     "axes.labelcolor": MUTED,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLORS),
+    "axes.prop_cycle": rcsetup.cycler(color=COLORS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.axisbelow": True,
@@ -91,7 +91,7 @@ def new_figure(
 
 def figure_of(axes: Axes) -> Figure:
     """The whole figure, even if the axes stand in a subfigure."""
-    return axes.figure.figure  # type: ignore[return-value]
+    return axes.figure.figure
 
 
 def set_title(axes: Axes, title: str | None) -> None:

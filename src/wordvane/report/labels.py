@@ -46,7 +46,7 @@ class Labels(Artist):
         self.shown, self.boxes = [], np.empty((0, 4))
         for i in self._candidates(dots, frame):
             text.set_text(legible(self._names[i], 30))
-            half = text.get_window_extent(renderer).size / 2 + (1.2 * point, 0.3 * point)
+            half = np.divide(text.get_window_extent(renderer).size, 2) + (1.2 * point, 0.3 * point)
             gaps = np.repeat(_FAR if every else _NEAR, len(_SIDES))[:, None] * point
             sides = np.resize(_SIDES, (len(gaps), 2))
             anchors = dots[i] + sides / np.hypot(*sides.T)[:, None] * gaps

@@ -12,7 +12,7 @@ from wordvane.models.settings import whole_number
 from wordvane.report.figures import add_legend, figure_of, new_figure, set_title
 from wordvane.report.flattening import Flat, check_size, flatten
 from wordvane.report.labels import Labels
-from wordvane.report.style import COLORS, MUTED, RULE
+from wordvane.report.style import COLORS, MUTED, RULE, legible
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import listed, whole
 from wordvane.vectors.keys import Key
@@ -20,6 +20,8 @@ from wordvane.vectors.keys import Key
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from wordvane.analysis.documents import Clustering
 
 USUAL_WORDS, USUAL_LABELS, MAX_LABELS = 1000, 150, 5000
 
@@ -41,6 +43,7 @@ def plot_map(
     *,
     top_words: int | None = None,
     near: int = 0,
+    clusters: int | None = None,
     method: str = "tsne",
     labels: int | None = None,
     title: str | None = None,
@@ -54,6 +57,7 @@ def plot_map(
         words: A list, or lists by the name of their group, each group in its own colour.
         top_words: Without `words`, how many of the commonest. Default: 1,000.
         near: Add this many neighbours of each word, in that word's colour.
+        clusters: Colour by this many clusters of K-means, named by their typical words.
         method: "tsne" keeps neighbours together; "pca" keeps straight lines straight.
         labels: The most that are written. Default: all of `words`, or else 150.
         axes: Draw on these, and not on a new figure.
@@ -75,10 +79,23 @@ def plot_map(
         names, matrix = list(group_of), vectors[list(group_of)]
         groups = list(group_of.values()) if near or isinstance(words, Mapping) else None
         labels = min(len(names), MAX_LABELS) if labels is None else labels
+    if clusters is not None:
+        if groups:
+            raise SettingError("Clusters would take the colours of groups or near; choose one.")
+        from wordvane.analysis.documents import cluster
+
+        found = cluster(Vectors(names, matrix), k=clusters, typical=3, seed=seed, threads=threads)
+        groups = [[*cluster_names(found), "no vector"][number] for number in found.labels]
     how: dict[str, Any] = {"method": method, "seed": seed, "threads": threads}
     return plot_points(
         matrix, names, groups, labels=labels, title=title, axes=axes, noun="words", **how
     )
+
+
+def cluster_names(found: "Clustering") -> list[str]:
+    """Each cluster's typical words, with its number if another has the same."""
+    names = [legible(", ".join(map(str, words)), 34) for words in found.typical_words]
+    return names if len(set(names)) == len(names) else [f"{i}: {n}" for i, n in enumerate(names)]
 
 
 def _chosen(vectors: Vectors, words: Any, near: int) -> dict[Key, Any]:
@@ -148,7 +165,8 @@ def draw_map(
     points = flat.points
     colors, legend = _colors(groups, order) if groups else (COLORS[0], {})
     axes.scatter(
-        *points.T,
+        points[:, 0],
+        points[:, 1],
         s=np.clip(9000 / len(points) ** 0.85, 2, 24),
         c=colors,
         linewidths=0,

@@ -1,0 +1,160 @@
+"""What a page's script needs: words, vectors, clusters and a map for each model."""
+
+import base64
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from wordvane.errors import SettingError
+from wordvane.models.settings import whole_number
+from wordvane.report.flattening import check_size, flatten, method_name
+from wordvane.report.style import COLORS, MUTED, legible
+from wordvane.threads import thread_count
+from wordvane.vectors import Vectors
+from wordvane.vectors.arguments import whole
+from wordvane.vectors.keys import Key
+from wordvane.vectors.search import unit
+
+MAX_MAPPED, MAX_NUMBERS = 100_000, 50_000_000
+
+_USUAL_NUMBERS, _USUAL_SEARCHED = 2_400_000, 50_000  # which make a page of about 7 MB
+_USUAL_CLUSTERS, _WORDS_FOR_A_CLUSTER, _TYPICAL = 12, 15, 6
+_ANALOGIES = (("man", "king", "woman"), ("he", "his", "she"))
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The checked options of a page."""
+
+    top_words: int
+    search_words: int | None
+    clusters: int | None
+    method: str
+    seed: int
+    threads: int
+
+    @classmethod
+    def of(
+        cls,
+        top_words: int,
+        search_words: int | None = None,
+        clusters: int | None = None,
+        method: str = "tsne",
+        seed: int = 1,
+        threads: int | None = None,
+    ) -> Self:
+        check_size(top_words := whole_number("top_words", top_words, 2, MAX_MAPPED), method)
+        if search_words is not None and whole("search_words", search_words) < top_words:
+            raise SettingError(
+                f"The search must cover the {top_words:,} mapped words; "
+                "raise --search-words or lower --top-words."
+            )
+        if clusters is not None:
+            clusters = whole_number("clusters", clusters, 1, len(COLORS))
+        seed, threads = whole_number("seed", seed, 0, 2**64 - 1), thread_count(threads)
+        return cls(top_words, search_words, clusters, method_name(method), seed, threads)
+
+
+class Cluster(NamedTuple):
+    size: int
+    words: list[Key]
+
+
+class View(NamedTuple):
+    name: str
+    caption: str
+    points: np.ndarray  # about the origin, within -1..1, with y upwards
+    units: np.ndarray
+
+
+class Atlas:
+    """The words that all models share, in the first one's order. The first `mapped` are drawn."""
+
+    def __init__(self, models: dict[str, Vectors], choices: Choices) -> None:
+        first, *others = models.values()
+        shared, dims = first.words, sum(vectors.dim for vectors in models.values())
+        for other in others:
+            shared = list(filter(set(other.words).__contains__, shared))
+        self.total, self.mapped = len(shared), min(choices.top_words, len(shared))
+        usual = max(self.mapped, int(round(min(_USUAL_NUMBERS // dims, _USUAL_SEARCHED), -2)))
+        self.words = shared[: choices.search_words or usual]
+        check_size(self.mapped, choices.method)
+        if len(self.words) * dims > MAX_NUMBERS:
+            raise SettingError(
+                f"A page holds up to {MAX_NUMBERS:,} numbers, which is {MAX_NUMBERS // dims:,} of "
+                "these words; lower --top-words or --search-words."
+            )
+        rows = [first.get_index(word) for word in self.words]
+        self.counts = None if first.counts is None else first.counts[rows]
+        for vectors in models.values():
+            vectors._check_numbers()
+        self.labels, self.clusters = _cluster(first, self.words[: self.mapped], choices)
+        self.views: list[View] = []
+        for name, vectors in models.items():
+            units = unit(vectors[self.words])
+            points, caption = flatten(
+                units[: self.mapped], choices.method, seed=choices.seed, threads=choices.threads
+            )
+            points = _turned(points, self.views[0].points) if self.views else points
+            points = points - (points.min(axis=0) + points.max(axis=0)) / 2
+            self.views.append(View(name, caption, points / (abs(points).max() or 1), units))
+
+    def describe(self, count: int) -> str:
+        """The first so many words, for a sentence."""
+        if count == self.total:
+            return f"all {count:,} {'shared ' * (len(self.views) > 1)}words"
+        return f"the {'first' if self.counts is None else 'commonest'} {count:,} words"
+
+    def data(self) -> dict[str, Any]:
+        words = list(map(str, self.words))
+        row_of = {word: row for row, word in enumerate(self.words[: self.mapped])}
+        typical = [row_of[cluster.words[0]] for cluster in self.clusters[1:5] or self.clusters]
+        return {
+            "words": words,
+            "labels": {
+                i: shown for i, word in enumerate(words) if (shown := legible(word)) != word
+            },
+            "counts": None if self.counts is None else self.counts.tolist(),
+            "searched": self.describe(len(words)),
+            "clusters": np.where(self.labels < 0, len(self.clusters), self.labels).tolist(),
+            "colors": [*COLORS[: len(self.clusters)], MUTED],
+            "suggestions": typical,
+            "analogy": next((three for three in _ANALOGIES if set(three) <= set(words)), ()),
+            "models": [
+                {
+                    "dim": view.units.shape[1],
+                    "vectors": _packed(view.units),
+                    "points": (view.points * (1, -1)).round(5).ravel().tolist(),
+                }
+                for view in self.views
+            ],
+        }
+
+
+def _cluster(
+    vectors: Vectors, words: list[Key], choices: Choices
+) -> tuple[np.ndarray, list[Cluster]]:
+    from wordvane.analysis.documents import cluster
+
+    matrix, k = vectors[words], choices.clusters
+    if k is None:
+        distinct = len(np.unique(unit(matrix[matrix.any(axis=1)]).round(3), axis=0))
+        k = min(max(distinct // _WORDS_FOR_A_CLUSTER, 1), _USUAL_CLUSTERS)
+    found = cluster(
+        Vectors(words, matrix), k=k, typical=_TYPICAL, seed=choices.seed, threads=choices.threads
+    )
+    return found.labels, list(map(Cluster, found.sizes, found.typical_words))
+
+
+def _turned(points: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """A map's bearing means nothing, so turn or mirror it to lie as another does."""
+    left, _, right = np.linalg.svd(np.einsum("ni,nj->ij", points - points.mean(axis=0), like))
+    return points @ (left @ right)
+
+
+def _packed(units: np.ndarray) -> str:
+    """In 16 bits a number, with each row on its own scale, a cosine is off by under 0.0001."""
+    largest = abs(units).max(axis=1, keepdims=True)
+    numbers = np.rint(units * (32767 / np.where(largest > 0, largest, 1))).astype("<i2")
+    return base64.b64encode(numbers.tobytes()).decode()

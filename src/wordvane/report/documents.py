@@ -1,0 +1,80 @@
+"""Maps of documents."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordvane.errors import SettingError
+from wordvane.models.settings import whole_number
+from wordvane.report.figures import figure_of, new_figure, set_title
+from wordvane.report.flattening import check_size, flatten, method_name
+from wordvane.report.maps import MAX_LABELS, cluster_names, draw_map
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_ALL_NAMED = 100  # documents
+
+
+def plot_documents(
+    vectors: Any,
+    documents: Any,
+    groups: Any = None,
+    *,
+    clusters: int | None = None,
+    embedding: str = "tf-idf",
+    method: str = "tsne",
+    labels: int | None = None,
+    title: str | None = None,
+    seed: int = 1,
+    threads: int | None = None,
+    axes: "Axes | None" = None,
+    **options: Any,
+) -> "Figure":
+    """A map of documents, coloured by their folders, a column or K-means.
+
+    Args:
+        vectors: `Vectors`, a model or the path of a vector file.
+        documents: As for `classify`. One with no known word is left out, and named in a warning.
+        groups: A column's name, or a list with an entry for each document. Default: the labels
+            that `classify` would find, if there are any.
+        clusters: Colour by this many clusters instead, named by their typical words.
+        embedding: How a document gets its vector: "mean", "tf-idf", "sif" or "paragraph".
+        labels: The most names that are written. Default: all of up to 100 documents, else none.
+        options: Those of `Corpus`, for paths and tables. The rest are as in `plot_map`.
+    """
+    from wordvane.analysis.documents.collection import as_vectors, read_documents
+    from wordvane.analysis.documents.labels import find_labels, number_labels
+    from wordvane.analysis.documents.methods import Method
+
+    if clusters is not None and groups is not None:
+        raise SettingError("Colour by groups or by clusters, not by both.")
+    most = None if labels is None else whole_number("labels", labels, 0, MAX_LABELS)
+    method, way = method_name(method), Method.of(as_vectors(vectors), embedding, seed, threads)
+    texts = read_documents(documents, way.vectors, threads, **options)
+    check_size(len(texts), method)
+    matrix = way.encode(texts, "are not drawn").matrix
+    drawn = np.flatnonzero(matrix.any(axis=1))
+    if clusters is not None:
+        from wordvane.analysis.documents import cluster
+
+        texts, matrix = texts.take(matrix.any(axis=1)), matrix[drawn]
+        drawn = np.arange(len(texts))
+        found = cluster(
+            way.vectors, texts, clusters, method=embedding, typical=3, seed=seed, threads=threads
+        )
+        classes: list[Any] = cluster_names(found)
+        numbers = found.labels
+    else:
+        given = find_labels(texts, groups, needed=False)
+        typed = groups is None or isinstance(groups, str)
+        classes, numbers = number_labels(given.values if given else [None] * len(texts), typed)
+    names = [[*classes, "no label"][number] for number in numbers[drawn]]
+    colored = names if groups is not None or len(set(names)) > 1 else None
+    flat = flatten(matrix[drawn], method, seed=seed, threads=threads)
+    most = len(drawn) * (len(drawn) <= _ALL_NAMED) if most is None else most
+    axes = new_figure(size=(9.5 if colored else 8, 6.5))[1] if axes is None else axes
+    draw_map(axes, flat, [texts.names[i] for i in drawn.tolist()], colored, most, "documents", classes)
+    set_title(axes, title)
+    return figure_of(axes)
