@@ -32,9 +32,9 @@ def write(tmp_path, monkeypatch):
 def small_pieces(monkeypatch):
     """Make small files cross many of the seams between pieces."""
     for name, size in {
-        "sources.HEAD_BYTES": 300,
-        "decoding._READ_BYTES": 61,
-        "prose.PIECE_BYTES": 37,
-        "draft.SLICE": 7,
+        "corpus.sources.HEAD_BYTES": 300,
+        "corpus.decoding.READ_BYTES": 61,
+        "corpus.prose.PIECE_BYTES": 37,
+        "mapped.SLICE": 7,
     }.items():
-        monkeypatch.setattr(f"wordvane.corpus.{name}", size)
+        monkeypatch.setattr(f"wordvane.{name}", size)

@@ -59,9 +59,14 @@ class CorpusOptions(Options):
 DEFAULTS = CorpusOptions()
 
 
-def read_aloud(options: CorpusOptions, sources: tuple[str, ...], threads: int | None) -> "Corpus":
+def read_aloud(
+    options: CorpusOptions,
+    sources: tuple[str, ...],
+    threads: int | None,
+    cluster: str | None = None,
+) -> "Corpus":
     """Read a corpus and print its summary on standard error."""
-    corpus = options.read(list(sources), threads=threads)
+    corpus = options.read(list(sources), threads=threads, cluster=cluster)
     for line in corpus.summary():
         say(line)
     return corpus

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads, read_aloud
+from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads, read_aloud
 from wordvane.progress import say
 
 
@@ -14,6 +14,7 @@ def command(
     output: Annotated[Path, Parameter(alias="-o")],
     reading: CorpusOptions = DEFAULTS,
     threads: Threads = None,
+    cluster: Cluster = None,
 ) -> None:
     """Save a tokenized corpus that later commands open at once.
 
@@ -27,5 +28,5 @@ def command(
     from wordvane.corpus.encoded import check_name
 
     check_name(output, reading.inputs(list(corpus)))
-    read_aloud(reading, corpus, threads).save(output)
+    read_aloud(reading, corpus, threads, cluster).save(output)
     say(f"Saved {output}.")

@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 
-from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads, read_aloud
+from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads, read_aloud
 from wordvane.cli.output import Json, print_json, print_rows
 
 
 def command(
-    *corpus: str, reading: CorpusOptions = DEFAULTS, threads: Threads = None, json: Json = False
+    *corpus: str,
+    reading: CorpusOptions = DEFAULTS,
+    threads: Threads = None,
+    cluster: Cluster = None,
+    json: Json = False,
 ) -> None:
     """List the phrases that --phrases would join, with their scores and counts, best first.
 
@@ -22,7 +26,7 @@ def command(
     # Here phrases are all that is counted, so --min-count is theirs.
     least = reading.phrase_min_count or reading.min_count
     reading = replace(reading, phrases=True, phrase_min_count=least, min_count=None)
-    found = read_aloud(reading, corpus, threads).phrases
+    found = read_aloud(reading, corpus, threads, cluster).phrases
     if json:
         print_json([{"phrase": key, "score": score, "count": n} for key, score, n in found])
     else:

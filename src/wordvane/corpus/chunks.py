@@ -11,10 +11,11 @@ import numpy as np
 from numba import uint32, uint64
 from numpy.typing import NDArray
 
-from wordvane.corpus.draft import Growing, Key
-from wordvane.corpus.interner import PADDING, Interner
+from wordvane.corpus import segments
+from wordvane.corpus.interner import PADDING, Interner, Keys
 from wordvane.corpus.memory import above_space, lowest_bit
 from wordvane.jit import kernel
+from wordvane.mapped import Growing
 from wordvane.text import Tokenizer
 
 
@@ -37,13 +38,16 @@ class _Hashed(NamedTuple):
     size: int
 
 
-class ChunkEncoder:
+class ChunkEncoder(segments.Encoder):
     """Turns pieces of text into word ids, for the built-in tokenizers."""
 
     def __init__(self, tokenizer: Tokenizer, pool: ThreadPoolExecutor | None) -> None:
-        self.ids = Growing(np.int32)
-        self.bounds = Growing(np.int64, 0)  # of lines
+        super().__init__(segments.Segments())
         self._tokenizer, self._pool = tokenizer, pool
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._bytes = 0  # of the distinct chunks
         self._chunks, self._words = Interner(), Interner()
         # The words of chunk c are spellings[spelling_bounds[c] : spelling_bounds[c + 1]].
         self._spellings = Growing(np.int32)
@@ -54,16 +58,20 @@ class ChunkEncoder:
     def add_piece(self, piece: Piece) -> None:
         if self._pool is None:
             self._spell(self._hash(piece))
-            return
-        self._waiting.append(self._pool.submit(self._hash, piece))
-        if len(self._waiting) > 3:
-            self._spell(self._waiting.pop(0).result())
+        else:
+            self._waiting.append(self._pool.submit(self._hash, piece))
+            if len(self._waiting) > 3:
+                self._spell(self._waiting.pop(0).result())
+        known = max(len(self._only_words), self._words.count)
+        if known > segments.MOST_KEYS or self._bytes > segments.MOST_BYTES:
+            self.seal()
 
-    def words(self) -> list[Key]:
-        """Finish, and give the word of each id."""
+    def _take_keys(self) -> Keys:
         while self._waiting:
             self._spell(self._waiting.pop(0).result())
-        return list(self._words.strings())
+        keys = self._words.keys()
+        self._start_afresh()
+        return keys
 
     def _hash(self, piece: Piece) -> _Hashed:
         known = self._chunks.count
@@ -71,6 +79,7 @@ class ChunkEncoder:
         return _Hashed(ids, line_ends, self._chunks.lines(known), len(piece.data))
 
     def _spell(self, hashed: _Hashed) -> None:
+        self._bytes += len(hashed.new_chunks)
         split = self._tokenizer.split_chunks(hashed.new_chunks.decode())
         spellings, ends = _number_chunks(self._words, Piece.of(split.encode()))
         single = np.diff(ends, prepend=0) == 1

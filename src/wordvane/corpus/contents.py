@@ -7,10 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.corpus import phrases, vocabulary
-from wordvane.corpus.draft import Draft, Key, Origins
+from wordvane.corpus.draft import Draft, Key, Origins, copied, without_empty
+from wordvane.corpus.merging import merge_and_clean
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report, counted
+from wordvane.corpus.vocabulary import WordLists
 from wordvane.errors import InputError
+from wordvane.mapped import Spilling, joined, located, nearby, picked, pieces
 from wordvane.text import Tokenizer
 
 # In `held_out`, in place of an id.
@@ -37,25 +40,8 @@ class Contents(NamedTuple):
     seen: tuple[int, int]  # distinct words and tokens, before the vocabulary was chosen
 
 
-class WordLists(NamedTuple):
-    """Read before the corpus, so that a mistake in one is found at once."""
-
-    stop_words: list[Key]
-    connectors: list[str]
-    vocabulary: list[Key] | None
-
-    @classmethod
-    def read(cls, options: Options) -> "WordLists":
-        if isinstance(options.connectors, str) and options.connectors.lower() == "english":
-            connectors = phrases.ENGLISH_CONNECTORS
-        else:
-            connectors = list(map(str, vocabulary.read_list(options, "connectors") or []))
-        stop_words = vocabulary.read_list(options, "stop_words") or []
-        return cls(stop_words, connectors, vocabulary.read_list(options, "vocabulary"))
-
-
 def finish(draft: Draft, options: Options, lists: WordLists, report: Report) -> Contents:
-    counts = vocabulary.clean(draft, lists.stop_words, report)
+    counts = merge_and_clean(draft, options, lists, report)
     if not len(draft.ids):
         report.close()
         raise InputError(" ".join(["The corpus has no words to learn from.", *report.notes]))
@@ -70,7 +56,7 @@ def finish(draft: Draft, options: Options, lists: WordLists, report: Report) -> 
     if held_out is not None or (draft.tokenizer and draft.tokenizer.phrases):
         counts = draft.count()
 
-    seen = int(np.count_nonzero(counts)), len(draft.ids)
+    seen = int(np.count_nonzero(counts)) + draft.nameless, len(draft.ids)
     chosen = vocabulary.choose(draft, counts, options, lists.vocabulary, report)
     draft.renumber(chosen.new_ids)
     report.close()
@@ -78,8 +64,8 @@ def finish(draft: Draft, options: Options, lists: WordLists, report: Report) -> 
         words=chosen.words,
         counts=chosen.counts,
         ids=draft.ids,
-        sentence_bounds=_without_empty(draft.sentence_bounds),
-        document_bounds=draft.sentence_bounds[draft.document_starts],
+        sentence_bounds=without_empty(draft.sentence_bounds),
+        document_bounds=picked(draft.sentence_bounds, draft.document_starts),
         held_out=_renumbered(held_out, chosen.new_ids),
         origins=draft.origins,
         tokenizer=draft.tokenizer,
@@ -95,21 +81,17 @@ def finish(draft: Draft, options: Options, lists: WordLists, report: Report) -> 
 
 def narrowed(contents: Contents, options: Options) -> Contents:
     """A finished corpus with a higher `min_count` or a lower `max_words`."""
-    bounds = np.concatenate([contents.sentence_bounds, contents.document_bounds])
-    order = np.argsort(bounds, kind="stable")
-    draft = Draft(
-        contents.words, contents.ids, bounds[order], order, contents.origins, None, "", ""
-    )
+    ids, bounds = copied(contents.ids), joined([contents.sentence_bounds], np.int64)
+    starts = located(bounds, pieces(contents.document_bounds))
+    draft = Draft(contents.words, ids, bounds, starts, contents.origins, None, "", "")
     chosen = vocabulary.choose(draft, contents.counts, options, None, Report())
     draft.renumber(chosen.new_ids)
-    bounds[order] = draft.sentence_bounds
-    sentences, documents = np.split(bounds, [len(contents.sentence_bounds)])
     return contents._replace(
         words=chosen.words,
         counts=chosen.counts,
         ids=draft.ids,
-        sentence_bounds=_without_empty(sentences),
-        document_bounds=documents,
+        sentence_bounds=without_empty(bounds),
+        document_bounds=picked(bounds, starts),
         held_out=_renumbered(contents.held_out, chosen.new_ids),
         settings={**contents.settings, **options.given()},
     )
@@ -131,22 +113,25 @@ def plain_settings(options: Options, lists: WordLists) -> dict[str, Any]:
 
 
 def _hold_out_last(draft: Draft, report: Report) -> NDArray[np.int32]:
-    bounds = draft.sentence_bounds[draft.document_starts]
-    long_enough = np.diff(bounds) >= 2
-    if not long_enough.any():
+    bounds = picked(draft.sentence_bounds, draft.document_starts)
+    held_out, count = Spilling(np.int32), 0
+    for some in pieces(bounds, overlap=1):
+        long_enough, items = np.diff(some) >= 2, [np.empty(0, np.int32)]
+        for last in nearby(draft.ids, some[1:][long_enough] - 1):
+            items.append(draft.ids[last])
+            draft.ids[last] = -1
+        each = np.full(len(long_enough), NOT_HELD_OUT, np.int32)
+        each[long_enough] = np.concatenate(items)
+        held_out.extend(each)
+        count += int(long_enough.sum())
+    if not count:
         raise InputError("--hold-out-last needs sequences of two items or more; there are none.")
-    last = bounds[1:][long_enough] - 1
-    held_out = np.full(len(long_enough), NOT_HELD_OUT, np.int32)
-    held_out[long_enough] = draft.ids[last]
-    draft.ids[last] = -1
     draft.drop()
-    report.facts.append(f"Held out the last item of {counted(len(last), 'sequence')}.")
-    return held_out
+    report.facts.append(f"Held out the last item of {counted(count, 'sequence')}.")
+    return held_out.view()
 
 
 def _renumbered(held_out: NDArray[np.int32] | None, new_ids: NDArray[np.int32]) -> Any:
-    return None if held_out is None else np.where(held_out < 0, held_out, new_ids[held_out.clip(0)])
-
-
-def _without_empty(bounds: NDArray[np.int64]) -> NDArray[np.int64]:
-    return bounds[np.concatenate([[True], bounds[1:] > bounds[:-1]])]
+    if held_out is None:
+        return None
+    return joined((np.where(ids < 0, ids, new_ids[ids.clip(0)]) for ids in pieces(held_out)), "i4")

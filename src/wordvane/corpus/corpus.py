@@ -12,12 +12,15 @@ from pathlib import Path
 from typing import Any, Self
 
 from wordvane.corpus import encoded
-from wordvane.corpus.contents import Contents, WordLists, finish, narrowed, plain_settings
+from wordvane.corpus.contents import Contents, finish, narrowed, plain_settings
 from wordvane.corpus.options import FOR_PHRASES, Options
 from wordvane.corpus.reading import Reader, Texts, as_paths
 from wordvane.corpus.report import Report, counted
+from wordvane.corpus.sharing import Sharing
+from wordvane.corpus.vocabulary import WordLists
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.files import PathLike
+from wordvane.mapped import whereabouts
 from wordvane.progress import wanted
 from wordvane.threads import thread_count
 
@@ -28,6 +31,7 @@ class Corpus:
     `source` is a path or a list of paths (files, folders, globs, archives, addresses, "-"), an
     iterable of token lists, a 2-D array of integers, or a pandas or Arrow column or table.
     `options` are the fields of `wordvane.corpus.options.Options`; see docs/corpora.md.
+    With `cluster`, the address of a Ray cluster or "local", its workers read the files.
 
     >>> corpus = Corpus([["to", "be", "or"], ["not", "to", "be"]])
     >>> corpus.words, corpus.counts.tolist()
@@ -38,7 +42,8 @@ class Corpus:
     Attributes:
         words: Strings or integers, commonest first; equal counts are in code point order.
         counts: How often each word occurs.
-        ids: The tokens, as indices into `words`. Words that were dropped are not here.
+        ids: The tokens, as indices into `words`. Words that were dropped are not here. In a large
+            corpus this array and the bounds are mapped from files; see docs/scale.md.
         sentence_bounds: Offsets into `ids`, one more than there are sentences. None is empty.
         document_bounds: The same for documents; one is empty if all its words were dropped.
         tokenizer: What split the text, or None if the keys were given.
@@ -58,6 +63,7 @@ class Corpus:
         progress: bool | None = None,
         **options: Any,
     ) -> None:
+        sharing = None if cluster is None else Sharing(cluster, threads)
         chosen, threads = _options(options), thread_count(threads)
         lists, paths = WordLists.read(chosen), as_paths(source) or []
         if len(paths) == 1 and encoded.recognises(path := os.path.expanduser(paths[0])):
@@ -65,7 +71,9 @@ class Corpus:
         else:
             report = Report()
             with ThreadPoolExecutor(1) if threads > 1 else nullcontext() as pool:
-                draft = Reader(chosen, report, pool, wanted(progress)).read(source)
+                draft = Reader(chosen, report, pool, wanted(progress), sharing).read_unmerged(
+                    source
+                )
             contents, self.paths = finish(draft, chosen, lists, report), report.paths
             for note in contents.notes:
                 warnings.warn(note, WordvaneWarning, stacklevel=2)
@@ -126,6 +134,7 @@ class Corpus:
         return [
             *contents.facts,
             *contents.notes,
+            *whereabouts(self.ids),
             *([f"Tokenizer: {self.tokenizer.describe()}."] if self.tokenizer else []),
             f"{counted(len(self.sentence_bounds) - 1, 'sentence')} (unit: {contents.unit}) in "
             f"{counted(len(self.document_bounds) - 1, 'document')} (each a {contents.document}).",

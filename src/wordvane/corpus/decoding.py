@@ -8,12 +8,12 @@ from itertools import chain
 import numpy as np
 
 from wordvane.corpus.options import Options
-from wordvane.corpus.report import Report, counted, listed
+from wordvane.corpus.report import Place, Report, counted, listed
 from wordvane.corpus.sources import Source
 from wordvane.errors import InputError
 from wordvane.text.tokenizer import with_line_feeds
 
-_READ_BYTES = 1 << 20
+READ_BYTES = 1 << 20
 
 # A long title may push a marker's closing stars to the next line.
 _MARKER = re.compile(
@@ -25,7 +25,7 @@ _MARKER = re.compile(
 class BadBytesError(InputError):
     """Carries its places, so that a folder's errors can be told together."""
 
-    def __init__(self, places: list[str], encoding: str | None) -> None:
+    def __init__(self, places: list[Place], encoding: str | None) -> None:
         self.places = places
         super().__init__(
             f"Bytes that are not {encoding or 'UTF-8'} are in {counted(len(places), 'file')} "
@@ -41,7 +41,7 @@ def decode(source: Source, options: Options, report: Report) -> Iterator[str]:
     """Give pieces of text. Each ends with a line feed, unless its line is very long or the last."""
     decoder = codecs.getincrementaldecoder(options.encoding or "utf-8")()
     lines, rest, first = 0, "", True
-    for data in chain([source.head], iter(lambda: source.read(_READ_BYTES), b""), [b""]):
+    for data in chain([source.head], iter(lambda: source.read(READ_BYTES), b""), [b""]):
         state = decoder.getstate()
         try:
             text = decoder.decode(data, final=not data)
@@ -49,7 +49,7 @@ def decode(source: Source, options: Options, report: Report) -> Iterator[str]:
             if isinstance(error, UnicodeDecodeError):
                 before = error.object[: error.start].decode(error.encoding, "ignore")
                 lines += with_line_feeds(rest + before).count("\n")
-            place = f"{source.name} line {lines + 1}"
+            place = Place(source.name, lines + 1)
             if options.encoding_errors in (None, "strict") or type(error) is UnicodeError:
                 raise BadBytesError([place], options.encoding) from None
             verb = "Replaced" if options.encoding_errors == "replace" else "Dropped"

@@ -1,44 +1,26 @@
 """A corpus as it was read, before its vocabulary is chosen: what every reader gives."""
 
-from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numba import uint32, uint64
 from numpy.typing import NDArray
 
 from wordvane.jit import kernel
+from wordvane.mapped import SLICE as SLICE
+from wordvane.mapped import joined, pieces, release, slices
 from wordvane.text import Tokenizer
+
+if TYPE_CHECKING:
+    from wordvane.corpus.segments import Segments
 
 Key = str | int
 
-# Kernels take this many tokens at a call, so that Ctrl-C is seen soon.
-SLICE = 1 << 22
-
-
-def slices(count: int, size: int = SLICE) -> Iterator[slice]:
-    size = min(size, SLICE)
-    return (slice(start, min(start + size, count)) for start in range(0, count, size))
-
-
-class Growing:
-    """An array that is filled in pieces and never held twice."""
-
-    def __init__(self, kind: type, *first: int) -> None:
-        self._kind: np.dtype = np.dtype(kind)
-        self.items = array(self._kind.char, first)
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def extend(self, values: NDArray) -> None:
-        self.items.frombytes(np.ascontiguousarray(values, self._kind).ravel().view(np.uint8).data)
-
-    def view(self) -> NDArray:
-        """The values so far; nothing can be added while this view lives."""
-        return np.frombuffer(self.items, self._kind)
+# Ids from here up are of words too rare to matter, whose spellings were let go.
+NAMELESS = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -53,7 +35,7 @@ class Origins:
 
     @classmethod
     def numbered(cls, count: int) -> Self:
-        return cls([""], np.zeros(count, np.int32), np.arange(1, count + 1))
+        return cls([""], zeros(count, np.int32), counting(count, 1))
 
     def select(self, chosen: NDArray) -> Self:
         row = None if self.row is None else self.row[chosen]
@@ -72,56 +54,92 @@ class Draft:
     tokenizer: Tokenizer | None
     unit: str  # what a sentence is, such as "line"
     document: str
+    segments: "Segments | None" = None  # until these are merged, they and not `words` explain `ids`
+    nameless: int = 0  # how many such words there are
 
     def count(self) -> NDArray[np.int64]:
         """How often each word occurs."""
         return count_ids(self.ids, len(self.words))
 
     def renumber(self, new_ids: NDArray[np.int32]) -> None:
-        """Replace each id, in place. A token goes if its id or its new id is -1."""
-        mapping = np.concatenate([[-1], new_ids], dtype=np.int32)
-        kept = bound = 0
-        for part in slices(len(self.ids)):
-            kept, bound = _renumber(
-                self.ids, mapping, self.sentence_bounds, part.start, part.stop, kept, bound
-            )
-        self.ids = self.ids[:kept]
+        """Replace each id, in place. A token goes if it is nameless or its id or new id is -1."""
+        self.ids = renumber(self.ids, self.sentence_bounds, new_ids)
 
     def drop(self, unwanted: NDArray[np.bool_] | None = None) -> None:
         """Remove the tokens that are marked -1, and those of `unwanted` words."""
         new_ids = np.arange(len(self.words), dtype=np.int32)
         if unwanted is not None:
             new_ids[unwanted] = -1
-        self.renumber(new_ids)
+        self.ids = renumber(self.ids, self.sentence_bounds, new_ids, keep_nameless=True)
+
+
+def zeros(count: int, kind: type) -> NDArray:
+    return joined((np.zeros(part.stop - part.start, kind) for part in slices(count)), kind)
+
+
+def counting(count: int, first: int = 0) -> NDArray[np.int64]:
+    return joined((np.arange(s.start + first, s.stop + first) for s in slices(count)), np.int64)
+
+
+def copied(ids: NDArray[np.int32]) -> NDArray[np.int32]:
+    return joined([ids], np.int32, tokens=True)
 
 
 def count_ids(ids: NDArray[np.int32], size: int) -> NDArray[np.int64]:
-    counts = np.zeros(size, np.int64)
+    """How often each id from 0 up to `size` occurs."""
+    counts = np.zeros(size + 1, np.int64)
+    for some in pieces(ids):
+        _count(some, counts)
+    return counts[:size]
+
+
+def renumber(
+    ids: NDArray[np.int32],
+    bounds: NDArray[np.int64],
+    new_ids: NDArray[np.int32],
+    keep_nameless: bool = False,
+) -> NDArray[np.int32]:
+    """Change `ids` and `bounds` in place, and give the ids that are left; see `Draft.renumber`."""
+    mapping = np.concatenate([[-1], new_ids, [-1]], dtype=np.int32)
+    unchanged, reached = NAMELESS << (not keep_nameless), (0, 0)
     for part in slices(len(ids)):
-        _count(ids[part], counts)
-    return counts
+        kept, bound = reached
+        reached = _renumber(ids, mapping, unchanged, bounds, (part.start, part.stop), reached)
+        release(ids[part], ids[kept : reached[0] + 1], bounds[bound : reached[1] + 1])
+    return ids[: reached[0]]
+
+
+def without_empty(bounds: NDArray[np.int64]) -> NDArray[np.int64]:
+    if all((some[1:] > some[:-1]).all() for some in pieces(bounds, overlap=1)):
+        return bounds
+    result = (some[1:][some[1:] > some[:-1]] for some in pieces(bounds, overlap=1))
+    return joined(chain([bounds[:1]], result), np.int64)
 
 
 @kernel
 def _count(ids: NDArray[np.int32], counts: NDArray[np.int64]) -> None:
+    others = uint32(len(counts) - 1)
     for i in range(len(ids)):
-        counts[uint32(ids[i])] += 1
+        counts[min(uint32(ids[i]), others)] += 1
 
 
 @kernel
 def _renumber(
     ids: NDArray[np.int32],
     mapping: NDArray[np.int32],
+    unchanged: int,
     bounds: NDArray[np.int64],
-    start: int,
-    stop: int,
-    kept: int,
-    bound: int,
+    span: tuple[int, int],
+    reached: tuple[int, int],
 ) -> tuple[int, int]:
+    """Ids from `unchanged` up stay. `reached` counts the tokens kept and the bounds moved."""
+    (start, stop), (kept, bound) = span, reached
     while bound < len(bounds):
         end = min(bounds[bound], stop)
         for i in range(start, end):
-            new = mapping[uint32(ids[uint64(i)] + 1)]
+            old = ids[uint64(i)]
+            new = mapping[uint64(min(old + 1, len(mapping) - 1))]
+            new = old if old >= unchanged else new
             ids[uint64(kept)] = new
             kept += new >= 0
         if bounds[bound] > stop:

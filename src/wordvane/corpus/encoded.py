@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.corpus.contents import NOT_HELD_OUT, Contents
-from wordvane.corpus.draft import Origins, slices
+from wordvane.corpus.draft import Origins
 from wordvane.corpus.phrases import Phrase
 from wordvane.corpus.sniffing import ENCODED_FORMAT, is_encoded
 from wordvane.corpus.sources import HEAD_BYTES, reading
 from wordvane.errors import InputError, OutputError, WordvaneError
 from wordvane.files import PathLike, check_output, replacing
+from wordvane.mapped import Growing, fits, map_file, pieces
 from wordvane.text import Tokenizer
 
 SUFFIX = ".wvc"
@@ -26,6 +27,7 @@ _ARRAYS: dict[str, Any] = {
     "sentence_bounds": np.int64,
     "document_bounds": np.int64,
 }
+_TYPES = {"I64": "<i8", "I32": "<i4", "U8": "u1"}
 _DESCRIBED = ("words", "phrases", "unit", "document", "settings", "facts", "notes", "seen")
 
 
@@ -44,9 +46,6 @@ def check_name(path: PathLike, inputs: list[Any]) -> None:
 
 
 def write(path: PathLike, contents: Contents) -> None:
-    from safetensors import SafetensorError
-    from safetensors.numpy import save_file
-
     origins = contents.origins
     description = {name: getattr(contents, name) for name in _DESCRIBED}
     description["tokenizer"] = contents.tokenizer and contents.tokenizer.to_dict()
@@ -66,15 +65,23 @@ def write(path: PathLike, contents: Contents) -> None:
         given |= {"metadata": np.frombuffer(sink.getvalue(), np.uint8), "document_row": origins.row}
     tensors = {name: np.ascontiguousarray(v) for name, v in given.items() if v is not None}
     stamp = {ENCODED_FORMAT: json.dumps({"version": VERSION, "crc32": _checksum(tensors)})}
-    try:
-        with replacing(path) as draft:
-            save_file(tensors, draft, stamp)
-    except SafetensorError as error:
-        raise OutputError(f"Cannot write {path}: {error}.") from error
+    # The library's own writer would hold all of a mapped array in memory.
+    header: dict[str, Any] = {"__metadata__": stamp}
+    kinds, end = {np.dtype(kind): code for code, kind in _TYPES.items()}, 0
+    ordered = sorted(tensors.items(), key=lambda item: (-item[1].itemsize, item[0]))
+    for name, array in ordered:
+        offsets = [end, end := end + array.nbytes]
+        header[name] = {"dtype": kinds[array.dtype], "shape": array.shape, "data_offsets": offsets}
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 8)
+    with replacing(path) as draft, open(draft, "wb") as file:
+        file.write(len(text).to_bytes(8, "little") + text)
+        for _, array in ordered:
+            file.writelines(some.data for some in pieces(array))
 
 
 def read(path: PathLike) -> Contents:
-    """Map the ids, and check all that a kernel would trust."""
+    """Map the large arrays, and check all that a kernel would trust."""
     from safetensors import SafetensorError, safe_open
 
     try:
@@ -82,8 +89,7 @@ def read(path: PathLike) -> Contents:
             stamp = json.loads(file.metadata()[ENCODED_FORMAT])
             if stamp["version"] > VERSION:
                 raise InputError(f"{path} was encoded by a later wordvane; upgrade to open it.")
-            tensors = {name: file.get_tensor(name) for name in file.keys() if name != "ids"}  # noqa: SIM118
-        tensors["ids"] = _mapped_ids(path)
+        tensors = _tensors(path)
         if _checksum(tensors) != stamp["crc32"]:
             raise ValueError("wrong checksum")
         return _checked(_contents(tensors))
@@ -93,19 +99,33 @@ def read(path: PathLike) -> Contents:
         raise InputError(f"{path} is cut short or damaged; encode the corpus again.") from error
 
 
-def _mapped_ids(path: PathLike) -> NDArray[np.int32]:
-    # The library's own reader would copy them. Changes to this map never reach the file.
-    content = np.asarray(np.memmap(path, np.uint8, "c"))
+def _tensors(path: PathLike) -> dict[str, NDArray]:
+    """The library has checked the header. Its own reader would copy every array."""
+    with reading(os.fspath(path)), open(path, "rb") as file:
+        content = map_file(file)
     start = 8 + int(content[:8].view("<u8")[0])
-    offsets = json.loads(content[8:start].tobytes())["ids"]["data_offsets"]
-    return content[start:][slice(*offsets)].view("<i4")
+    header, tensors = json.loads(content[8:start].tobytes()), {}
+    for name in header.keys() - {"__metadata__"}:
+        array = content[start:][slice(*header[name]["data_offsets"])]
+        array = array.view(_TYPES[header[name]["dtype"]])
+        # What follows the vocabulary is always in memory.
+        small = fits(array.nbytes, tokens=name == "ids") or name in ("counts", "description")
+        tensors[name] = _loaded(array) if small else array
+    return tensors
+
+
+def _loaded(array: NDArray) -> NDArray:
+    result = Growing(array.dtype)
+    for some in pieces(array):
+        result.extend(some)
+    return result.view()
 
 
 def _checksum(tensors: dict[str, NDArray]) -> int:
     crc = 0
     for _, array in sorted(tensors.items()):
-        for part in slices(len(array)):
-            crc = zlib.crc32(array[part].data, crc)
+        for some in pieces(array):
+            crc = zlib.crc32(some.data, crc)
     return crc
 
 
@@ -135,11 +155,13 @@ def _checked(contents: Contents) -> Contents:
         contents.counts.shape == (size,)
         and contents.counts.min() > 0
         and contents.counts.sum() == len(ids)
-        and ids.view(np.uint32).max() < size
-        and (held_out is None or NOT_HELD_OUT <= held_out.min() <= held_out.max() < size)
+        and all(some.view(np.uint32).max() < size for some in pieces(ids))
     )
+    for some in () if held_out is None else pieces(held_out):
+        sound &= NOT_HELD_OUT <= some.min() <= some.max() < size
     for bounds, least in ((contents.sentence_bounds, 1), (contents.document_bounds, 0)):
-        sound &= bounds[0] == 0 and bounds[-1] == len(ids) and np.diff(bounds).min() >= least
+        sound &= bounds[0] == 0 and bounds[-1] == len(ids)
+        sound &= all(np.diff(some).min() >= least for some in pieces(bounds, overlap=1))
     if not sound:
         raise ValueError("the arrays do not fit together")
     return contents

@@ -3,6 +3,7 @@
 It serves chunks of text, words, the keys of events and candidate phrases alike.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,54 +32,107 @@ class _Store(NamedTuple):
     offsets: NDArray[np.int64]
 
 
+class Keys(NamedTuple):
+    """Strings of bytes. Key i, and then a line feed, is data[offsets[i] : offsets[i + 1]]."""
+
+    data: NDArray[np.uint8]
+    offsets: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, keys: Sequence[bytes]) -> "Keys":
+        data = np.frombuffer(bytearray(b"\n").join([*keys, b""]), np.uint8)
+        return cls(data, _offsets(np.fromiter(map(len, keys), np.int64, len(keys)) + 1))
+
+    @classmethod
+    def joined(cls, several: Sequence["Keys"]) -> "Keys":
+        several = [cls.of([]), *several]
+        data = np.concatenate([keys.data[: keys.offsets[-1]] for keys in several])
+        return cls(data, _offsets(np.concatenate([np.diff(keys.offsets) for keys in several])))
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def key(self, number: int) -> bytes:
+        return self.data[self.offsets[number] : self.offsets[number + 1] - 1].tobytes()
+
+    def strings(self) -> list[str]:
+        """The keys, which are UTF-8."""
+        keys = str(self.data[: self.offsets[-1]].data, "utf-8", "surrogatepass").split("\n")
+        if len(keys) == self.size + 1:
+            keys.pop()
+            return keys
+        return [self.key(number).decode(errors="surrogatepass") for number in range(self.size)]
+
+    def characters(self) -> NDArray[np.int64]:
+        """How many each of those has."""
+        later = np.flatnonzero(self.data[: self.offsets[-1]].view(np.int8) < -64)
+        return np.diff(self.offsets - np.searchsorted(later, self.offsets)) - 1
+
+    def end_numbers(self, ids: NDArray[np.intp], kind: type) -> tuple[NDArray, NDArray]:
+        """The first and the last number of keys that are arrays of `kind`."""
+        size = np.dtype(kind).itemsize
+        anywhere: NDArray = np.ndarray(max(0, len(self.data) - size), kind, self.data, strides=1)
+        return anywhere[self.offsets[ids]], anywhere[self.offsets[ids + 1] - 1 - size]
+
+    def select(self, ids: NDArray[np.intp]) -> "Keys":
+        offsets = _offsets(np.diff(self.offsets)[ids])
+        chosen = Keys(np.empty(offsets[-1], np.uint8), offsets)
+        _select(self, ids, chosen)
+        return chosen
+
+
 class Interner:
     """
     >>> table = Interner()
     >>> data = np.frombuffer(b"to be to" + PADDING, np.uint8)
-    >>> table.number(data, np.array([0, 2, 3, 5, 6, 8], np.uint32)).tolist(), table.strings()
-    ([0, 1, 0], ['to', 'be'])
+    >>> table.number(data, np.array([0, 2, 3, 5, 6, 8], np.uint32)).tolist()
+    [0, 1, 0]
+    >>> table.keys().strings()
+    ['to', 'be']
     """
 
     def __init__(self) -> None:
+        self._clear()
+
+    def _clear(self) -> None:
         self.count = 0
         room = 1 << 10
         self._store = _Store(
             np.zeros(4 * room, np.uint64), np.empty(0, np.uint8), np.zeros(room + 1, np.int64)
         )
 
-    def number(self, data: NDArray[np.uint8], edges: NDArray[np.uint32]) -> NDArray[np.int32]:
-        """The id of each key `data[edges[2 * i] : edges[2 * i + 1]]`, none of them empty."""
+    def number(
+        self, data: NDArray[np.uint8], edges: NDArray[np.uint32], add: bool = True
+    ) -> NDArray[np.int32]:
+        """The id of each key `data[edges[2 * i] : edges[2 * i + 1]]`, none of them empty.
+
+        Without `add`, that of an unknown key is -1.
+        """
         ids = np.empty(len(edges) // 2, np.int32)
         scratch = np.empty(3 * _BATCH, np.uint64)
         done = 0
         while True:
-            done, self.count = _number(self._store, self.count, data, edges, done, ids, scratch)
+            done, self.count = _number(
+                self._store, self.count, data, edges, done, ids, scratch, add
+            )
             if done == len(ids):
                 return ids
             self._grow(int(edges[2 * done + 1] - edges[2 * done]))
 
-    def key(self, number: int) -> bytes:
-        _, arena, offsets = self._store
-        return arena[offsets[number] : offsets[number + 1] - 1].tobytes()
+    def keys(self) -> Keys:
+        return Keys(self._store.arena, self._store.offsets[: self.count + 1])
+
+    def take(self) -> Keys:
+        """Give the keys, and start to number afresh."""
+        keys = self.keys()
+        self._clear()
+        return keys
 
     def lines(self, first: int = 0) -> bytes:
         """The keys from id `first` on, each followed by a line feed."""
         _, arena, offsets = self._store
         return arena[offsets[first] : offsets[self.count]].tobytes()
-
-    def strings(self) -> list[str]:
-        """The keys, which are UTF-8."""
-        keys = self.lines().decode().split("\n")[:-1]
-        if len(keys) == self.count:
-            return keys
-        return [self.key(number).decode() for number in range(self.count)]
-
-    def end_numbers(self, ids: NDArray[np.intp], kind: type) -> tuple[NDArray, NDArray]:
-        """The first and the last number of keys that are arrays of `kind`."""
-        _, arena, offsets = self._store
-        size = np.dtype(kind).itemsize
-        anywhere: NDArray = np.ndarray(max(0, len(arena) - size), kind, arena, strides=1)
-        return anywhere[offsets[ids]], anywhere[offsets[ids + 1] - 1 - size]
 
     def _grow(self, key_size: int) -> None:
         slots, arena, offsets = self._store
@@ -88,12 +142,22 @@ class Interner:
             arena[:used] = self._store.arena[:used]
         if self.count == len(offsets) - 1:
             if self.count == _MAX_KEYS:
-                raise InputError(f"A corpus can have at most {_MAX_KEYS:,} distinct tokens.")
+                raise too_many_keys()
             offsets = np.concatenate([offsets, np.zeros(self.count, np.int64)])
             slots = np.zeros(2 * len(slots), np.uint64)
             for start in range(0, len(self._store.slots), 1 << 23):
                 _move(self._store.slots[start : start + (1 << 23)], slots)
         self._store = _Store(slots, arena, offsets)
+
+
+def too_many_keys() -> InputError:
+    return InputError(f"A corpus can have at most {_MAX_KEYS:,} distinct tokens.")
+
+
+def _offsets(sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
 
 
 @inlined
@@ -132,6 +196,7 @@ def _number(
     done: int,
     ids: NDArray[np.int32],
     scratch: NDArray[np.uint64],
+    add: bool,
 ) -> tuple[int, int]:
     """Number keys from `done` on, until there is no room. Gives how far it got, and the count."""
     slots, arena, offsets = store
@@ -169,6 +234,9 @@ def _number(
                     if size <= _SHORT or _same(store, number, data, start, size):
                         break
                 elif entry == uint64(0):
+                    if not add:
+                        number = uint64(0xFFFFFFFF)
+                        break
                     used = uint64(offsets[count])
                     if count + 1 == len(offsets) or used + size + eight >= uint64(len(arena)):
                         return first + i, count
@@ -183,6 +251,14 @@ def _number(
                 slot = (slot + uint64(2)) & uint64(len(slots) - 1)
             ids[uint64(first + i)] = number
     return len(ids), count
+
+
+@kernel
+def _select(keys: Keys, ids: NDArray[np.intp], chosen: Keys) -> None:
+    for i in range(len(ids)):
+        shift = keys.offsets[ids[i]] - chosen.offsets[i]
+        for at in range(chosen.offsets[i], chosen.offsets[i + 1]):
+            chosen.data[uint64(at)] = keys.data[uint64(at + shift)]
 
 
 @kernel

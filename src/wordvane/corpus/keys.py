@@ -3,37 +3,61 @@
 import operator
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.corpus.draft import Draft, Growing, Key, Origins, slices
-from wordvane.corpus.interner import Interner
+from wordvane.corpus import segments
+from wordvane.corpus.draft import Draft, Key, Origins, counting
+from wordvane.corpus.interner import Interner, Keys
 from wordvane.corpus.report import Report, shortened
 from wordvane.errors import InputError
+from wordvane.mapped import Spilling, slices
 
 _AT_ONCE = 1 << 20
 
 
-class KeyLists:
+class KeyLists(segments.Encoder):
     """Numbers keys as they come, with no Python bytecode run for a token."""
 
     def __init__(self) -> None:
+        super().__init__(segments.Segments(_untagged))
         self._numbers: defaultdict[Any, int] = defaultdict(count().__next__)
-        self.ids = Growing(np.int32)
-        self.bounds = Growing(np.int64, 0)
+        self._due = 0  # tokens and lines, before sizes are looked at again
 
     def add(self, keys: list[Any]) -> None:
-        for some in (
-            [keys] if len(keys) <= _AT_ONCE else (keys[s] for s in slices(len(keys), _AT_ONCE))
-        ):
-            self.ids.items.fromlist(list(map(self._numbers.__getitem__, some)))
-        self.bounds.items.append(len(self.ids.items))
+        if len(keys) <= self._due:
+            self.ids.items.fromlist(list(map(self._numbers.__getitem__, keys)))
+            self._due -= len(keys) + 1
+        else:
+            for part in slices(len(keys), _AT_ONCE):
+                self.ids.items.fromlist(list(map(self._numbers.__getitem__, keys[part])))
+                self.ids.settle()
+                if len(self._numbers) > segments.MOST_KEYS:
+                    self.seal()
+            self.bounds.settle()
+            self._due = min(_AT_ONCE, segments.MOST_KEYS)
+        self.bounds.items.append(self.ids.written + len(self.ids.items))
 
-    def words(self) -> list[Key]:
-        return [key if type(key) is str else _plain(key) for key in self._numbers]
+    def _take_words(self) -> list[Key]:
+        keys, self._numbers = self._numbers, defaultdict(count().__next__)
+        return [key if type(key) is str else _plain(key) for key in keys]
+
+    def _take_keys(self) -> Keys:
+        words = self._take_words()
+        parts = slices(len(words), _AT_ONCE)
+        return Keys.joined([Keys.of(list(map(_tagged, words[part]))) for part in parts])
+
+
+def _tagged(word: Key) -> bytes:
+    return b"s" + word.encode(errors="surrogatepass") if isinstance(word, str) else b"i%d" % word
+
+
+def _untagged(keys: Keys) -> list[Key]:
+    return [key[1:] if key[0] == "s" else int(key[1:]) for key in keys.strings()]
 
 
 def read_token_lists(sentences: Iterable[Any]) -> Draft:
@@ -48,7 +72,8 @@ def read_token_lists(sentences: Iterable[Any]) -> Draft:
                 f"Sentence {number:,} holds lists where tokens belong; "
                 "give one flat list of strings or integers for each sentence."
             ) from None
-    return sequences(lists.words(), lists.ids.view(), lists.bounds.view())
+    words, sealed = lists.finish()
+    return replace(sequences(words, lists.ids.view(), lists.bounds.view()), segments=sealed)
 
 
 def read_walks(walks: NDArray[np.integer], report: Report) -> Draft:
@@ -58,16 +83,16 @@ def read_walks(walks: NDArray[np.integer], report: Report) -> Draft:
             f"An array of keys needs a row for each sequence, but its shape is {walks.shape}; "
             "pass [array] for a single sequence."
         )
-    keys, ids = IntegerKeys(), Growing(np.int32)
+    keys, ids, bounds = IntegerKeys(), Spilling(np.int32, tokens=True), Spilling(np.int64, 0)
     for rows in slices(len(walks), max(1, _AT_ONCE // max(1, walks.shape[1]))):
+        bounds.extend(len(ids) + np.ma.count(walks[rows], axis=1).cumsum())
         ids.extend(keys.number(np.ma.compressed(walks[rows])))
     words = keys.words()
     if -1 in words and not np.ma.any(walks[:, 0] == -1):
         report.notes.append(
             "No sequence starts with the key -1; if it is padding, use np.ma.masked_equal(a, -1)."
         )
-    lengths = np.ma.count(walks, axis=1)
-    return sequences(words, ids.view(), np.concatenate([[0], np.cumsum(lengths)]))
+    return sequences(words, ids.view(), bounds.view())
 
 
 class IntegerKeys:
@@ -85,12 +110,12 @@ class IntegerKeys:
         return self._table.number(data.view(np.uint8), edges)
 
     def words(self) -> list[Key]:
-        return self._table.end_numbers(np.arange(self._table.count), self._kind)[0].tolist()
+        return self._table.keys().end_numbers(np.arange(self._table.count), self._kind)[0].tolist()
 
 
 def sequences(words: list[Key], ids: NDArray[np.int32], bounds: NDArray[np.int64]) -> Draft:
     """A draft in which each sequence is both a sentence and a document."""
-    starts = np.arange(len(bounds))
+    starts = counting(len(bounds))
     origins = Origins.numbered(len(bounds) - 1)
     return Draft(words, ids, bounds, starts, origins, None, "sequence", "sequence")
 

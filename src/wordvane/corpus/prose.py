@@ -4,28 +4,34 @@ Text comes in parts. A part is a file, a cell of a table or a string; nothing cr
 """
 
 import re
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.corpus import wrapping
 from wordvane.corpus.chunks import ChunkEncoder, Piece
-from wordvane.corpus.draft import Draft, Growing, Origins, slices
+from wordvane.corpus.decoding import decode, without_licence
+from wordvane.corpus.draft import Draft, Origins
 from wordvane.corpus.interner import PADDING
 from wordvane.corpus.keys import KeyLists
+from wordvane.corpus.layout import SIZES, Lines, lay_out
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
+from wordvane.corpus.segments import Encoded
+from wordvane.corpus.sniffing import Kind
+from wordvane.corpus.sources import Source
 from wordvane.errors import SettingError
+from wordvane.mapped import Spilling, pieces
 from wordvane.text.tokenizer import Tokenizer, with_line_feeds
 
 PIECE_BYTES = 1 << 20
 MAX_RUN_BYTES = 1 << 20
 
 _SPACE = re.compile(rb"[\0- ]")
-_SIZES = {"line": 0, "paragraph": 1, "row": 2, "file": 3}
 
 
 def make_tokenizer(options: Options) -> Tokenizer:
@@ -62,6 +68,12 @@ class _FunctionEncoder(KeyLists):
             self.add(self._tokenizer.words(line) if line.strip() else [])
 
 
+class Exported(NamedTuple):
+    encoded: Encoded
+    shapes: NDArray[np.uint8]
+    part_ends: NDArray[np.int64]
+
+
 class Prose:
     """Takes text, with line feeds as its only line ends, and holds only a piece at a time."""
 
@@ -77,8 +89,21 @@ class Prose:
         self._held_bytes = 0
         self._held_part_ends: list[int] = []
         self._in_line = self._in_long_run = False
-        self._shapes = Growing(np.uint8)
-        self._part_bounds = Growing(np.int64, 0)  # in lines
+        self._shapes = Spilling(np.uint8)
+        self._part_bounds = Spilling(np.int64, 0)  # in lines
+
+    @property
+    def lines(self) -> int:
+        return len(self._shapes) // 3
+
+    def add_file(self, source: Source, kind: Kind) -> Iterator[None]:
+        """Add a text file, or the stretch that it was narrowed to, and yield after each piece."""
+        texts = decode(source, self._options, self._report)
+        for text in texts if source.start else without_licence(texts, source.name, self._report):
+            self.add(text)
+            yield
+        if source.stop is None:
+            self.end_part()
 
     def add(self, text: str) -> None:
         """Add some of a part."""
@@ -110,52 +135,54 @@ class Prose:
         if self._held_bytes >= PIECE_BYTES:
             self._flush()
 
+    def export(self) -> Exported:
+        """In place of `finish`, where another machine will `absorb` the text."""
+        self._flush()
+        return Exported(self._encoder.export(), self._shapes.view(), self._part_bounds.view()[1:])
+
+    def absorb(self, exported: Exported) -> None:
+        self._flush()
+        self._encoder.absorb(exported.encoded)
+        for ends in pieces(exported.part_ends):
+            self._part_bounds.extend(ends + self.lines)
+        self._shapes.extend(exported.shapes)
+
     def finish(self, parts: Origins, *, rows: bool, lone_file: bool) -> Draft:
         """`parts` says where each part came from; `rows` whether they are rows or files."""
         self._flush()
-        words = self._encoder.words()
-        line_bounds, part_bounds = self._encoder.bounds.view(), self._part_bounds.view()
+        words, segments = self._encoder.finish()
         unit, document = self._options.unit, self._options.document
         if document == "row" and not rows:
             raise SettingError("--document row needs a table; for text, use line or file.")
         if document is None:
             document = "row" if rows else (unit or "line") if lone_file else "file"
-        elif unit and min(_SIZES[unit], _SIZES["row"]) > _SIZES[document]:
+        elif unit and min(SIZES[unit], SIZES["row"]) > SIZES[document]:
             raise SettingError(f"A {unit} does not fit in a {document}; use a larger --document.")
 
-        starts = _Starts(self._shapes.view().reshape(-1, 3), part_bounds, unwrap=unit is None)
-        sentences = starts.of("row" if unit == "file" else unit or "line")
-        if document == "file":
-            first_parts = np.flatnonzero(np.diff(parts.name, prepend=-1))
-            documents = np.append(part_bounds[first_parts], part_bounds[-1])
-        else:
-            documents = starts.of(document)
-        filled = np.diff(line_bounds[documents]) > 0
-        if document in ("row", "file") and not filled.all():
-            self._report.leave_out(np.count_nonzero(~filled), document, "with no words")
-        documents = documents[:-1][filled]
-
-        part = np.searchsorted(part_bounds, documents, "right") - 1
-        origins = parts.select(part)
-        if document == "file":
-            origins.number[:] = 0
-        elif not rows:
-            origins.number[:] = documents - part_bounds[part] + 1
-        line = "line or hard-wrapped paragraph" if starts.wrapped.any() else "line"
+        shapes, part_bounds = self._shapes.view().reshape(-1, 3), self._part_bounds.view()
+        wrapped = unit is None and wrapping.find_wraps(shapes, part_bounds)
+        lines = Lines(shapes, self._encoder.bounds.view(), part_bounds)
+        layout = lay_out(lines, parts, unit or "line", document, rows=rows)
+        if document in ("row", "file"):
+            self._report.leave_out(layout.empty_documents, document, "with no words")
+        line = "line or hard-wrapped paragraph" if wrapped else "line"
         return Draft(
             words,
             self._encoder.ids.view(),
-            line_bounds[sentences],
-            np.append(np.searchsorted(sentences, documents), len(sentences) - 1),
-            origins,
+            layout.sentence_bounds,
+            layout.document_starts,
+            layout.origins,
             self._tokenizer,
             unit="row" if rows and unit == "file" else unit or line,
             document=line if document == "line" else document,
+            segments=segments,
         )
 
     def _flush_inside_line(self) -> None:
         data = b"".join(self._held)
-        cut = max(data.rfind(space) for space in (b" ", b"\t", b"\n")) + 1
+        cut = data.rfind(b"\n") + 1
+        if len(data) - cut >= PIECE_BYTES // 2:  # a shorter line keeps its shape
+            cut = max(data.rfind(space) for space in (b" ", b"\t", b"\n")) + 1
         rest = data[cut:]
         if len(rest) > MAX_RUN_BYTES:
             self._report.leave_out(
@@ -172,8 +199,8 @@ class Prose:
     def _flush(self) -> None:
         piece = Piece.of(*self._held)
         self._encoder.add_piece(piece)
-        lines = len(self._shapes) // 3
-        self._part_bounds.extend(lines + np.searchsorted(piece.line_feeds, self._held_part_ends))
+        part_ends = np.searchsorted(piece.line_feeds, self._held_part_ends)
+        self._part_bounds.extend(self.lines + part_ends)
         shapes = np.empty((len(piece.line_feeds), 3), np.uint8)
         wrapping.measure_lines(piece.data, piece.line_feeds, shapes)
         if self._in_line and len(shapes):
@@ -182,23 +209,3 @@ class Prose:
         if len(piece.data) > len(PADDING):
             self._in_line = piece.data[-len(PADDING) - 1] != 10
         self._held, self._held_bytes, self._held_part_ends = [], 0, []
-
-
-class _Starts:
-    """The lines at which each kind of span starts, and then the number of lines."""
-
-    def __init__(self, shapes: NDArray[np.uint8], part_bounds: Any, *, unwrap: bool) -> None:
-        self._shapes, self._part_bounds = shapes, part_bounds
-        self.wrapped = np.zeros(len(shapes), np.bool_)
-        widths = np.empty(256, np.int64)
-        for some in slices(len(part_bounds) - 1 if unwrap else 0, 1 << 16):
-            bounds = part_bounds[some.start : some.stop + 1]
-            wrapping.find_wraps(shapes, bounds, widths, self.wrapped)
-
-    def of(self, kind: str) -> NDArray[np.int64]:
-        if kind == "row":
-            return self._part_bounds
-        starts = np.ones(len(self._shapes) + 1, np.bool_)
-        starts[1:] = ~self.wrapped if kind == "line" else self._shapes[:, wrapping.WIDTH] == 0
-        starts[self._part_bounds] = True
-        return np.flatnonzero(starts)

@@ -12,13 +12,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordvane.corpus import keys
-from wordvane.corpus.decoding import BadBytesError, decode, without_licence
+from wordvane.corpus.decoding import BadBytesError
 from wordvane.corpus.draft import Draft, Origins
+from wordvane.corpus.merging import name_all
 from wordvane.corpus.options import FOR_FILES, FOR_TABLES, FOR_TOKENIZING, Options
 from wordvane.corpus.prose import PIECE_BYTES, Prose
-from wordvane.corpus.report import Report, counted, shortened
+from wordvane.corpus.report import Place, Report, counted, shortened
+from wordvane.corpus.sharing import Sharing
 from wordvane.corpus.sniffing import TABLE_SUFFIXES, Kind, sniff
 from wordvane.corpus.sources import HEAD_BYTES, Entry, Source, find_entries, open_sources
+from wordvane.corpus.text_files import TextFiles
 from wordvane.errors import InputError
 from wordvane.files import PathLike
 from wordvane.progress import Progress
@@ -69,8 +72,14 @@ class Reader:
     """Reads one source into a draft."""
 
     def __init__(
-        self, options: Options, report: Report, pool: ThreadPoolExecutor | None, progress: bool
+        self,
+        options: Options,
+        report: Report,
+        pool: ThreadPoolExecutor | None,
+        progress: bool,
+        sharing: Sharing | None = None,
     ) -> None:
+        self._sharing = sharing
         self._options, self._report, self._pool, self._progress = options, report, pool, progress
         self._listed: list[str] = []  # every file found so far
         # A corpus is of tables or of plain text; None until that is known.
@@ -79,6 +88,12 @@ class Reader:
             self._tables = options.read_as != "text"
 
     def read(self, source: Any) -> Draft:
+        """A draft that has all its words."""
+        name_all(draft := self.read_unmerged(source))
+        return draft
+
+    def read_unmerged(self, source: Any) -> Draft:
+        """A draft that may have segments in place of words."""
         if isinstance(source, Iterator):
             first: Any = next(source, [])
             source = chain([first], source)
@@ -142,27 +157,39 @@ class Reader:
         options, report = self._options, self._report
         entries = self._choose(self._without_lists(find_entries(paths, report)))
         local = {entry.name: entry.path for entry in entries if entry.path}
-        reader: _TextFiles | Events | TextRows | None = None
-        bad_bytes: list[str] = []
+        reader: TextFiles | Events | TextRows | None = None
+        bad_bytes: list[Place] = []
         files = done = 0
         total = sum(entry.size for entry in entries)
         bar = Progress("Reading", total, "bytes", self._progress and total > 50 * PIECE_BYTES)
+
+        def drain() -> None:
+            nonlocal done
+            for size in self._sharing.drain(report, bad_bytes) if self._sharing else ():
+                bar.update(min(total, done := done + size))
+
         with bar, closing(open_sources(entries, self._choose, report)) as sources:
             for source in sources:
                 kind = sniff(source, options)
                 if not self._admits(source, kind):
                     local.pop(source.name, None)
-                else:
-                    if reader is None and self._tables:
-                        reader = self._table_reader()
-                    reader = reader or _TextFiles(options, report, self._pool, self._listed)
-                    files += 1
+                    done += source.entry.size
+                    continue
+                if reader is None and self._tables:
+                    reader = self._table_reader()
+                reader = reader or TextFiles(options, report, self._pool, self._listed)
+                files += 1
+                if not isinstance(reader, TextFiles) or reader.admits(source):
+                    if self._sharing and self._sharing.takes(source, kind, reader, total):
+                        continue
+                    drain()
                     try:
                         for _ in reader.add_file(source, kind):
                             bar.update(min(total, done + source.position()))
                     except BadBytesError as error:
                         bad_bytes += error.places
                 done += source.entry.size
+            drain()
         report.paths += map(Path, local.values())
         if bad_bytes:
             raise BadBytesError(bad_bytes, options.encoding)
@@ -226,45 +253,6 @@ class Reader:
         )
         self._report.list_file(heading, source.name)
         return False
-
-
-class _TextFiles:
-    def __init__(
-        self, options: Options, report: Report, pool: ThreadPoolExecutor | None, listed: list[str]
-    ) -> None:
-        options.refuse(FOR_TABLES, "on plain text (for a table, pass --read-as table)")
-        self._options, self._report = options, report
-        self._prose = Prose(options, report, pool)
-        self._names: list[str] = []
-        self._lone = True
-        self._metadata = None
-        if options.metadata is None:
-            options.refuse(("where",), "on plain text without --metadata")
-        else:
-            from wordvane.corpus.tables.metadata import Metadata
-
-            self._metadata = Metadata(options, report, listed)
-
-    def add_file(self, source: Source, kind: Kind) -> Iterator[None]:
-        """Read a file, and yield after each piece."""
-        self._lone = self._lone and source.entry.named and not self._names
-        if self._metadata and not self._metadata.admits(source.name):
-            self._lone = False
-            return
-        pieces = decode(source, self._options, self._report)
-        for piece in without_licence(pieces, source.name, self._report):
-            self._prose.add(piece)
-            yield
-        self._prose.end_part()
-        self._names.append(source.name)
-
-    def finish(self) -> Draft:
-        count = len(self._names)
-        table, row = self._metadata.finish() if self._metadata else (None, None)
-        parts = Origins(
-            self._names, np.arange(count, dtype=np.int32), np.zeros(count, np.int64), table, row
-        )
-        return self._prose.finish(parts, rows=False, lone_file=self._lone)
 
 
 def _library(value: Any) -> str:

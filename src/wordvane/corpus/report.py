@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import SupportsInt
+from typing import Any, NamedTuple, SupportsInt
 
 
 def counted(count: int, noun: str) -> str:
@@ -29,6 +29,25 @@ def shortened(value: object, most: int = 40) -> str:
     return text if len(text) <= most else text[:most] + "…"
 
 
+class Place(NamedTuple):
+    """Where a file's bad bytes begin."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file} line {self.line}"
+
+
+def go_on(names: list[Any], more: list[Any], lines: int) -> None:
+    """Add what was met by a reader that began after so many `lines` of a file."""
+    for name in more:
+        if not (lines and isinstance(name, Place)):
+            names.append(name)
+        elif not names or names[-1].file != name.file:
+            names.append(Place(name.file, lines + name.line))
+
+
 @dataclass
 class Report:
     """Gathered while reading. `notes` become warnings as well as lines of the summary."""
@@ -36,10 +55,10 @@ class Report:
     paths: list[Path] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    _files: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
+    _files: dict[tuple[str, bool], list[str | Place]] = field(default_factory=dict)
     _tallies: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def list_file(self, heading: str, name: str, *, warn: bool = True) -> None:
+    def list_file(self, heading: str, name: str | Place, *, warn: bool = True) -> None:
         """Add a name to the line that begins with `heading`."""
         self._files.setdefault((heading, warn), []).append(name)
 
@@ -48,11 +67,19 @@ class Report:
         if int(count):
             self._tallies[noun, reason] += int(count)
 
+    def absorb(self, other: "Report", lines: int) -> None:
+        """Add the report of a worker, which began after so many `lines` of a file."""
+        self.facts += other.facts
+        self.notes += other.notes
+        self._tallies += other._tallies
+        for heading, names in other._files.items():
+            go_on(self._files.setdefault(heading, []), names, lines)
+
     def close(self) -> None:
-        """Turn the lists and tallies into lines."""
-        for (heading, warn), names in self._files.items():
+        """Turn the lists and tallies into lines, in an order that does not depend on who read."""
+        for (heading, warn), names in sorted(self._files.items()):
             (self.notes if warn else self.facts).append(f"{heading}: {listed(names)}.")
-        for (noun, reason), count in self._tallies.items():
+        for (noun, reason), count in sorted(self._tallies.items()):
             self.notes.append(f"Left out {counted(count, noun)} {reason}.")
         self._files.clear()
         self._tallies.clear()

@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 from wordvane.corpus.report import Report, shortened
 from wordvane.errors import InputError, SettingError
 from wordvane.files import PathLike
+from wordvane.mapped import temporary_folder
 
 HEAD_BYTES = 1 << 16
 
@@ -50,6 +51,7 @@ class Entry(NamedTuple):
     size: int = 0
     named: bool = True  # by the user, rather than found in a folder
     path: str | None = None  # if it is local
+    portable: bool = False  # another machine could open it
 
     @property
     def suffix(self) -> str:
@@ -62,6 +64,8 @@ class Source:
 
     def __init__(self, entry: Entry, stack: ExitStack) -> None:
         self.entry, self.name, self._stack = entry, entry.name, stack
+        self.start = 0
+        self.stop: int | None = None
         with reading(self.name):
             self._file = self._stream = stack.enter_context(entry.open())
             start = self._file.peek(8)
@@ -70,8 +74,26 @@ class Source:
                     self._stream = stack.enter_context(unpack(self._file))
             self.head: bytes = self._stream.read(HEAD_BYTES)
 
+    @property
+    def packed(self) -> bool:
+        return self._stream is not self._file
+
+    def size(self) -> int:
+        """That of a local file, as it is now; otherwise 0."""
+        return os.fstat(self._file.fileno()).st_size if self.entry.path else 0
+
+    def narrow(self, start: int, stop: int | None, block: int) -> None:
+        """Keep to a stretch of a plain file. Reads of `block` end where they would have ended."""
+        self.start, self.stop = start, stop
+        if start:
+            with reading(self.name):
+                self._file.seek(start)
+            self.head = self.read(block + (len(self.head) - start) % block)
+
     def read(self, size: int) -> bytes:
         with reading(self.name):
+            if self.stop is not None:
+                size = min(size, self.stop - self._file.tell())
             return self._stream.read(size)
 
     def position(self) -> int:
@@ -81,10 +103,10 @@ class Source:
     def whole(self) -> Any:
         """The file from its start, for formats that need to seek."""
         with reading(self.name):
-            if self.entry.path and self.entry.size and self._stream is self._file:
+            if self.entry.path and self.entry.size and not self.packed:
                 self._file.seek(0)
                 return self._file
-            copy = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            copy = self._stack.enter_context(tempfile.TemporaryFile(dir=temporary_folder()))  # noqa: SIM115
             copy.write(self.head)
             shutil.copyfileobj(self._stream, copy)
             copy.seek(0)
@@ -134,7 +156,8 @@ def find_entries(sources: Sequence[PathLike], report: Report) -> list[Entry]:
         if source == "-":
             entries.append(Entry("standard input", lambda: nullcontext(sys.stdin.buffer)))
         elif _URL.match(source):
-            entries.append(Entry(_SECRET.sub("", source), partial(_open_remote, source)))
+            opener = partial(_open_remote, source)
+            entries.append(Entry(_SECRET.sub("", source), opener, portable=True))
         elif os.path.exists(path):
             entries += _walk(path, seen, report, named=True)
         elif matches := _expand(path):
@@ -200,7 +223,7 @@ def _walk(path: str, seen: set[tuple[int, int]], report: Report, *, named: bool)
         if not _passed_over(child, full, report):
             yield from _walk(full, seen, report, named=False)
     if stat.S_ISREG(status.st_mode):
-        yield Entry(path, partial(open, path, "rb"), status.st_size, named, path)
+        yield Entry(path, partial(open, path, "rb"), status.st_size, named, path, portable=True)
     elif named and not folder:  # a pipe
         yield Entry(path, partial(open, path, "rb"))
 

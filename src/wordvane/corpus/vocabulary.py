@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from wordvane.corpus.decoding import BadBytesError, decode
 from wordvane.corpus.draft import Draft, Key
 from wordvane.corpus.options import Options, WordList, flag
+from wordvane.corpus.phrases import ENGLISH_CONNECTORS
 from wordvane.corpus.report import Report, counted, listed
 from wordvane.corpus.sources import open_one
 from wordvane.errors import InputError, SettingError
@@ -17,9 +18,9 @@ from wordvane.text import Tokenizer
 from wordvane.text.scripts import unsegmented_share
 
 MAX_WORD_CHARACTERS = 1000
-
-_USUAL_MIN_COUNT = 5
-_TOKENS_FOR_EACH_COUNT = 2500  # so the usual minimum holds from 10,000 tokens up
+USUAL_MIN_COUNT = 5
+_TOKENS_FOR_EACH_COUNT = 2500
+TOKENS_FOR_USUAL_COUNT = (USUAL_MIN_COUNT - 1) * _TOKENS_FOR_EACH_COUNT
 
 
 class Vocabulary(NamedTuple):
@@ -27,6 +28,23 @@ class Vocabulary(NamedTuple):
     counts: NDArray[np.int64]
     min_count: int
     new_ids: NDArray[np.int32]  # for each word of the draft; -1 if it was dropped
+
+
+class WordLists(NamedTuple):
+    """Read before the corpus, so that a mistake in one is found at once."""
+
+    stop_words: list[Key]
+    connectors: list[str]
+    vocabulary: list[Key] | None
+
+    @classmethod
+    def read(cls, options: Options) -> "WordLists":
+        if isinstance(options.connectors, str) and options.connectors.lower() == "english":
+            connectors = ENGLISH_CONNECTORS
+        else:
+            connectors = list(map(str, read_list(options, "connectors") or []))
+        stop_words = read_list(options, "stop_words") or []
+        return cls(stop_words, connectors, read_list(options, "vocabulary"))
 
 
 def read_list(options: Options, name: str) -> list[Key] | None:
@@ -46,15 +64,17 @@ def read_list(options: Options, name: str) -> list[Key] | None:
     return words
 
 
-def find_listed(listing: list[Key], draft: Draft) -> tuple[NDArray[np.bool_], list[Key]]:
-    """Mark the draft's words that are listed; also give the entries that match none."""
-    numbers: dict[Key, int] = {str(word): i for i, word in enumerate(draft.words)}
-    numbers.update((word, i) for i, word in enumerate(draft.words) if not isinstance(word, str))
-    marked, missing = np.zeros(len(draft.words), np.bool_), []
+def find_listed(
+    listing: list[Key], words: list[Key], tokenizer: Tokenizer | None
+) -> tuple[NDArray[np.bool_], list[Key]]:
+    """Mark the words that are listed; also give the entries that match none."""
+    numbers: dict[Key, int] = {str(word): i for i, word in enumerate(words)}
+    numbers.update((word, i) for i, word in enumerate(words) if not isinstance(word, str))
+    marked, missing = np.zeros(len(words), np.bool_), []
     for entry in listing:
         key: Key | None = entry
-        if key not in numbers and draft.tokenizer:
-            key = draft.tokenizer.query(str(entry))
+        if key not in numbers and tokenizer:
+            key = tokenizer.query(str(entry))
         if key in numbers:
             marked[numbers[key]] = True
         else:
@@ -62,26 +82,48 @@ def find_listed(listing: list[Key], draft: Draft) -> tuple[NDArray[np.bool_], li
     return marked, missing
 
 
-def clean(draft: Draft, stop_words: list[Key], report: Report) -> NDArray[np.int64]:
-    """Drop stop words and what cannot be a word, and count the rest."""
-    counts = draft.count()
-    unwanted = np.zeros(len(counts), np.bool_)
-    if draft.tokenizer is None:
-        if stop_words:
-            unwanted = find_listed(stop_words, draft)[0]
-    else:
-        words: list[str] = draft.words  # type: ignore[assignment]
-        _check_segmented(words, counts, draft.tokenizer, report)
-        if max(map(len, words), default=0) > MAX_WORD_CHARACTERS:
-            unwanted = np.array([len(word) > MAX_WORD_CHARACTERS for word in words])
-            reason = f"of over {MAX_WORD_CHARACTERS:,} characters"
-            report.leave_out(counts[unwanted].sum(), "word", reason)
-        if stop_words:
+class Sieve:
+    """Judges a draft's words, a list at a time. It gives the tokenizer the stop words."""
+
+    def __init__(self, draft: Draft, stop_words: list[Key], report: Report) -> None:
+        if draft.tokenizer and stop_words:
             every = draft.tokenizer.stop_words | frozenset(map(str, stop_words))
             draft.tokenizer = replace(draft.tokenizer, stop_words=every)
-        if draft.tokenizer.stop_words:
-            unwanted |= np.fromiter(map(draft.tokenizer.stops, words), np.bool_, len(words))
-    if unwanted.any():
+        self._tokenizer, self._stop_words, self._report = draft.tokenizer, stop_words, report
+
+    def unwanted(self, words: list, counts: NDArray[np.int64]) -> NDArray[np.bool_]:
+        if self._tokenizer is None and self._stop_words:
+            return find_listed(self._stop_words, words, None)[0]
+        unwanted = np.zeros(len(words), np.bool_)
+        if self._tokenizer and max(map(len, words), default=0) > MAX_WORD_CHARACTERS:
+            unwanted = np.array([len(word) > MAX_WORD_CHARACTERS for word in words])
+            reason = f"of over {MAX_WORD_CHARACTERS:,} characters"
+            self._report.leave_out(counts[unwanted].sum(), "word", reason)
+        if self._tokenizer and self._tokenizer.stop_words:
+            unwanted |= np.fromiter(map(self._tokenizer.stops, words), np.bool_, len(words))
+        return unwanted
+
+    def unsegmented(self, words: list, counts: NDArray[np.int64]) -> float:
+        ours = self._tokenizer and self._tokenizer.rule != "custom"
+        return unsegmented_share(words, counts.tolist) if ours else 0
+
+    def check_segmented(self, share: float) -> None:
+        message = (
+            f"{share:.0%} of this text is in a script without spaces (such as Chinese, Japanese or "
+            "Thai), where each clause would be one word; give a word segmenter as the tokenizer, "
+            "such as --tokenizer jieba:lcut"
+        )
+        if share >= 0.25 and self._tokenizer and self._tokenizer.rule == "words":
+            raise InputError(f"{message}, or --tokenizer whitespace if it is segmented already.")
+        if share >= 0.02:
+            self._report.notes.append(f"{message}.")
+
+
+def clean(draft: Draft, stop_words: list[Key], report: Report) -> NDArray[np.int64]:
+    """Drop stop words and what cannot be a word, and count the rest."""
+    sieve, counts = Sieve(draft, stop_words, report), draft.count()
+    sieve.check_segmented(sieve.unsegmented(draft.words, counts))
+    if (unwanted := sieve.unwanted(draft.words, counts)).any():
         draft.drop(unwanted)
         counts[unwanted] = 0
     return counts
@@ -97,7 +139,7 @@ def choose(
     """The words to keep: commonest first, and in code point order where counts are equal."""
     min_count = options.min_count
     if min_count is None:
-        eased = min(_USUAL_MIN_COUNT, 1 + int(counts.sum()) // _TOKENS_FOR_EACH_COUNT)
+        eased = min(USUAL_MIN_COUNT, 1 + len(draft.ids) // _TOKENS_FOR_EACH_COUNT)
         min_count = eased if listing is None and options.max_words is None else 1
     wanted = counts >= min_count
     if not wanted.any():
@@ -106,7 +148,7 @@ def choose(
             f"{counted(counts.max(), 'time')}); lower --min-count."
         )
     if listing is not None:
-        marked, missing = find_listed(listing, draft)
+        marked, missing = find_listed(listing, draft.words, draft.tokenizer)
         wanted &= marked
         if not wanted.any():
             raise InputError(f"No word of --vocabulary occurs {counted(min_count, 'time')} here.")
@@ -142,18 +184,3 @@ def _by_word(ids: list[int], words: list[Key]) -> list[int]:
         return sorted(ids, key=words.__getitem__)
     except TypeError:  # integers and strings together
         return sorted(ids, key=lambda i: (isinstance(words[i], str), words[i]))
-
-
-def _check_segmented(
-    words: list[str], counts: NDArray[np.int64], tokenizer: Tokenizer, report: Report
-) -> None:
-    share = 0 if tokenizer.rule == "custom" else unsegmented_share(words, counts.tolist)
-    message = (
-        f"{share:.0%} of this text is in a script without spaces (such as Chinese, Japanese or "
-        "Thai), where each clause would be one word; give a word segmenter as the tokenizer, "
-        "such as --tokenizer jieba:lcut"
-    )
-    if share >= 0.25 and tokenizer.rule == "words":
-        raise InputError(f"{message}, or --tokenizer whitespace if it is segmented already.")
-    if share >= 0.02:
-        report.notes.append(f"{message}.")

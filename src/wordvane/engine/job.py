@@ -1,6 +1,7 @@
 """What the engine is asked to train. With the CPU's family, it decides every bit of the result."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 from wordvane.engine.blocks import Blocks, make_blocks
 from wordvane.engine.frequencies import keep_chances, noise_chances
 from wordvane.engine.simd import padded
+from wordvane.mapped import pieces
 
 
 class Hidden(IntEnum):
@@ -72,20 +74,20 @@ class Job:
     def blocks(self) -> Blocks:
         return make_blocks(self.traffic)
 
-    @cached_property
-    def _lengths(self) -> np.ndarray:
-        return np.diff(self.bounds)
+    def _lengths(self) -> Iterator[np.ndarray]:
+        return map(np.diff, pieces(self.bounds, overlap=1))
 
     @cached_property
     def most_contexts(self) -> int:
         """The most context words that one position can have."""
-        return max(1, min(2 * self.window, int(self._lengths.max()) - 1))
+        return max(1, min(2 * self.window, max(int(some.max()) for some in self._lengths()) - 1))
 
     @cached_property
     def mean_contexts(self) -> float:
         """About how many context words a position has."""
         reach = 2 * self.window if self.fixed else self.window + 1
-        return max(1.0, float(np.minimum(self._lengths - 1, reach) @ self._lengths) / len(self.ids))
+        contexts = sum(int(np.minimum(some - 1, reach) @ some) for some in self._lengths())
+        return max(1.0, float(contexts) / len(self.ids))
 
     @property
     def untrained_loss(self) -> float:

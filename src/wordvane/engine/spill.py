@@ -3,22 +3,18 @@
 import math
 import os
 import shutil
-import tempfile
 from typing import Any
 
 import numpy as np
 
 from wordvane.errors import OutputError
+from wordvane.mapped import temporary_file, temporary_folder
 
 _ALWAYS_FREE = 2**27  # bytes that are taken without asking the system
 
 
 class Budget:
-    """Hands out `gigabytes` of memory (by default half of what is free), and after that disk.
-
-    The files are in the system's temporary folder and have no name there, or on Windows are marked
-    for deletion, so they go with their arrays even if the process is killed.
-    """
+    """Hands out `gigabytes` of memory (by default half of what is free), and after that disk."""
 
     def __init__(self, gigabytes: float | None) -> None:
         self._limit = None if gigabytes is None else gigabytes * 1e9
@@ -39,16 +35,17 @@ class Budget:
 
 
 def _on_disk(shape: tuple[int, ...], dtype: Any, size: int) -> np.ndarray:
+    folder = temporary_folder()
     try:
         # A mapped file that finds the disk full kills the process, so the room is taken first.
-        if size > shutil.disk_usage(tempfile.gettempdir()).free:
+        if size > shutil.disk_usage(folder).free:
             raise OSError("it has too little room")
-        with tempfile.TemporaryFile(prefix="wordvane-") as file:
+        with temporary_file(folder) as file:
             if hasattr(os, "posix_fallocate"):
                 os.posix_fallocate(file.fileno(), 0, size)
             return np.asarray(np.memmap(file, dtype, "r+", shape=tuple(map(int, shape))))
     except OSError as error:
         raise OutputError(
-            f"Cannot keep {size / 1e9:,.1f} GB of counts in the temporary folder "
+            f"Cannot keep {size / 1e9:,.1f} GB of counts in the temporary folder {folder} "
             f"({error.strerror or error}); set TMPDIR to another, or raise --memory or --min-count."
         ) from error

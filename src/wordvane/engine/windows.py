@@ -7,7 +7,9 @@ import numpy as np
 from wordvane.engine.chance import below, derive_key, mix, shuffled
 from wordvane.engine.job import Job
 from wordvane.engine.simd import placed, row
+from wordvane.engine.staging import Stored, Stretch, fetch, item, stack_room, stage, stored
 from wordvane.jit import helper, inlined, kernel
+from wordvane.mapped import located, slices
 
 _MAX_CHUNK, _MIN_CHUNK, _CHUNKS_IN_A_ROUND = 1024, 8, 32
 
@@ -25,6 +27,7 @@ class Text(NamedTuple):
     sentence_at: np.ndarray  # chunk -> the sentence that it begins in
     rounds: int
     key: int  # the epoch's
+    files: tuple[Stored, Stored, Stored] = (Stored(),) * 3  # of ids, bounds and sentence_at
 
     def for_epoch(self, seed: int, epoch: int) -> "Text":
         return self._replace(key=derive_key(seed, "epoch", epoch))
@@ -52,10 +55,15 @@ def make_text(job: Job, positions_in_a_round: float) -> Text:
     # A chunk's neighbours are read twice, which must remain a small part of the work.
     least = max(_MIN_CHUNK, min(4 * job.most_contexts, int(tokens)))
     chunk = max(least, min(_MAX_CHUNK, int(tokens / _CHUNKS_IN_A_ROUND)))
-    sentence_at = np.searchsorted(job.bounds, np.arange(0, len(job.ids), chunk), side="right") - 1
+    starts = (np.arange(s.start, s.stop) * chunk for s in slices(-(-len(job.ids) // chunk)))
+    ids, bounds, sentence_at = (
+        read_only(job.ids),
+        read_only(job.bounds),
+        located(job.bounds, starts),
+    )
     return Text(
-        ids=read_only(job.ids),
-        bounds=read_only(job.bounds),
+        ids=ids,
+        bounds=bounds,
         words=placed(np.stack([job.keep * (2**32 - 1), job.blocks.row_of], axis=1), np.uint32),
         window=job.window,
         narrowest=job.window if job.fixed else 1,
@@ -64,6 +72,7 @@ def make_text(job: Job, positions_in_a_round: float) -> Text:
         sentence_at=sentence_at,
         rounds=-(-len(sentence_at) // max(1, round(tokens / chunk))),
         key=0,
+        files=(stored(ids), stored(bounds), stored(sentence_at)),
     )
 
 
@@ -93,12 +102,12 @@ def position_slot(offset: int, window: int) -> int:
 
 @inlined
 def _read_token(
-    text: Text, sentence: tuple[int, int, int], at: int, windows: Windows, t: int
+    text: Text, sentence: tuple[int, int, int, Stretch], at: int, windows: Windows, t: int
 ) -> int:
     """Put a token at position t, with its reach. Gives 1 if it is kept and 0 if not."""
-    low, high, order = sentence
+    low, high, order, ids = sentence
     token = low + shuffled(at - low, high - low, order) if order else at
-    bits, word = mix(text.key + at), row(text.words, row(text.ids, token)[0])
+    bits, word = mix(text.key + at), row(text.words, item(text.ids, text.files[0], ids, token))
     row(windows.rows, t)[0] = word[1]
     row(windows.left, t)[0] = text.narrowest + below(bits, text.window - text.narrowest + 1)
     return int((bits & 0xFFFFFFFF) <= word[0])
@@ -113,13 +122,18 @@ def read_chunk(text: Text, turn: int, windows: Windows, t: int) -> int:
     """
     left, right, window = row(windows.left, 0), row(windows.right, 0), text.window
     chunk = shuffled(turn, len(text.sentence_at), ~text.key)
-    begin, sentence = chunk * text.chunk, text.sentence_at[chunk]
+    begin, room = chunk * text.chunk, stack_room(text.bounds)
     end = min(begin + text.chunk, len(text.ids))
+    sentence = fetch(text.sentence_at, text.files[2], chunk, room)
+    bounds = stage(text.bounds, text.files[1], sentence, sentence + text.chunk // 2 + 2, room)
+    margin = min(8 * window, 512)  # enough neighbours, even where most are not kept
+    ids = stage(text.ids, text.files[0], begin - margin, end + margin, stack_room(text.ids))
+    high = item(text.bounds, text.files[1], bounds, sentence)
     while begin < end:
-        low, high = text.bounds[sentence], text.bounds[sentence + 1]
+        low, high = high, item(text.bounds, text.files[1], bounds, sentence + 1)
         # A basket wider than the window is read in a new order each epoch.
         order = mix(text.key - 1 - sentence) if text.baskets and high - low > window + 1 else 0
-        place = (low, high, order)
+        place = (low, high, order, ids)
         start, first, at, stop = t, t, begin, min(high, end)
         while at > low and first - start < window:
             at -= 1

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from wordvane.corpus.draft import copied, count_ids, renumber, without_empty
 from wordvane.errors import SettingError, TrainingError
+from wordvane.mapped import Spilling, joined, nearby, picked, pieces
 from wordvane.models.results import warn_left_out
 from wordvane.vectors.keys import Key
 
@@ -33,15 +35,30 @@ class Material:
         if not passages:
             raise SettingError(f"{tokens} tokens are too few to hold any out; leave out held_out.")
         firsts = (2 * np.arange(passages) + 1) * tokens // (2 * passages)
-        held = np.zeros(tokens, bool)
-        held[firsts[:, None] + np.arange(_PASSAGE_TOKENS)] = True
-        cut = replace(self, bounds=np.union1d(self.bounds, np.r_[firsts, firsts + _PASSAGE_TOKENS]))
-        return cut._only(~held), cut._only(held)
+        places = (firsts[:, None] + np.arange(_PASSAGE_TOKENS)).ravel()
+        held, held_bounds = picked(self.ids, places), [np.array([len(places)])]
+        ids, bounds = copied(self.ids), Spilling(np.int64)
+        for some in nearby(ids, places):
+            ids[some] = -1
+        for some in pieces(self.bounds, overlap=1):
+            cuts = firsts[(some[0] <= firsts) & (firsts < some[-1])]
+            some = np.insert(some[:-1], np.searchsorted(some, cuts), cuts)
+            bounds.extend(some)
+            held_bounds.append(np.unique(np.searchsorted(places, some)))
+        bounds.extend(self.bounds[-1:])
+        same = np.arange(len(self.words), dtype=np.int32)
+        return (
+            self._renumbered(ids, bounds.view(), same),
+            self._renumbered(held, np.sort(np.concatenate(held_bounds)), same),
+        )
 
     def trainable(self) -> list[Key]:
         """The words that are ever beside another. The rest would keep their random start."""
-        alone = self.ids[self.bounds[:-1][np.diff(self.bounds) == 1]]
-        met = self.counts > np.bincount(alone, minlength=len(self.words))
+        alone = np.zeros(len(self.words), np.int64)
+        for bounds in pieces(self.bounds, overlap=1):
+            for places in nearby(self.ids, bounds[:-1][np.diff(bounds) == 1]):
+                np.add.at(alone, self.ids[places], 1)
+        met = self.counts > alone
         if met.sum() < 2:
             raise TrainingError(
                 "No sentence has two different words, so there is nothing to learn from; "
@@ -57,11 +74,12 @@ class Material:
         if words is self.words:
             return self
         number = {word: i for i, word in enumerate(words)}
-        ids = np.array([number.get(word, -1) for word in self.words], np.int32)[self.ids]
-        return replace(self, words=words, ids=ids)._only(ids >= 0)
+        new_ids = np.array([number.get(word, -1) for word in self.words], np.int32)
+        ids, bounds = copied(self.ids), joined([self.bounds], np.int64)
+        return replace(self, words=words)._renumbered(ids, bounds, new_ids)
 
-    def _only(self, kept: np.ndarray) -> Self:
-        ids = self.ids[kept]
-        bounds = np.unique(self.bounds - np.searchsorted(np.flatnonzero(~kept), self.bounds))
-        counts = np.bincount(ids, minlength=len(self.words))
-        return replace(self, counts=counts, ids=ids, bounds=bounds)
+    def _renumbered(self, ids: np.ndarray, bounds: np.ndarray, new_ids: np.ndarray) -> Self:
+        """Uses up `ids` and `bounds`. A token goes if its id or its new id is -1."""
+        ids = renumber(ids, bounds, new_ids)
+        counts = count_ids(ids, len(self.words))
+        return replace(self, counts=counts, ids=ids, bounds=without_empty(bounds))

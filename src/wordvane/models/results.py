@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordvane.errors import WordvaneWarning
+from wordvane.mapped import pieces
 from wordvane.models.model import Model
 from wordvane.models.run import Run
 from wordvane.models.settings import Settings
@@ -53,6 +54,7 @@ def identity(settings: Settings, run: Run, text: "Material") -> dict[str, Any]:
     from wordvane.models.checkpoint import digest
 
     words = np.frombuffer(ascii(text.words).encode(), np.uint8)
-    facts = {"model": settings.name, "corpus": digest(text.ids, text.bounds, words)}
+    parts = "".join(digest(some) for array in (text.ids, text.bounds) for some in pieces(array))
+    facts = {"model": settings.name, "corpus": digest(np.frombuffer(parts.encode(), "u1"), words)}
     chosen = {name: value for name, value in asdict(settings).items() if name != "memory"}
     return facts | {"seed": run.seed, "held_out": run.held_out} | chosen

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numba import uint32, uint64
 from numpy.typing import NDArray
 
-from wordvane.corpus.draft import Draft, Growing, Key, Origins, count_ids, slices
+from wordvane.corpus.draft import Draft, Key, Origins, copied, count_ids
 from wordvane.corpus.interner import PADDING, Interner
 from wordvane.corpus.keys import IntegerKeys
 from wordvane.corpus.memory import prefetch
@@ -25,6 +25,7 @@ from wordvane.corpus.tables.ordinals import Ordinals, present
 from wordvane.corpus.tables.where import Where
 from wordvane.errors import InputError
 from wordvane.jit import kernel
+from wordvane.mapped import Growing, fits, slices
 
 _SHORT_GROUP = 128  # up to here, sorting by insertion beats a call to NumPy
 _AHEAD = 16
@@ -59,6 +60,7 @@ class Events:
         names = list(map(str, self._groups.words()))
         times = None if self._order_by is None else self._times.finish()
         ids, bounds = _grouped(self._items.ids.view(), self._groups.ids.view(), len(names), times)
+        ids = ids if fits(ids.nbytes, tokens=True) else copied(ids)
         order = "the table's order" if times is None else f"order of {self._order_by!r}"
         self._report.facts.append(
             f"Grouped {counted(len(ids), 'event')} by {self._groups.name!r}, in {order}."
@@ -136,7 +138,7 @@ class _Keys:
         self.ids.extend(self._strings.number(data, edges))
 
     def words(self) -> list[Key]:
-        return self._integers.words() if self._are_integers else list(self._strings.strings())
+        return self._integers.words() if self._are_integers else [*self._strings.keys().strings()]
 
 
 def _ahead(batches: Iterator[pa.Table], pool: ThreadPoolExecutor) -> Iterator[pa.Table]:

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from wordvane.corpus.draft import Growing
 from wordvane.corpus.report import shortened
 from wordvane.corpus.tables.columns import trimmed
 from wordvane.errors import InputError
+from wordvane.mapped import Growing
 
 _MISSING = pa.array("|NA|N/A|n/a|#N/A|NaN|nan|NaT|NULL|null|None|\\N|-".split("|"))  # noqa: SIM905
 _NUMBER_STYLES = ((",' \xa0\u202f", "."), (".' \xa0\u202f", ","))  # thousands, then the point

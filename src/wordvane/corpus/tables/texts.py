@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordvane.corpus.draft import Draft, Growing, Origins
+from wordvane.corpus.draft import Draft, Origins, counting
 from wordvane.corpus.options import Options
-from wordvane.corpus.prose import Prose
+from wordvane.corpus.prose import Exported, Prose
 from wordvane.corpus.report import Report
 from wordvane.corpus.sniffing import TEXT_COLUMNS, Kind
 from wordvane.corpus.sources import Source
@@ -18,6 +19,15 @@ from wordvane.corpus.tables import columns
 from wordvane.corpus.tables.formats import read_frame, read_table
 from wordvane.corpus.tables.where import Where
 from wordvane.errors import InputError
+from wordvane.mapped import Spilling, pieces
+
+
+class _Exported(NamedTuple):
+    prose: Exported
+    parts: Origins
+    descriptions: list[pa.Table]
+    sizes: list[int]
+    where: Where
 
 
 class TextRows:
@@ -29,9 +39,14 @@ class TextRows:
         self._prose, self._where = Prose(options, report, pool), Where(options)
         self._column = options.column
         self._names: list[str] = []
-        self._name, self._number = Growing(np.int32), Growing(np.int64)
+        self._name, self._number = Spilling(np.int32), Spilling(np.int64)
         self._descriptions: list[pa.Table] = []
         self._sizes: list[int] = []  # a table with no columns forgets its length
+
+    @property
+    def options(self) -> Options:
+        """With the column, once that is known."""
+        return replace(self._options, column=self._column)
 
     def add_file(self, source: Source, kind: Kind) -> Iterator[None]:
         """Read a file, and yield after each batch."""
@@ -42,6 +57,21 @@ class TextRows:
     def add_frame(self, frame: Any) -> None:
         for _ in self._add(read_frame(frame), ""):
             pass
+
+    def export(self) -> _Exported:
+        """In place of `finish`, where another machine will `absorb` the rows."""
+        parts = Origins(self._names, self._name.view(), self._number.view())
+        return _Exported(self._prose.export(), parts, self._descriptions, self._sizes, self._where)
+
+    def absorb(self, exported: _Exported) -> None:
+        self._prose.absorb(exported.prose)
+        for some in pieces(exported.parts.name):
+            self._name.extend(some + len(self._names))
+        self._names += exported.parts.names
+        self._number.extend(exported.parts.number)
+        self._descriptions += exported.descriptions
+        self._sizes += exported.sizes
+        self._where.absorb(exported.where)
 
     def finish(self) -> Draft:
         self._where.finish("row", self._report)
@@ -57,7 +87,7 @@ class TextRows:
             )
             for name in names
         }
-        rows = np.arange(len(self._name))
+        rows = counting(len(self._name))
         parts = Origins(self._names, self._name.view(), self._number.view(), pa.table(table), rows)
         return self._prose.finish(parts, rows=True, lone_file=False)
 

@@ -73,6 +73,11 @@ class Where:
         self._seen += seen
         self._passed += passed
 
+    def absorb(self, other: "Where") -> None:
+        """Add what a worker saw."""
+        self.tally(other._seen, other._passed)
+        self._examples = self._examples or other._examples
+
     def finish(self, noun: str, report: Report) -> None:
         """Say how many passed, and refuse an empty result."""
         if self._text is None:
