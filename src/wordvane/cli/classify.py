@@ -124,7 +124,7 @@ def _apply(
     json: bool,
 ) -> None:
     classifier = load_classifier(path)
-    corpus = read_for(classifier.encoder.vectors, documents, reading, threads)
+    corpus = read_for(classifier, documents, reading, threads)
     found = classifier.apply(corpus, names=names, threads=threads)
     if output:
         keys, labels, chances = zip(*found, strict=True)

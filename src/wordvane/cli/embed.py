@@ -21,6 +21,7 @@ from wordvane.vectors.formats import EXTENSIONS
 from wordvane.vectors.table import check_table
 
 if TYPE_CHECKING:
+    from wordvane.analysis.documents.classifier import Classifier
     from wordvane.corpus import Corpus
 
 Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
@@ -85,7 +86,10 @@ def command(
 
 
 def read_for(
-    vectors: Vectors, sources: Sequence[str], reading: CorpusOptions, threads: int | None
+    vectors: "Vectors | Classifier",
+    sources: Sequence[str],
+    reading: CorpusOptions,
+    threads: int | None,
 ) -> "Corpus":
     """Read documents as the vectors' corpus was read, and print the summary on standard error."""
     if not sources:

@@ -11,7 +11,13 @@ from sklearn.svm import LinearSVC
 
 from wordvane.analysis.documents.bags import Bags
 from wordvane.analysis.documents.classifier import Classifier, Linear
-from wordvane.analysis.documents.collection import CUTTING, Documents, as_vectors, read_documents
+from wordvane.analysis.documents.collection import (
+    CUTTING,
+    Documents,
+    as_vectors,
+    read_documents,
+    tokenizer_for,
+)
 from wordvane.analysis.documents.labels import Label, find_labels, number_labels
 from wordvane.analysis.documents.means import only_for
 from wordvane.analysis.documents.methods import Method, check_coverage
@@ -86,7 +92,7 @@ def classify(
     if test is not None:
         uncut = {name: value for name, value in options.items() if name not in CUTTING}
         others = read_documents(test, way.vectors, threads, **uncut).named_by(names)
-        column = found.column if others.corpus else None
+        column = found.column if others.columns else None
         theirs: Any = find_labels(others, column if test_labels is None else test_labels, True)
         texts, values = texts.followed_by(others), [*values, *theirs.values]
     classes, truth = number_labels(values, typed=found.source != "given")
@@ -139,14 +145,13 @@ def _train(way: Method, texts: Documents, truth: np.ndarray, classes: list[Label
     encoder = way.fit(texts)
     linear = _fit_linear(*encoder.encode(texts, way.threads), truth)
     learned = [classes[number] for number in linear.classes]
-    return Classifier(learned, way.name, encoder, linear).splitting_as(texts)
+    tokenizer = texts.tokenizer or tokenizer_for(way.vectors)
+    return Classifier(learned, way.name, encoder, linear, tokenizer)
 
 
 def _fit_linear(matrix: np.ndarray, known: np.ndarray, truth: np.ndarray) -> Linear:
-    # Rows of zeros lie far from all others, and would only distort the scale.
-    kept = (
-        known > 0 if len(set(truth[known > 0].tolist())) == len(set(truth.tolist())) else known >= 0
-    )
+    # Rows of zeros would only distort the scale, so they stay only if a class has nothing else.
+    kept = (known > 0) | ~np.isin(truth, truth[known > 0])
     with one_blas_thread:
         return Linear.fit(matrix[kept], truth[kept])
 

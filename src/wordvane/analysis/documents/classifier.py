@@ -1,19 +1,19 @@
 """A trained classifier, and its file. Applying one needs no scikit-learn."""
 
-import copy
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from wordvane.analysis.documents.collection import Documents, read_documents
+from wordvane.analysis.documents.collection import read_documents
 from wordvane.analysis.documents.labels import Label
 from wordvane.analysis.documents.means import Means
 from wordvane.analysis.documents.table import SUFFIXES
 from wordvane.errors import InputError, OutputError
 from wordvane.files import PathLike, check_output
+from wordvane.text import Tokenizer
 from wordvane.threads import thread_count
 from wordvane.vectors import Vectors
 from wordvane.vectors.formats import EXTENSIONS, wv
@@ -46,7 +46,7 @@ class Linear(NamedTuple):
         scale = max(float(features.std()), 1e-6)
         features /= scale
         model = LogisticRegression(C=_STRENGTH, max_iter=1000).fit(features, truth)
-        coefficients = model.coef_ / scale
+        coefficients = np.ascontiguousarray(model.coef_ / scale)  # as it will be once saved
         intercepts = model.intercept_ - coefficients @ centre
         if len(model.classes_) == 2:  # of which scikit-learn scores only the second
             coefficients, intercepts = (
@@ -79,6 +79,7 @@ class Classifier:
     method: str
     encoder: "Means | Paragraphs"
     linear: Linear
+    tokenizer: Tokenizer  # that of the training documents, with their stop words
 
     def __repr__(self) -> str:
         return f"<Classifier: {len(self.classes):,} classes, by {self.method} vectors>"
@@ -111,30 +112,20 @@ class Classifier:
         threads: int | None = None,
         **options: Any,
     ) -> tuple[Any, np.ndarray, np.ndarray]:
-        documents = read_documents(source, self.encoder.vectors, threads, **options).named_by(names)
+        documents = read_documents(source, self, threads, **options).named_by(names)
         matrix, known = self.encoder.encode(documents, thread_count(threads))
         documents.warn_of(known == 0, f"with no known word {fate}")
         chances = self.linear.chances(matrix)
         chances[known == 0] = 1 / len(self.classes)
         return documents.names, chances, known
 
-    def splitting_as(self, documents: Documents) -> Self:
-        """A copy that splits new text as these documents were split, stop words included."""
-        vectors = self.encoder.vectors
-        if documents.tokenizer is None or (
-            vectors.tokenizer is None and documents.tokenizer.keep_case
-        ):
-            return self
-        vectors = copy.copy(vectors)
-        vectors._keys = copy.copy(vectors._keys)
-        vectors._keys.tokenizer = documents.tokenizer
-        return replace(self, encoder=replace(self.encoder, vectors=vectors))
-
     def save(self, path: PathLike) -> None:
         """Write one file, whole or not at all, that holds the word vectors too."""
         check_name(path)
         facts = {"name": NAME, "version": VERSION, "classes": self.classes, "method": self.method}
         arrays = {"coefficients": self.linear.coefficients, "intercepts": self.linear.intercepts}
+        same = self.tokenizer == self.encoder.vectors.tokenizer
+        facts["tokenizer"] = None if same else self.tokenizer.to_dict()
         facts["settings"] = self.encoder.settings()
         wv.write(path, self.encoder.vectors, facts, arrays | self.encoder.arrays())
 
@@ -168,12 +159,20 @@ def load_classifier(path: PathLike) -> Classifier:
         if any(a.shape != shapes[name] or not np.isfinite(a).all() for name, a in arrays.items()):
             raise KeyError
         linear = Linear(np.arange(len(classes)), arrays["coefficients"], arrays["intercepts"])
+        tokenizer = (
+            vectors.tokenizer
+            if facts["tokenizer"] is None
+            else Tokenizer.from_dict(facts["tokenizer"])
+        )
+        if tokenizer is None:
+            raise KeyError
         if method == "paragraph":
             from wordvane.analysis.documents.paragraphs import Paragraphs, ParagraphSettings
 
             paragraphs = Paragraphs(vectors, ParagraphSettings(**facts["settings"]))
-            return Classifier(classes, method, paragraphs, linear)
+            return Classifier(classes, method, paragraphs, linear, tokenizer)
         weights = None if method == "mean" else arrays["weights"]
-        return Classifier(classes, method, Means(vectors, weights, arrays.get("common")), linear)
+        means = Means(vectors, weights, arrays.get("common"))
+        return Classifier(classes, method, means, linear, tokenizer)
     except (KeyError, TypeError) as error:
         raise InputError(f"The classifier in {path} is damaged; make it again.") from error

@@ -13,7 +13,7 @@ from wordvane.analysis.documents.collection import Documents, as_vectors, read_d
 from wordvane.analysis.documents.labels import Label, find_labels, number_labels
 from wordvane.analysis.documents.methods import Method
 from wordvane.corpus.options import flag
-from wordvane.errors import SettingError, WordvaneWarning
+from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models.topics.bags import bags
 from wordvane.spread import spread
 from wordvane.vectors.arguments import whole
@@ -100,6 +100,7 @@ def cluster(
         seed: The same seed gives the same clusters, on any number of threads.
         options: Those of `Corpus`, for paths and tables.
 
+    >>> from wordvane import Vectors
     >>> vectors = Vectors(["cat", "dog", "rat", "tax"], [[9, 1], [8, 0], [7, 2], [0, 1]])
     >>> found = cluster(vectors, k=2)
     >>> found.labels.tolist(), found.typical_words[1]
@@ -158,11 +159,13 @@ def _of_words(way: Method, k: int | None, top_words: int | None, typical: int) -
 def _directions(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows that are not zeros, as unit vectors from their centre; and which rows they are."""
     present: Any = np.asarray(matrix).any(axis=1)
+    if not present.any():
+        raise InputError("All the vectors are zeros, so there is nothing to cluster.")
     points = np.asarray(matrix)[present]
     parts = spans(len(points), 2**14)
     for part in parts:
         points[part] = unit(points[part])
-    centre = points.sum(axis=0, dtype=np.float64) / max(len(points), 1)
+    centre = points.sum(axis=0, dtype=np.float64) / len(points)
     for part in parts:
         points[part] = unit(points[part] - centre)
     return points, present

@@ -21,6 +21,7 @@ from wordvane.vectors import Vectors, load
 from wordvane.vectors.keys import Key, shown
 
 if TYPE_CHECKING:
+    from wordvane.analysis.documents.classifier import Classifier
     from wordvane.corpus import Corpus
 
 CUTTING = ("min_count", "max_words", "vocabulary")  # the options that drop words
@@ -43,6 +44,11 @@ class Documents:
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
+
+    @property
+    def columns(self) -> list[str]:
+        table = self.corpus and self.corpus._contents.origins.table
+        return [] if table is None else table.column_names
 
     def column(self, name: str) -> list[str]:
         """Each document's cell in a column of its table; '' if it has none."""
@@ -128,9 +134,12 @@ def as_vectors(vectors: Any) -> Vectors:
     return found
 
 
-def tokenizer_for(vectors: Vectors, **splitting: Any) -> Tokenizer:
-    """The saved tokenizer. Failing that, the one that the options `splitting` ask for, or else
-    the usual one, which keeps case if the keys do."""
+def tokenizer_for(vectors: Any, **splitting: Any) -> Tokenizer:
+    """The tokenizer that was saved with vectors or a classifier.
+
+    Without one, it is what the options `splitting` ask for, or else the usual one, which keeps
+    case if the keys do.
+    """
     saved = vectors.tokenizer
     if not any(splitting.values()):
         keys = "" if saved else " ".join(map(str, vectors.words[:_KEYS_SEARCHED_FOR_CAPITALS]))
@@ -149,7 +158,7 @@ def tokenizer_for(vectors: Vectors, **splitting: Any) -> Tokenizer:
 
 
 def read_documents(
-    source: Any, vectors: Vectors, threads: int | None = None, **options: Any
+    source: Any, vectors: "Vectors | Classifier", threads: int | None = None, **options: Any
 ) -> Documents:
     """Read paths or a table with the corpus `options`, or take a `Corpus`, texts or token lists."""
     if not isinstance(source, Documents) and not hasattr(source, "document_bounds"):
@@ -191,7 +200,7 @@ def from_corpus(corpus: "Corpus") -> Documents:
     )
 
 
-def read_corpus(source: Any, vectors: Vectors, **options: Any) -> "Corpus":
+def read_corpus(source: Any, vectors: "Vectors | Classifier", **options: Any) -> "Corpus":
     """A corpus that keeps every word, split by the vectors' tokenizer."""
     from wordvane.corpus import Corpus, encoded
     from wordvane.corpus.reading import as_paths
