@@ -27,7 +27,7 @@ def trained_pairs(job):
     square, word_of, found = Square(job, 2), np.argsort(job.blocks.row_of), Counter()
     for index in range(square.rounds):
         square.run(0, index, index + 1, lambda _: None)
-        buckets = square._working[0]
+        buckets = square._working._buckets
         for shard, starts in zip(buckets.pairs, buckets.starts, strict=True):
             pairs = shard[: starts[-1]]
             (output, table), source = divmod(pairs >> 32, job.tables), pairs & 0xFFFFFFFF

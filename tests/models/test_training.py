@@ -216,3 +216,17 @@ def test_only_a_wv_file_takes_a_model(tmp_path):
     model.vectors.save(tmp_path / "vectors.wv")
     with pytest.raises(InputError, match="no model"):
         wordvane.load_model(tmp_path / "vectors.wv")
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        (CBOW(), "cbow"),
+        (wordvane.LDA(), "lda"),
+        (SkipGram(loss="hierarchical"), "skipgram with the hierarchical loss"),
+        (SkipGram(subwords=True), "skipgram with subwords"),
+    ],
+)
+def test_a_run_that_cannot_be_split_says_so_before_reading(settings, named):
+    with pytest.raises(SettingError, match=f"One run of {named} cannot be split"):
+        train("no such file", settings, cluster="local")

@@ -70,7 +70,7 @@ def _command_for(kind: type[Settings]) -> Callable[..., None]:
             start=start and load_start(start),
             freeze=freeze,
         )
-        text = reading.read(list(corpus), threads=threads)
+        text = reading.read(list(corpus), threads=threads, cluster=cluster)
         formats.check_keys(text.words, format)
         model = fit(text, settings, run)
         if format == "wv":

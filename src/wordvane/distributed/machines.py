@@ -50,7 +50,7 @@ def check_cluster(cluster: str) -> None:
     new = [node for node in nodes if node not in _checked]
     for node, answer in [(n, ask.options(**Place(n, 0).options(0)).remote()) for n in new]:
         try:
-            refuse_another_build(ray.get(answer), build(), nodes[node]["NodeManagerAddress"])
+            refuse_another_build(fetch(answer), build(), nodes[node]["NodeManagerAddress"])
         except LOSSES:
             continue
         _checked.add(node)
@@ -77,6 +77,17 @@ def find_places(cluster: str, threads: int | None) -> list[Place]:
     if len(places) == 1 and places[0].cores > 1:
         return 2 * [places[0]._replace(cores=places[0].cores // 2)]
     return sorted(places, key=lambda place: -place.cores)
+
+
+def fetch(references: Any) -> Any:
+    """`ray.get`, which raises a worker's error as itself."""
+    try:
+        return ray.get(references)
+    except ray.exceptions.RayTaskError as error:
+        cause = error.cause
+        while isinstance(cause, ray.exceptions.RayTaskError):
+            cause = cause.cause
+        raise cause from error
 
 
 def _nodes() -> dict[str, dict[str, Any]]:

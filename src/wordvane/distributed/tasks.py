@@ -10,7 +10,7 @@ from typing import Any
 import ray
 from ray import cloudpickle
 
-from wordvane.distributed.machines import LOSSES, build, find_places, refuse_another_build
+from wordvane.distributed.machines import LOSSES, build, fetch, find_places, refuse_another_build
 from wordvane.errors import SettingError, TrainingError, WordvaneError
 from wordvane.threads import thread_count
 
@@ -71,14 +71,12 @@ def _perform(common: tuple[Any, Any, dict[str, str]], item: Any, cores: int) -> 
 
 def _outcome(reference: ray.ObjectRef) -> Any:
     try:
-        result, failure, notes = pickle.loads(ray.get(reference))
-    except ray.exceptions.RayTaskError as error:
-        if isinstance(error.cause, ray.exceptions.RaySystemError):  # it could not be unpickled
-            raise SettingError(
-                f"A worker cannot load its task ({error.cause.client_exc}); "
-                "install your own modules on every machine."
-            ) from error
-        raise error.cause from error
+        result, failure, notes = pickle.loads(fetch(reference))
+    except ray.exceptions.RaySystemError as error:  # it could not be unpickled
+        raise SettingError(
+            f"A worker cannot load its task ({error.client_exc}); "
+            "install your own modules on every machine."
+        ) from error
     except LOSSES as error:
         raise TrainingError(
             "A task's worker died again and again, perhaps for want of memory; see Ray's logs."

@@ -72,14 +72,11 @@ class GloVeTrainer:
         self.net = Net(side("words"), side("contexts"), np.float32(GROWTH / dim), tally)
 
     def run(self, epoch: int, first: int, end: int, watch: Callable[[float], object]) -> None:
-        steps = np.arange(first, end) ^ derive_key(self._seed, epoch) % self.rounds
-        run_team(
-            lambda board, i: _run(
-                board, (i, self._members), self._cells, steps, self.net, aligned(16)
-            ),
-            self._members,
-            lambda finished: watch(first + finished / self.rounds),
-        )
+        steps, whole = self._steps(epoch, first, end), (0, self.rounds)
+        run_steps(self._cells, steps, whole, self.net, self._members, lambda at: watch(first + at))
+
+    def _steps(self, epoch: int, first: int, end: int) -> np.ndarray:
+        return np.arange(first, end) ^ derive_key(self._seed, epoch) % self.rounds
 
     def state(self) -> dict[str, np.ndarray]:
         words, contexts = self.net.words, self.net.contexts
@@ -92,22 +89,39 @@ class GloVeTrainer:
         return loss / cells if cells else None
 
 
+def run_steps(
+    cells: Cells,
+    steps: np.ndarray,
+    part: tuple[int, int],
+    net: Net,
+    members: int,
+    watch: Callable[[float], object] = lambda steps: None,
+) -> None:
+    """Take the part[1] word blocks from part[0] on through the steps."""
+    run_team(
+        lambda board, i: _run(board, (i, members), cells, steps, part, net, aligned(16)),
+        members,
+        lambda finished: watch(finished / part[1]),
+    )
+
+
 @kernel
 def _run(
     board: np.ndarray,
     seat: tuple[int, int],
     cells: Cells,
     steps: np.ndarray,
+    part: tuple[int, int],
     net: Net,
     sums: np.ndarray,
 ) -> None:
-    blocks, width = len(cells.starts), net.words.vectors.shape[1]
+    blocks, width = part[1], net.words.vectors.shape[1]
     while True:
         ticket = claim(board)
         index, block = divmod(ticket, blocks)
         if index >= len(steps) or not ready(board, ticket - block):
             return
-        block = choose(board, ticket - block, blocks, seat)
+        block = part[0] + choose(board, ticket - block, blocks, seat)
         other, tally = block ^ steps[index], row(net.tally, block)
         end = cells.starts[block, other + 1]
         for at in range(cells.starts[block, other], end):

@@ -58,14 +58,17 @@ class Schedule(ABC):
 
     def run(self, epoch: int, first: int, end: int, watch: Callable[[float], object]) -> None:
         """Train on the rounds [first, end) of an epoch, and tell `watch` the round reached."""
-        job, text = self.job, self.text.for_epoch(self.job.seed, epoch)
-        fall = job.lr / job.epochs / self.rounds
-        span = Span(first, end, job.lr * (1 - epoch / job.epochs), fall, self._unmeasured)
+        text, span = self.text.for_epoch(self.job.seed, epoch), self._span(epoch, first, end)
         run_team(
             lambda board, member: self._work(board, member, text, span),
             self.members,
             lambda finished: watch(first + finished / self.tasks),
         )
+
+    def _span(self, epoch: int, first: int, end: int) -> Span:
+        job = self.job
+        fall = job.lr / job.epochs / self.rounds
+        return Span(first, end, job.lr * (1 - epoch / job.epochs), fall, self._unmeasured)
 
     def release(self) -> None:
         """Give back the working memory, before the tables are copied. No round can follow."""

@@ -64,7 +64,6 @@ class Net(NamedTuple):
 class Desk(NamedTuple):
     """One thread's working memory."""
 
-    seat: tuple[int, int]
     windows: Windows
     blocks: np.ndarray
     targets: Slice
@@ -72,36 +71,66 @@ class Desk(NamedTuple):
     scratch: negative.Scratch
 
 
-class Square(Schedule):
-    def __init__(self, job: Job, threads: int) -> None:
-        words, blocks = len(job.counts), len(job.blocks.first) - 1
-        largest = _MAX_ROUND * max(1, blocks // 32) ** 2
-        pairs = min(max(words * _PAIRS_FOR_A_WORD, _MIN_ROUND), largest)
-        text = make_text(job, pairs / job.mean_contexts)
-        super().__init__(job, text, blocks, job.traffic.sum() * job.mean_contexts)
-        self.members = min(threads, blocks)
-        shards = min(text.most_chunks(), max(8, 2 * self.members))
+class Part(NamedTuple):
+    """What a team does of each round: it may sort the pairs, and it takes the `size` output blocks
+    from `block` on through the `size` steps from `step` on."""
+
+    sort: bool
+    block: int
+    step: int
+    size: int
+
+
+class Workshop:
+    """The working memory of a team that trains `size` blocks at a time."""
+
+    def __init__(self, job: Job, text: Text, members: int, size: int) -> None:
+        blocks = len(job.blocks.first) - 1
+        shards = min(text.most_chunks(), max(8, 2 * members))
         chunks = -(-text.most_chunks() // shards)
-        self._side = 1 << max(0, min(_MAX_SIDE, blocks // (4 * self.members)).bit_length() - 1)
-        self.tasks = shards + (blocks // self._side) ** 2
-        buckets = Buckets(
+        self._side = 1 << max(0, min(_MAX_SIDE, size // (4 * members)).bit_length() - 1)
+        self.tasks = shards + (size // self._side) ** 2
+        self._buckets = Buckets(
             pairs=np.empty((shards, chunks * text.chunk * job.most_contexts), np.int64),
             starts=np.empty((shards, blocks * blocks * job.tables + 1), np.int32),
             block_of=job.blocks.block_of,
             blocks=blocks,
             tables=job.tables,
         )
+        self._desks = [_make_desk(chunks * text.room()) for _ in range(members)]
+
+    def work(
+        self, board: np.ndarray, seat: tuple[int, int], text: Text, span: Span, part: Part, net: Net
+    ) -> None:
+        _run(board, seat, text, span, part, self._side, self._buckets, net, self._desks[seat[0]])
+
+    def rest_on(self, input_row: int, output_row: int) -> None:
+        """A batch reads rows just past its end, left from earlier slices. Make those these."""
+        for desk in self._desks:
+            desk.targets.pairs[:] = desk.sharers.pairs[:] = input_row, output_row
+
+
+class Square(Schedule):
+    def __init__(self, job: Job, threads: int) -> None:
+        blocks = len(job.blocks.first) - 1
+        super().__init__(job, square_text(job), blocks, job.traffic.sum() * job.mean_contexts)
+        self.members = min(threads, blocks)
+        self._working = Workshop(job, self.text, self.members, blocks)
+        self.tasks, self._whole = self._working.tasks, Part(True, 0, 0, blocks)
         self._output = negative.make_output(job, np.full(blocks, 1 / blocks))
         self.outputs, self.output_row_of = self._output.table, job.blocks.row_of
         self.extras = {"sharing": _make_sharing(job)}
         self.pace[:] = _make_pace(job)
-        desks = [_make_desk((k, self.members), chunks * text.room()) for k in range(self.members)]
-        self._working = buckets, desks
 
     def _work(self, board: np.ndarray, member: int, text: Text, span: Span) -> None:
         net = Net(Input(self.inputs, self.pace), self._output, self.extras["sharing"], self.tally)
-        buckets, desks = self._working
-        _run(board, text, span, self._side, buckets, net, desks[member])
+        self._working.work(board, (member, self.members), text, span, self._whole, net)
+
+
+def square_text(job: Job) -> Text:
+    largest = _MAX_ROUND * max(1, (len(job.blocks.first) - 1) // 32) ** 2
+    pairs = min(max(len(job.counts) * _PAIRS_FOR_A_WORD, _MIN_ROUND), largest)
+    return make_text(job, pairs / job.mean_contexts)
 
 
 def _make_sharing(job: Job) -> np.ndarray:
@@ -116,19 +145,33 @@ def _make_pace(job: Job) -> np.ndarray:
     return np.minimum(np.sqrt(_FULL_PACE_COUNT / traffic), _RATE_TIMES_CROWDING / crowding / job.lr)
 
 
-def _make_desk(seat: tuple[int, int], positions: int) -> Desk:
+def _make_desk(positions: int) -> Desk:
     blocks = np.empty(positions, np.uint8)
     return Desk(
-        seat, make_windows(positions), blocks, make_slice(), make_slice(), negative.make_scratch()
+        make_windows(positions), blocks, make_slice(), make_slice(), negative.make_scratch()
     )
 
 
 @kernel
+def round_key(epoch_key: int, index: int) -> int:
+    """Its lowest bits are the round's mask."""
+    return mix(mix(epoch_key) + index)
+
+
+@kernel
 def _run(
-    board: np.ndarray, text: Text, span: Span, side: int, buckets: Buckets, net: Net, desk: Desk
+    board: np.ndarray,
+    seat: tuple[int, int],
+    text: Text,
+    span: Span,
+    part: Part,
+    side: int,
+    buckets: Buckets,
+    net: Net,
+    desk: Desk,
 ) -> None:
-    shards, blocks = len(buckets.starts), buckets.blocks
-    across = blocks // side
+    shards, blocks = len(buckets.starts) if part.sort else 0, buckets.blocks
+    across = part.size // side
     while True:
         ticket = claim(board)
         index, task = divmod(ticket, shards + across * across)
@@ -136,18 +179,18 @@ def _run(
         in_phase = task if task < shards else (task - shards) % across
         if index >= span.end or not ready(board, ticket - in_phase):
             return
-        chosen = choose(board, ticket - in_phase, shards if task < shards else across, desk.seat)
+        chosen = choose(board, ticket - in_phase, shards if task < shards else across, seat)
         if task < shards:
             first, turns = round_span(len(text.sentence_at), text.rounds, index)
             mine = first + turns * chosen // shards, first + turns * (chosen + 1) // shards
             sort_shard(text, mine, desk.windows, desk.blocks, buckets, chosen)
         else:
-            key = mix(mix(text.key) + index)
+            key = round_key(text.key, index)
             mask, stray = key & blocks - 1, key >> 32 & blocks - 1
             for cell in range(side * side * buckets.tables):
                 table, step = cell % buckets.tables, cell // buckets.tables // side
-                step += (task - shards) // across * side
-                out = chosen * side + cell // buckets.tables % side
+                step += part.step + (task - shards) // across * side
+                out = part.block + chosen * side + cell // buckets.tables % side
                 rate = span.rate - span.fall * (index + (step + 0.5) / blocks)
                 own = (out * blocks + (out ^ step ^ mask)) * buckets.tables + table
                 other = ((out ^ stray) * blocks + (out ^ step ^ mask)) * buckets.tables + table

@@ -71,9 +71,13 @@ class Checkpoint:
             raise InputError(f"Cannot resume: {fact}; change that back, or start afresh.")
         warnings.warn(f"{fact}. This run will replace it.", WordvaneWarning, stacklevel=2)
 
-    def save_if_due(self, state: dict[str, np.ndarray], position: dict[str, Any]) -> None:
+    def save_if_due(
+        self, fetch_state: Callable[[], dict[str, np.ndarray]], position: dict[str, Any]
+    ) -> None:
+        """The state is fetched only if it is written, since it may lie on other machines."""
         if (began := time.monotonic()) < self._due:
             return
+        state = fetch_state()
         from safetensors import SafetensorError
         from safetensors.numpy import save_file
 

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -20,6 +21,8 @@ _LARGEST_NUMBER = 1e4  # in a table that has not diverged
 
 
 class Trainer(Protocol):
+    """One that holds more than memory is also a context manager, which gives that back."""
+
     rounds: int  # in an epoch
 
     def run(self, epoch: int, first: int, end: int, watch: Callable[[float], object]) -> None:
@@ -59,6 +62,10 @@ class Descent:
     held_out_loss: Callable[[], float] | None = None
 
     def run(self, run: Run) -> History:
+        with self.trainer if isinstance(self.trainer, AbstractContextManager) else nullcontext():
+            return self._run(run)
+
+    def _run(self, run: Run) -> History:
         trainer, history, at = self.trainer, History([], []), 0
         checkpoint = run.checkpoint and Checkpoint(run.checkpoint, self.identify)
         if checkpoint and (saved := checkpoint.restore(trainer.state(), run.resume)):
@@ -86,7 +93,7 @@ class Descent:
                     if answer is False or answer is np.False_:
                         break
                 if checkpoint:
-                    checkpoint.save_if_due(trainer.state(), {"history": vars(history), "round": at})
+                    checkpoint.save_if_due(trainer.state, {"history": vars(history), "round": at})
         self._check(history.losses[-1], self.worst_loss)
         return history
 

@@ -21,6 +21,7 @@ class Run:
     threads: int
     device: str
     cluster: str | None
+    cluster_threads: int | None = None  # the most on each of its machines; None is all
     progress: bool
     held_out: bool
     callback: Callable[[Model], object] | None
@@ -44,7 +45,8 @@ class Run:
 
     def announce(self, settings: Settings) -> None:
         """Show the values that will be used."""
-        used = {**asdict(settings), "seed": self.seed, "threads": self.threads}
+        used = {**asdict(settings), "seed": self.seed, "cluster": self.cluster}
+        used["threads"] = self.threads if self.cluster is None else self.cluster_threads
         shown = [
             name if value is True else f"{name} {value}"
             for name, value in used.items()

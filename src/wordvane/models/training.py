@@ -16,6 +16,7 @@ from wordvane.threads import thread_count
 from wordvane.vectors import Vectors
 
 DEFAULT_SEED = 1
+_SPLIT = ("skipgram", "structured-skipgram", "glove")
 
 
 def train(
@@ -39,7 +40,7 @@ def train(
     Args:
         settings: The model. Default: `SkipGram()`.
         seed: The same seed gives the same bits, on any number of threads.
-        threads: Default: every core that the process may use.
+        threads: Default: every core that the process may use. On a cluster, for each machine.
         device: "cpu", or "cuda" for an NVIDIA GPU.
         cluster: The address of a Ray cluster to train on, or "local" to start one.
         progress: Show it on standard error. Default: at a terminal or in a notebook.
@@ -73,7 +74,7 @@ def train(
         freeze=freeze,
     )
     if not isinstance(corpus, Corpus):
-        corpus = Corpus(corpus, threads=run.threads, progress=run.progress)
+        corpus = Corpus(corpus, threads=threads, cluster=cluster, progress=run.progress)
     model = fit(corpus, settings, run)
     run.finish()
     return model
@@ -103,6 +104,7 @@ def make_run(
     run = Run(
         seed=whole_number("seed", seed, 0, 2**64 - 1),
         threads=thread_count(threads),
+        cluster_threads=None if threads is None else thread_count(threads),
         device=device,
         progress=wanted(progress),
         checkpoint=None if checkpoint is None else Path(os.path.expanduser(checkpoint)),
@@ -128,4 +130,25 @@ def make_run(
         from wordvane.models.devices import check_device
 
         check_device(settings, run)
+    if run.cluster is not None:
+        _check_split(settings)
+        from wordvane.distributed import check_cluster
+
+        check_cluster(run.cluster)
     return run
+
+
+def _check_split(settings: Settings) -> None:
+    """Only what trains on the square of blocks can be split between machines."""
+    if settings.name not in _SPLIT:
+        what = settings.name
+    elif (loss := getattr(settings, "loss", "negative")) != "negative":
+        what = f"{settings.name} with the {loss} loss"
+    elif getattr(settings, "subwords", False):
+        what = f"{settings.name} with subwords"
+    else:
+        return
+    raise SettingError(
+        f"One run of {what} cannot be split between machines; leave out --cluster, or train "
+        f"one of {', '.join(_SPLIT)} (stability, tune and compare spread whole runs of any model)."
+    )

@@ -1,6 +1,8 @@
 """From a corpus and GloVe's settings to a model."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -55,11 +57,15 @@ def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
     return snapshot(descent.run(run))
 
 
-def _trainer(run: Run) -> type[GloVeTrainer]:
+def _trainer(run: Run) -> Callable[..., GloVeTrainer]:
     if run.device != "cpu":
         from wordvane.cuda import glove_trainer
 
         return glove_trainer()
+    if run.cluster is not None:
+        from wordvane.distributed.glove import SplitGloVe
+
+        return partial(SplitGloVe, cluster=run.cluster, cores=run.cluster_threads, say=run.say)
     return GloVeTrainer
 
 

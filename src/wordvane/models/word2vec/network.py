@@ -112,9 +112,9 @@ def _schedule(job: Job, run: Run) -> Schedule:
 
         return word2vec_schedule(job)
     if run.cluster is not None:
-        from wordvane.distributed import word2vec_schedule as on_cluster
+        from wordvane.distributed.square import SplitSquare
 
-        return on_cluster(job, run.cluster, run.threads)
+        return SplitSquare(job, run.cluster, run.cluster_threads, run.say)
     if job.hidden == Hidden.CENTER and job.loss == "negative":
         from wordvane.engine.square import Square
 

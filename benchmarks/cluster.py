@@ -1,0 +1,143 @@
+"""Two workers of one core beside two threads, and what a round's costs imply for more machines."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import ray
+from harness import parser, print_table, unpack
+
+import wordvane
+from wordvane.distributed import disconnect
+from wordvane.distributed.local import LocalCluster
+from wordvane.distributed.machines import find_places
+from wordvane.distributed.worker import Rows, Worker
+from wordvane.engine.square import Part, Square
+from wordvane.models.descent import Descent
+from wordvane.models.material import Material
+from wordvane.models.word2vec.fit import make_job
+
+MODELS = {
+    "skipgram": wordvane.SkipGram(epochs=4),
+    "structured-skipgram": wordvane.StructuredSkipGram(epochs=2),
+    "glove": wordvane.GloVe(epochs=5),
+}
+
+
+@contextmanager
+def nodes(*cores: int) -> Iterator[str]:
+    local = LocalCluster(cores)
+    try:
+        with patch.dict("os.environ", local.credentials):
+            yield local.address
+    finally:
+        disconnect()
+        local.stop()
+
+
+def epoch_seconds(corpus, settings, **where) -> tuple[float, float, bytes]:
+    """The mean epoch after the first, the time that was no epoch's, and the vectors."""
+    ends, end_epoch = [], Descent._end_epoch
+
+    def timed(*arguments):
+        ends.append(time.perf_counter())
+        return end_epoch(*arguments)
+
+    with patch.object(Descent, "_end_epoch", timed):
+        began = time.perf_counter()
+        model = wordvane.train(corpus, settings, **where)
+    epoch = float(np.diff(ends).mean())
+    return epoch, time.perf_counter() - began - epoch * len(ends), model.vectors.matrix.tobytes()
+
+
+def compare(corpus, names: list[str], layout: list[int], repeats: int) -> Iterator[list[str]]:
+    with nodes(*layout) as address:
+        for name in names * repeats:
+            alone, before, expected = epoch_seconds(corpus, MODELS[name], threads=2)
+            split, start, bits = epoch_seconds(corpus, MODELS[name], cluster=address)
+            figures = (
+                f"{alone:.2f}",
+                f"{split:.2f}",
+                f"{alone / split:.0%}",
+                f"{start - before:.1f}",
+            )
+            yield [name, len(layout), *figures, "same" if bits == expected else "DIFFERENT"]
+
+
+def median_seconds(work: Callable[[int], object], times: int) -> float:
+    marks = [time.perf_counter()]
+    for index in range(times):
+        work(index)
+        marks.append(time.perf_counter())
+    return statistics.median(np.diff(marks))
+
+
+def handover_seconds(address: str, size: int) -> float:
+    """For two nodes to trade `size` bytes each way."""
+    workers = [Worker.options(**place.options(1)).remote() for place in find_places(address, 1)]
+    ray.get([w.take.remote({"rows": Rows(0, np.ones(size, np.uint8))}) for w in workers])
+
+    def trade(_: int) -> None:
+        given = [worker.give.remote(["rows"]) for worker in workers]
+        ray.get([w.take.remote(rows) for w, rows in zip(workers, given[::-1], strict=True)])
+
+    return median_seconds(trade, 40)
+
+
+def project(corpus) -> None:
+    text, settings = Material.of(corpus), MODELS["skipgram"]
+    square = Square(make_job(text, settings.for_corpus(len(text.ids), len(text.words)), 1), 1)
+    blocks, table = len(square.tally), square.outputs.nbytes
+
+    def one_round(index: int) -> None:
+        square.run(0, index, index + 1, lambda _: None)
+
+    whole = median_seconds(one_round, min(12, square.rounds))
+    square._whole = Part(True, 0, 0, 0)
+    sort = median_seconds(one_round, min(12, square.rounds))
+    with nodes(1, 1) as address:
+        # Ray puts anything under 100 kB into its messages, and not into the object store.
+        small, large = (handover_seconds(address, size) for size in (2**17, table // 2))
+    copy = (large - small) / (table // 2 - 2**17)
+    print(
+        f"\nA round, of {square.rounds} in an epoch, on one core: {sort * 1e3:.0f} ms to sort and "
+        f"{(whole - sort) * 1e3:.0f} ms to train; {blocks} blocks; {table / 1e6:.1f} MB of outputs."
+        f"\nA handover: {small * 1e3:.1f} ms, and {copy * 1e9:.2f} ms for each MB.\n"
+    )
+    rows = []
+    for cores in (2, 16):
+        for machines in (8, 32):
+            work = sort / cores + (whole - sort) / min(machines * cores, blocks)
+            handovers = machines - 1 / machines
+            for gigabits in (10, 100):
+                share = handovers * table / machines
+                parts = work, handovers * small, share * copy, share * 8e-9 / gigabits
+                shown = [f"{seconds * 1e3:.0f}" for seconds in (*parts, sum(parts))]
+                rows.append(
+                    [machines, cores, gigabits, *shown, f"{whole / cores / sum(parts):.2f}"]
+                )
+    header = "machines", "cores each", "Gbit/s", "work", "waiting", "copying", "link", "round, ms"
+    print_table([*header, "times one machine"], rows)
+
+
+if __name__ == "__main__":
+    options = parser(__doc__)
+    options.add_argument("--models", nargs="*", choices=MODELS, default=list(MODELS))
+    options.add_argument("--nodes", type=int, nargs="+", choices=(1, 2), default=[1, 2])
+    options.add_argument("--repeats", type=int, default=1)
+    options.add_argument("--no-projection", action="store_true")
+    given = options.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        wiki = wordvane.Corpus(unpack(given.data, "wiki17m.txt", Path(folder)))
+    layouts = [[2 // count] * count for count in given.nodes] if given.models else []
+    print_table(
+        ["model", "nodes", "threads, s", "workers, s", "speed", "start-up, s", "bits"],
+        (row for layout in layouts for row in compare(wiki, given.models, layout, given.repeats)),
+    )
+    if not given.no_projection:
+        project(wiki)

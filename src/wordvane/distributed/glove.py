@@ -1,0 +1,72 @@
+"""GloVe on a cluster. A worker keeps some word blocks with their cells, and the contexts travel."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from wordvane.distributed.relay import Relay, Stage, Table
+from wordvane.distributed.worker import Rows
+from wordvane.engine.blocks import Blocks
+from wordvane.engine.cells import Cells
+from wordvane.engine.glove import GloVeTrainer, Net, Side, run_steps
+
+
+class SplitGloVe(Relay, GloVeTrainer):
+    def __init__(
+        self,
+        cells: Cells,
+        blocks: Blocks,
+        *more: object,
+        cluster: str,
+        cores: int | None,
+        say: Callable[[str], None],
+    ) -> None:
+        GloVeTrainer.__init__(self, cells, blocks, *more)  # type: ignore[arg-type]
+        by_block = np.arange(len(blocks.first))
+        tables = {
+            name: Table(values, by_block if name == "tally" else blocks.first, "context" in name)
+            for name, values in GloVeTrainer.state(self).items()
+        }
+        self._split(tables, cluster, cores, say)
+
+    def _share(self, worker: int, size: int) -> "GloVeShare":
+        starts = self._cells.starts - self._cells.starts[worker * size, 0]
+        return GloVeShare(starts, self.net.growth, (worker * size, size))
+
+    def _examples(self, workers: int) -> Iterator[tuple[str, np.ndarray, range]]:
+        for worker, starts in enumerate(np.split(self._cells.starts, workers)):
+            groups = self._cells.rows[starts[0, 0] : starts[-1, -1]]
+            yield "cells", groups, range(worker, worker + 1)
+
+    def _stages(self, epoch: int, first: int, end: int, size: int) -> Iterator[Stage]:
+        for shift, together in groupby(self._steps(epoch, first, end), lambda step: step // size):
+            steps = [int(step) for step in together]
+            first += len(steps)
+            yield Stage(int(shift), steps, False, first)
+
+
+@dataclass
+class GloVeShare:
+    starts: np.ndarray
+    growth: np.float32
+    part: tuple[int, int]
+
+    def open(self, examples: dict[str, np.ndarray], cores: int) -> None:
+        self._cells = Cells(examples["cells"], examples["cells"].view(np.float32), self.starts)
+        self._members = min(cores, self.part[1])
+        empty = Side(*np.empty((2, 0, 0), np.float32))
+        self._run([], Net(empty, empty, self.growth, np.empty((0, 0))))  # compiles
+
+    def prepare(self, order: list[int]) -> None:
+        """The cells are sorted once, beforehand."""
+
+    def train(self, order: list[int], tables: dict[str, Rows], group: int) -> None:
+        whole = {name: rows.in_place() for name, rows in tables.items()}
+        words = Side(whole["words"], whole["word extras"])
+        contexts = Side(whole["contexts"], whole["context extras"])
+        self._run(order, Net(words, contexts, self.growth, whole["tally"]))
+
+    def _run(self, steps: list[int], net: Net) -> None:
+        run_steps(self._cells, np.array(steps, np.int64), self.part, net, self._members)
