@@ -21,7 +21,7 @@ def spread(
     """Yield `task(shared, item, threads for that task)` for each item, in their order.
 
     On one machine, up to `at_once` tasks run side by side and share the threads. A cluster gets
-    `shared` once, and gives each task a worker's cores.
+    `shared` once, and its cores are shared among as many tasks as they can run at once.
     """
     if cluster is not None:
         from wordvane.distributed import spread_over

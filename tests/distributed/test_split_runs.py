@@ -53,7 +53,8 @@ def before_stages(monkeypatch, act):
 
 class TestTwoNodes:
     @pytest.fixture(scope="class")
-    def cluster(self, start_cluster):
+    @classmethod
+    def cluster(cls, start_cluster):
         return start_cluster(1, 1)
 
     @every_model
@@ -127,7 +128,8 @@ class TestTwoNodes:
 
 class TestFourNodes:
     @pytest.fixture(scope="class")
-    def cluster(self, start_cluster):
+    @classmethod
+    def cluster(cls, start_cluster):
         return start_cluster(2, 2, 2, 2)
 
     @pytest.mark.parametrize("settings", MODELS[1:], ids=lambda settings: settings.name)
@@ -147,6 +149,7 @@ class TestFourNodes:
 
         before_stages(monkeypatch, end_a_node)
         monkeypatch.setattr(relay, "SECONDS_BETWEEN_COPIES", 0)
+        monkeypatch.setattr(relay, "_WORK_FOR_A_COPY", 0)
         with pytest.warns(WordvaneWarning, match=r"going on from [1-9]\d*% of epoch 1"):
             model = wordvane.train(
                 corpus, MODELS[0], cluster=cluster.address, threads=1, progress=True

@@ -33,7 +33,7 @@ class SplitGloVe(Relay, GloVeTrainer):
 
     def _share(self, worker: int, size: int) -> "GloVeShare":
         starts = self._cells.starts - self._cells.starts[worker * size, 0]
-        return GloVeShare(starts, self.net.growth, (worker * size, size))
+        return GloVeShare(starts, self._cells.rows.shape[1], self.net.growth, (worker * size, size))
 
     def _examples(self, workers: int) -> Iterator[tuple[str, np.ndarray, range]]:
         for worker, starts in enumerate(np.split(self._cells.starts, workers)):
@@ -50,11 +50,13 @@ class SplitGloVe(Relay, GloVeTrainer):
 @dataclass
 class GloVeShare:
     starts: np.ndarray
+    fields: int
     growth: np.float32
     part: tuple[int, int]
 
     def open(self, examples: dict[str, np.ndarray], cores: int) -> None:
-        self._cells = Cells(examples["cells"], examples["cells"].view(np.float32), self.starts)
+        groups = examples.get("cells", np.empty(0, np.int32)).reshape(-1, self.fields)
+        self._cells = Cells(groups, groups.view(np.float32), self.starts)
         self._members = min(cores, self.part[1])
         empty = Side(*np.empty((2, 0, 0), np.float32))
         self._run([], Net(empty, empty, self.growth, np.empty((0, 0))))  # compiles

@@ -12,6 +12,7 @@ import os
 import signal
 import sys
 import tempfile
+from typing import Any
 from unittest.mock import patch
 
 import psutil
@@ -19,7 +20,12 @@ import psutil
 LOOPBACK = "127.0.0.1"
 _LONGEST_FOLDER = 55  # Ray's sockets lie below it, and a socket's path has at most 103 bytes
 
-_SYSTEM = {
+_NO_EXTRAS: dict[str, Any] = {
+    "no_monitor": True,
+    "include_dashboard": False,
+    "include_log_monitor": False,
+}
+_SYSTEM: dict[str, Any] = {
     "enable_metrics_collection": False,
     "task_events_report_interval_ms": 0,
     "enable_timeline": False,
@@ -47,10 +53,8 @@ def _start(cores: list[int], folder: str) -> str:
                 num_gpus=0,
                 temp_dir=folder,
                 session_name="ray",
-                no_monitor=True,
-                include_dashboard=False,
-                include_log_monitor=False,
                 _system_config={} if address else _SYSTEM,
+                **_NO_EXTRAS,
             )
             address = Node(settings, head=address is None, shutdown_at_exit=False).gcs_address
     return str(address)

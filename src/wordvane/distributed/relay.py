@@ -22,12 +22,12 @@ import ray
 from wordvane.distributed.machines import LOSSES, fetch, find_places
 from wordvane.distributed.worker import Rows, Share, Worker
 from wordvane.errors import TrainingError, WordvaneWarning
+from wordvane.mapped import pieces
 
 SECONDS_BETWEEN_COPIES = 15.0
 _WORK_FOR_A_COPY = 30  # copying takes a thirtieth of the time at most
 _MOST_LOSSES = 5  # in a row, with no copy between them
 _STAGES_AHEAD = 4  # that the workers know of, so that none waits for orders
-_PIECE = 1 << 25  # bytes of examples that are sent at once
 
 
 class Table(NamedTuple):
@@ -131,10 +131,9 @@ class Relay(ABC):
 
     @staticmethod
     def _send(name: str, values: np.ndarray, workers: list[Any]) -> None:
-        rows = max(1, _PIECE // values.strides[0])
-        for first in range(0, max(1, len(values)), rows):
-            piece = ray.put(Rows(first, np.asarray(values[first : first + rows])))
-            fetch([worker.append.remote(name, len(values), piece) for worker in workers])
+        for piece in pieces(values.reshape(-1)):
+            sent = ray.put(piece)
+            fetch([worker.append.remote(name, sent) for worker in workers])
 
     def _deal(self, names: list[str]) -> None:
         def rows(table: Table, worker: int) -> Rows:
@@ -168,7 +167,7 @@ class Relay(ABC):
         """A worker does its tasks in order, and Ray brings it the rows that one needs."""
         workers, swap, self._shift = self._workers, stage.shift ^ self._shift, stage.shift
         names = [name for name, table in self._tables.items() if table.travels]
-        given = [worker.give.remote(names) if swap else {} for worker in workers]
+        given: list[Any] = [worker.give.remote(names) if swap else {} for worker in workers]
         tasks = [worker.prepare.remote(stage.order) for worker in workers if stage.prepare]
         return tasks + [
             worker.train.remote(stage.order, w ^ stage.shift, given[w ^ swap])

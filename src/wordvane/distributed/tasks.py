@@ -30,7 +30,8 @@ def spread_over(
     reach the task read-only. Its errors and warnings are raised here.
     """
     places = find_places(cluster, None if threads is None else thread_count(threads))
-    cores = places[-1].cores
+    cores = sum(place.cores for place in places) // max(1, len(items))
+    cores = min(max(cores, 1), places[-1].cores)
     workers = sum(place.cores // cores for place in places)
     remote = _perform.options(num_cpus=cores, scheduling_strategy="SPREAD")
     with _sending():

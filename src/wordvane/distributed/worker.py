@@ -8,9 +8,7 @@ import ray
 from numpy.lib.stride_tricks import as_strided
 
 from wordvane.engine.simd import aligned
-from wordvane.engine.spill import Budget
-
-_GIGABYTES_IN_MEMORY = 0.25
+from wordvane.mapped import Spilling
 
 
 class Rows(NamedTuple):
@@ -46,21 +44,17 @@ class Share(Protocol):
 @ray.remote
 class Worker:
     def __init__(self) -> None:
-        self._budget = Budget(_GIGABYTES_IN_MEMORY)
-        self._examples: dict[str, np.ndarray] = {}
+        self._examples: dict[str, Spilling] = {}
         self._room: dict[str, np.ndarray] = {}
         self._tables: dict[str, Rows] = {}
 
-    def append(self, name: str, total: int, piece: Rows) -> None:
-        """Take the next piece of an array of examples."""
-        if name not in self._examples:
-            shape = total, *piece.values.shape[1:]
-            self._examples[name] = self._budget.empty(shape, piece.values.dtype)
-        self._examples[name][piece.first :][: len(piece.values)] = piece.values
+    def append(self, name: str, piece: np.ndarray) -> None:
+        """Take the next piece of a flat array of examples."""
+        self._examples.setdefault(name, Spilling(piece.dtype, tokens=True)).extend(piece)
 
     def open(self, share: bytes, cores: int) -> None:
         self._share: Share = pickle.loads(share)  # Ray's own arrays would be read-only
-        self._share.open(self._examples, cores)
+        self._share.open({name: array.view() for name, array in self._examples.items()}, cores)
 
     def take(self, tables: dict[str, Rows]) -> None:
         """Hold these rows in place of any others of their tables."""
