@@ -1,9 +1,10 @@
-"""Train on the State of the Union addresses, and ask a few questions.
+"""Train on the State of the Union addresses, ask a few questions, and write a report.
 
 The speeches are in the public domain, and were collected by the American Presidency Project.
 """
 
 from importlib.resources import files
+from pathlib import Path
 
 import wordvane
 from wordvane.errors import import_extra
@@ -24,4 +25,7 @@ show("he is to his as she is to:", model.vectors.analogy("he", "his", "she", top
 show(
     "spain is to spanish as france to:", model.vectors.analogy("spain", "spanish", "france", topn=3)
 )
-print("\nThe model is in demo.wv. Try: wordvane neighbors demo.wv freedom")
+print("\nThe model is in demo.wv. Try: wordvane neighbors demo.wv freedom\n", flush=True)
+
+wordvane.write_report(model, "demo.html", title="The State of the Union addresses", progress=True)
+print(f"Open the report in a browser: {Path('demo.html').resolve().as_uri()}")

@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -109,7 +110,11 @@ class Atlas:
     def data(self) -> dict[str, Any]:
         words = list(map(str, self.words))
         row_of = {word: row for row, word in enumerate(self.words[: self.mapped])}
-        typical = [row_of[cluster.words[0]] for cluster in self.clusters[1:5] or self.clusters]
+        typical = [[row_of[word] for word in cluster.words] for cluster in self.clusters]
+        # Typical words are labelled first, and the very commonest, which tell least, come later.
+        first = [row for rows in zip_longest(*typical) for row in rows if row is not None]
+        common = self.mapped // 50
+        order = [*first, *range(common, 10 * common), *range(self.mapped)]
         return {
             "words": words,
             "labels": {
@@ -119,7 +124,8 @@ class Atlas:
             "searched": self.describe(len(words)),
             "clusters": np.where(self.labels < 0, len(self.clusters), self.labels).tolist(),
             "colors": [*COLORS[: len(self.clusters)], MUTED],
-            "suggestions": typical,
+            "order": list(dict.fromkeys(order)),
+            "suggestions": [rows[0] for rows in typical[1:5] or typical],
             "analogy": next((three for three in _ANALOGIES if set(three) <= set(words)), ()),
             "models": [
                 {

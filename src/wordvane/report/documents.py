@@ -44,6 +44,7 @@ def plot_documents(
         labels: The most names that are written. Default: all of up to 100 documents, else none.
         options: Those of `Corpus`, for paths and tables. The rest are as in `plot_map`.
     """
+    from wordvane.analysis.documents import cluster
     from wordvane.analysis.documents.collection import as_vectors, read_documents
     from wordvane.analysis.documents.labels import find_labels, number_labels
     from wordvane.analysis.documents.methods import Method
@@ -54,22 +55,15 @@ def plot_documents(
     method, way = method_name(method), Method.of(as_vectors(vectors), embedding, seed, threads)
     texts = read_documents(documents, way.vectors, threads, **options)
     check_size(len(texts), method)
-    matrix = way.encode(texts, "are not drawn").matrix
-    drawn = np.flatnonzero(matrix.any(axis=1))
+    given = find_labels(texts, groups, needed=False) if clusters is None else None
+    typed = groups is None or isinstance(groups, str)
+    classes, numbers = number_labels(given.values if given else [None] * len(texts), typed)
+    matrix = way.encode(texts, "left out").matrix
+    drawn = np.flatnonzero(known := matrix.any(axis=1))
     if clusters is not None:
-        from wordvane.analysis.documents import cluster
-
-        texts, matrix = texts.take(matrix.any(axis=1)), matrix[drawn]
-        drawn = np.arange(len(texts))
-        found = cluster(
-            way.vectors, texts, clusters, method=embedding, typical=3, seed=seed, threads=threads
-        )
-        classes: list[Any] = cluster_names(found)
-        numbers = found.labels
-    else:
-        given = find_labels(texts, groups, needed=False)
-        typed = groups is None or isinstance(groups, str)
-        classes, numbers = number_labels(given.values if given else [None] * len(texts), typed)
+        how: dict[str, Any] = {"method": embedding, "seed": seed, "threads": threads}
+        found = cluster(way.vectors, texts.take(known), clusters, typical=3, **how)
+        classes, numbers[drawn] = [*cluster_names(found)], found.labels
     names = [[*classes, "no label"][number] for number in numbers[drawn]]
     colored = names if groups is not None or len(set(names)) > 1 else None
     flat = flatten(matrix[drawn], method, seed=seed, threads=threads)

@@ -14,7 +14,8 @@ from wordvane.vectors.parallel import one_blas_thread
 Method = Literal["tsne", "pca"]
 
 MAX_TSNE_POINTS = 200_000
-_PERPLEXITY, _EARLY_STEPS, _STEPS = 30, 125, 375
+_PERPLEXITY, _EARLY_STEPS, _STEPS = 30, 75, 325
+_THETA = 0.8  # coarser than the usual 0.5, which on words takes half as long again for no gain
 
 
 class Flat(NamedTuple):
@@ -95,7 +96,7 @@ def _tsne(
     # The shake parts equal rows, which would otherwise never leave each other.
     start = start * (1e-4 / (start[:, 0].std() or 1))
     start += np.random.default_rng(seed).normal(0, 1e-6, start.shape)
-    tsne = TSNE(early_exaggeration_iter=_EARLY_STEPS, n_iter=_STEPS, n_jobs=threads)
+    tsne = TSNE(early_exaggeration_iter=_EARLY_STEPS, n_iter=_STEPS, theta=_THETA, n_jobs=threads)
     return np.array(tsne.fit(affinities=affinities, initialization=start))
 
 

@@ -3,9 +3,12 @@
 const MAX_ZOOM = 400, MARGIN = 26, FLIGHT_MS = 450;
 
 class WordMap {
-  /** `points` are x, y, x, y... about the origin. `choose` hears of a picked row, or of none. */
-  constructor(frame, points, labels, clusters, colors, choose) {
-    Object.assign(this, { frame, points, labels, clusters, colors, choose });
+  /**
+   * `points` are x, y, x, y... about the origin, and rows earlier in `order` are labelled first.
+   * `choose` hears of a picked row, or of none.
+   */
+  constructor(frame, points, labels, { order, clusters, colors }, choose) {
+    Object.assign(this, { frame, points, labels, order, clusters, colors, choose });
     this.canvas = frame.querySelector("canvas");
     this.count = points.length / 2;
     this.screen = new Float32Array(points.length);
@@ -14,7 +17,7 @@ class WordMap {
     this.written = [];
     this.widths = new Map();
     this.family = getComputedStyle(frame).fontFamily;
-    this.extent = this.boxOf(Array(this.count).keys());
+    this.extent = this.boxOf(order);
     this.listen();
     new ResizeObserver(() => this.draw()).observe(frame);
   }
@@ -52,7 +55,7 @@ class WordMap {
     if (!rows.length) return this.fly({ x: 0, y: 0, zoom: 1 });
     const box = this.boxOf(rows);
     const zoom = this.view.zoom * this.fit(box, 90) / this.scale;
-    this.fly({ x: box.x, y: box.y, zoom: Math.min(zoom, Math.sqrt(this.count / 40)) });
+    this.fly({ x: box.x, y: box.y, zoom: Math.min(zoom, Math.sqrt(this.count / 130)) });
   }
 
   fly(goal) {
@@ -182,7 +185,7 @@ class WordMap {
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.fillStyle = "white";
     pen.fillRect(0, 0, width, height);
-    for (let row = 0; row < this.count; row++) {
+    for (const row of this.order) {
       const x = screen[2 * row] = width / 2 + (points[2 * row] - view.x) * scale;
       const y = screen[2 * row + 1] = height / 2 + (points[2 * row + 1] - view.y) * scale;
       if (x >= 0 && x <= width && y >= 0 && y <= height) visible.push(row);
@@ -193,11 +196,11 @@ class WordMap {
     const inCluster = marks?.cluster === undefined ? null : (row) => clusters[row] === marks.cluster;
     const plain = inCluster ? visible.filter(inCluster) : visible;
     if (inCluster) this.dots(pen, visible, radius, 0.1);
-    this.dots(pen, plain, radius, stressed.length ? 0.35 : 0.75);
+    this.dots(pen, plain, radius, stressed.length ? 0.4 : 0.75);
     if (marks?.from < this.count) {
       pen.strokeStyle = "#66717e66";
       pen.lineWidth = 1;
-      for (const row of marks.near) this.line(pen, this.at(marks.from), this.at(row));
+      for (const row of marks.near) pen.stroke(new Path2D(`M${this.at(marks.from)}L${this.at(row)}`));
     }
     const paper = new Paper(pen, width, height, this.family, this.widths);
     paper.take([width - 46, 0, width, 106]); // the buttons
@@ -211,7 +214,10 @@ class WordMap {
     for (const row of stressed) {
       write(row, { size: main(row) ? 16 : 13, weight: 700, color: "#111820", gap: 7, far: true });
     }
-    const quiet = stressed.length ? "#6f7a86" : "#27313c", pad = plain.length > 600 ? 7 : 3;
+    const quiet = stressed.length ? "#66717e" : "#1f2933";
+    // Where words crowd, labels keep their distance, so that the colours show between them.
+    const crowding = plain.length / (width * height) * 1000;
+    const pad = Math.min(Math.max(crowding * 3 - 1, 0), 11);
     for (const row of plain.slice(0, 8000)) {
       if (!stressed.includes(row)) write(row, { size: 12, weight: 400, color: quiet, gap: radius + 1, pad });
     }
@@ -228,10 +234,6 @@ class WordMap {
 
   at(row) {
     return [this.screen[2 * row], this.screen[2 * row + 1]];
-  }
-
-  line(pen, from, to) {
-    pen.stroke(new Path2D(`M${from}L${to}`));
   }
 
   dots(pen, rows, radius, alpha, outline) {

@@ -9,10 +9,7 @@ const clusterButtons = [...document.querySelectorAll(".clusters button")];
 
 const models = [...document.querySelectorAll(".model")].map((card, i) => ({
   space: new Space(data.models[i].vectors, data.models[i].dim),
-  map: new WordMap(
-    card.querySelector(".map"), data.models[i].points,
-    vocabulary.labels, data.clusters, data.colors, choose,
-  ),
+  map: new WordMap(card.querySelector(".map"), data.models[i].points, vocabulary.labels, data, choose),
   neighbors: card.querySelector(".neighbors"),
   answers: card.querySelector(".answers"),
 }));
@@ -28,7 +25,7 @@ const nameOf = (row) => element("bdi", {}, vocabulary.labels[row]);
 function fill(list, found, map) {
   list.replaceChildren(...found.map(([row, cosine]) => {
     const mapped = row < map.count;
-    const dot = element("i", mapped ? {} : { className: "off", title: "Too rare for the map" });
+    const dot = element("i", mapped ? {} : { className: "off", title: "Not on the map" });
     if (mapped) dot.style.background = data.colors[data.clusters[row]];
     const bar = element("span", { className: "bar" });
     bar.style.setProperty("--share", `${Math.max(cosine, 0) * 100}%`);
@@ -56,7 +53,7 @@ function search() {
   const typed = wordBox.value, row = typed ? vocabulary.find(typed) : undefined;
   let hint = ["Try", ...offer(data.suggestions, choose)];
   if (row !== undefined) {
-    const count = data.counts && `${data.counts[row].toLocaleString("en")}`;
+    const count = data.counts && data.counts[row].toLocaleString("en");
     hint = [
       nameOf(row),
       count ? ` occurs ${count === "1" ? "once" : `${count} times`}` : ` is word ${row + 1}`,

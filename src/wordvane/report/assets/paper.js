@@ -46,10 +46,10 @@ class Paper {
 
   /** Take a box for a label beside its dot, or further off if it may be `far`. */
   place(text, [x, y], style) {
-    if (!style.far && !this.isFree(around([x, y], 0))) return null;
+    if (style.pad > 1 && !this.isFree(around([x, y], 0))) return null;
     const wide = this.measure(text, style) / 2, high = style.size / 2, pad = style.pad ?? 0;
     for (const further of style.far ? [0, 4, 16, 30, 46, 64] : [0]) {
-      for (const [dx, dy] of style.far ? SIDES : SIDES.slice(0, 2)) {
+      for (const [dx, dy] of SIDES.slice(0, style.far ? 8 : pad > 1 ? 2 : 4)) {
         const gap = (style.gap + further) / Math.hypot(dx, dy);
         const cx = x + dx * (gap + wide), cy = y + dy * (gap + high);
         const box = [cx - wide, cy - high, cx + wide, cy + high];
@@ -69,13 +69,17 @@ class Paper {
       Object.assign(pen, { strokeStyle: style.color, lineWidth: 0.6 });
       pen.stroke(new Path2D(`M${x},${y}L${edge}`));
     }
-    Object.assign(pen, {
-      font: `${style.weight} ${style.size}px ${this.family}`,
-      textBaseline: "middle", lineJoin: "round", lineWidth: 3.5,
-      strokeStyle: "#ffffffe6", fillStyle: style.color,
-    });
-    pen.strokeText(text, left, (top + bottom) / 2);
+    this.plate([left - 1, top - 1, right - left + 2, bottom - top + 2], "#ffffffd0");
+    pen.font = `${style.weight} ${style.size}px ${this.family}`;
+    Object.assign(pen, { textBaseline: "middle", fillStyle: style.color });
     pen.fillText(text, left, (top + bottom) / 2);
+  }
+
+  plate(rectangle, color) {
+    this.pen.fillStyle = color;
+    this.pen.beginPath();
+    this.pen.roundRect(...rectangle, 4);
+    this.pen.fill();
   }
 
   /** A name over everything else, for the word under the pointer. */
@@ -83,10 +87,7 @@ class Paper {
     const { pen } = this, wide = this.measure(text, { size: 13, weight: 700 }) + 14;
     const left = Math.max(2, Math.min(x - wide / 2, this.width - wide - 2));
     const top = y > 36 ? y - 32 : y + 10;
-    pen.fillStyle = "#111820";
-    pen.beginPath();
-    pen.roundRect(left, top, wide, 22, 5);
-    pen.fill();
+    this.plate([left, top, wide, 22], "#111820");
     Object.assign(pen, { fillStyle: "white", font: `700 13px ${this.family}`, textBaseline: "middle" });
     pen.fillText(text, left + 7, top + 11.5);
   }
