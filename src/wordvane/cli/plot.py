@@ -45,7 +45,7 @@ def words(
     words
         The words to draw.
     top_words
-        Without words: draw this many of the commonest. Default: 1,000.
+        Draw this many of the commonest (default: 1,000), or search only those for --near.
     near
         Add this many neighbours of each word, in that word's colour.
     clusters

@@ -14,7 +14,7 @@ from wordvane.vectors.parallel import one_blas_thread
 Method = Literal["tsne", "pca"]
 
 MAX_TSNE_POINTS = 200_000
-_PERPLEXITY, _EARLY_STEPS, _STEPS = 30, 75, 325
+_PERPLEXITY, _EARLY_STEPS, _STEPS = 30, 125, 300
 _THETA = 0.8  # coarser than the usual 0.5, which on words takes half as long again for no gain
 
 

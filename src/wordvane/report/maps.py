@@ -55,7 +55,7 @@ def plot_map(
 
     Args:
         words: A list, or lists by the name of their group, each group in its own colour.
-        top_words: Without `words`, how many of the commonest. Default: 1,000.
+        top_words: How many of the commonest are drawn (default: 1,000), or searched for `near`.
         near: Add this many neighbours of each word, in that word's colour.
         clusters: Colour by this many clusters of K-means, named by their typical words.
         method: "tsne" keeps neighbours together; "pca" keeps straight lines straight.
@@ -72,10 +72,10 @@ def plot_map(
             raise SettingError("near adds the neighbours of given words; name some.")
         count = USUAL_WORDS if top_words is None else whole("top_words", top_words)
         names, matrix = vectors.words[:count], vectors.matrix[:count]
-    elif top_words is not None:
-        raise SettingError("top_words has no effect when words are named; leave it out.")
+    elif top_words is not None and not near:
+        raise SettingError("top_words has no effect on named words without near; leave it out.")
     else:
-        group_of = _chosen(vectors, words, near)
+        group_of = _chosen(vectors, words, near, top_words)
         names, matrix = list(group_of), vectors[list(group_of)]
         groups = list(group_of.values()) if near or isinstance(words, Mapping) else None
         labels = min(len(names), MAX_LABELS) if labels is None else labels
@@ -98,7 +98,7 @@ def cluster_names(found: "Clustering") -> list[str]:
     return names if len(set(names)) == len(names) else [f"{i}: {n}" for i, n in enumerate(names)]
 
 
-def _chosen(vectors: Vectors, words: Any, near: int) -> dict[Key, Any]:
+def _chosen(vectors: Vectors, words: Any, near: int, top_words: int | None) -> dict[Key, Any]:
     """Each key to draw, with its group. A neighbour of several words goes to the nearest."""
     if isinstance(words, Mapping):
         given = [(word, name) for name, members in words.items() for word in listed(members)]
@@ -109,7 +109,8 @@ def _chosen(vectors: Vectors, words: Any, near: int) -> dict[Key, Any]:
         key = key_of(vectors, word)
         group_of.setdefault(key, key if name is None else name)
     if near and group_of:
-        found = zip(group_of.values(), vectors.most_similar_many(group_of, near), strict=True)
+        nearest = vectors.most_similar_many(group_of, near, top_words)
+        found = zip(group_of.values(), nearest, strict=True)
         ranked = [(cosine, key, group) for group, answers in found for key, cosine in answers]
         for _, key, group in sorted(ranked, key=lambda entry: -entry[0]):
             group_of.setdefault(key, group)

@@ -218,9 +218,9 @@ class WordMap {
     // Where words crowd, labels keep their distance, so that the colours show between them.
     const crowding = plain.length / (width * height) * 1000;
     const pad = Math.min(Math.max(crowding * 3 - 1, 0), 11);
-    for (const row of plain.slice(0, 8000)) {
-      if (!stressed.includes(row)) write(row, { size: 12, weight: 400, color: quiet, gap: radius + 1, pad });
-    }
+    if (pad <= 1) for (const row of plain) paper.take(around(this.at(row), 1));
+    const style = { size: 12, weight: 400, color: quiet, gap: pad <= 1 ? 6 : radius + 1, pad };
+    for (const row of plain.slice(0, 8000)) if (!stressed.includes(row)) write(row, style);
     for (const { row, box, style } of [...this.written].reverse()) {
       paper.write(this.labels[row], box, this.at(row), style);
     }
