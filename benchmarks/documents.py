@@ -1,6 +1,6 @@
 """Document vectors beside gensim, and the BBC articles from folder to result.
 
-python benchmarks/documents.py --data DIR [bbc] [means] [paragraphs] [short]
+python benchmarks/documents.py --data DIR [bbc] [means] [processes] [paragraphs] [short]
 """
 
 import json
@@ -30,11 +30,12 @@ import sys, pathlib
 from gensim.models import KeyedVectors
 from gensim.utils import simple_preprocess
 words = KeyedVectors.load_word2vec_format(sys.argv[1], binary=True)
-files = sorted(pathlib.Path(sys.argv[2]).glob("*/*.txt"))
-texts = (simple_preprocess(file.read_text("utf-8", "replace")) for file in files)
+source = pathlib.Path(sys.argv[2])
+files = (file.read_text("utf-8", "replace") for file in sorted(source.glob("*/*.txt")))
+texts = files if source.is_dir() else source.open(encoding="utf-8")
+rows = [words.get_mean_vector(simple_preprocess(text), pre_normalize=False) for text in texts]
 documents = KeyedVectors(words.vector_size)
-rows = [words.get_mean_vector(text, pre_normalize=False) for text in texts]
-documents.add_vectors(list(map(str, files)), rows)
+documents.add_vectors(list(map(str, range(len(rows)))), rows)
 documents.save_word2vec_format(sys.argv[3], binary=True)
 """
 
@@ -77,10 +78,14 @@ def bbc(folder, options):
     print_table(["command", "seconds", "scores"], rows)
 
 
-def means(folder, options):
+def bbc_vectors(folder, options):
     if not (folder / "bbc.wv").exists():
         train(folder, options.threads)
-    vectors, texts = wordvane.load(folder / "bbc.wv"), articles(folder)[0]
+    return wordvane.load(folder / "bbc.wv")
+
+
+def means(folder, options):
+    vectors, texts = bbc_vectors(folder, options), articles(folder)[0]
     peer, ours = vectors.to_gensim(), MeanVectors(vectors, threads=options.threads)
     wiki = unpack(options.data, "wiki-raw.txt", folder).read_text("utf-8").splitlines()
     wiki = [line for line in wiki if " the " in line]
@@ -101,11 +106,20 @@ def means(folder, options):
         name: (timed(lambda: work(some), 3)[0], timed(lambda: loop(some))[0])  # noqa: B023
         for name, (some, work) in jobs.items()
     }
-    vectors.save(folder / "bbc.bin")
-    embed = [*WORDVANE, "embed", folder / "bbc.bin", folder / "bbc", "-o", folder / "ours.bin"]
-    script = [sys.executable, "-c", GENSIM_EMBED, folder / "bbc.bin", folder / "bbc"]
-    costs = measure([*embed, *READING]), measure([*script, folder / "theirs.bin"])
-    times["BBC folder to a file, whole process"] = tuple(cost.seconds for cost in costs)
+    print_ratios(times)
+
+
+def processes(folder, options):
+    bbc_vectors(folder, options).save(words := folder / "bbc.bin")
+    times = {}
+    for source in (folder / "bbc", unpack(options.data, "wiki17m.txt", folder)):
+        ours = [*WORDVANE, "embed", words, source, "-o", folder / "ours.bin", *READING]
+        theirs = [sys.executable, "-c", GENSIM_EMBED, words, source, folder / "theirs.bin"]
+        times[source.name] = measure([*ours, "--threads", options.threads]).seconds, measure(theirs).seconds
+    print_ratios(times)
+
+
+def print_ratios(times):
     rows = ((name, f"{a:.3f}", f"{b:.2f}", f"{b / a:.1f}x") for name, (a, b) in times.items())
     print_table(["texts", "wordvane, s", "gensim, s", "ratio"], rows)
 
@@ -147,7 +161,7 @@ def short(folder, options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (bbc, means, paragraphs, short)}
+    parts = {part.__name__: part for part in (bbc, means, processes, paragraphs, short)}
     arguments = parser(__doc__)
     arguments.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default: all")
     options = arguments.parse_args()

@@ -3,6 +3,7 @@
 Each starts from zero and draws the same noise, so its vector depends on no other document.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ from wordvane.jit import inlined, kernel
 # A step takes this many tokens, and as many noise words, weighted to stand for all of theirs.
 TOKENS = 8
 _ROWS = 2 * TOKENS
+_MOST_RATE, _USUAL_NEGATIVE = 0.025, 5
 _TASK_STEPS = 500_000  # tokens times epochs
 
 
@@ -48,16 +50,24 @@ class Frozen(NamedTuple):
 
 
 def freeze(
-    outputs: np.ndarray, counts: np.ndarray, sample: float, exponent: float, **steps: float
+    outputs: np.ndarray,
+    counts: np.ndarray,
+    sample: float,
+    exponent: float,
+    *,
+    negative: int,
+    epochs: int,
+    lr: float,
+    seed: int,
 ) -> Frozen:
-    """`steps` holds negative, epochs, lr and seed."""
     table = aligned(len(outputs), padded(outputs.shape[1]))
     table[:, : outputs.shape[1]] = outputs
     alias = make_alias(noise_chances(counts, exponent), np.array([0, len(counts)]))
-    keep, key = keep_chances(counts, sample).astype(np.float32), derive_key(steps["seed"], "infer")
-    return Frozen(
-        table, alias, keep, int(steps["negative"]), int(steps["epochs"]), steps["lr"], key
-    )
+    keep = keep_chances(counts, sample).astype(np.float32)
+    # Larger steps would overshoot, so the same way is gone in more passes.
+    passes = math.ceil(lr / _MOST_RATE * max(1, negative / _USUAL_NEGATIVE))
+    key = derive_key(seed, "infer")
+    return Frozen(table, alias, keep, negative, epochs * passes, lr / passes, key)
 
 
 def infer(

@@ -26,6 +26,11 @@ def test_the_scores_are_scikit_learns():
         assert scores.interval[0] < scores.accuracy < scores.interval[1]
 
 
+def test_two_documents_to_a_class_are_enough():
+    texts = ["arts1", "arts2 arts3", "sport1", "sport2 sport3"]
+    assert classify(VECTORS, texts, list("aass")).predicted == list("aass")
+
+
 def test_copies_cannot_teach_labels_that_are_random():
     texts, _ = newsroom.articles(each=30)
     labels = np.random.default_rng(0).integers(2, size=90).tolist()

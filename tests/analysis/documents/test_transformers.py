@@ -116,13 +116,14 @@ def test_bags_count_as_scikit_learn_does():
     assert np.array_equal(OneHot().fit(TEXTS[:30]).transform(TEXTS).toarray(), theirs.toarray() > 0)
 
 
-def test_inferred_paragraph_vectors_lie_with_the_trained_ones_and_follow_the_seed():
-    model = ParagraphVectors(dim=16)
+@pytest.mark.parametrize("bold", [{}, {"lr": 1, "epochs": 30}, {"negative": 50, "epochs": 100}])
+def test_inferred_paragraph_vectors_lie_with_the_trained_ones_and_follow_the_seed(bold):
+    model = ParagraphVectors(dim=16, **bold)
     rows = model.fit_transform(TEXTS)
     trained = Vectors(range(len(TEXTS)), model.document_vectors_)
     assert [LABELS[trained.most_similar(row)[0][0]] for row in rows] == LABELS
     assert model.losses_[-1] < 0.7 * model.losses_[0]
-    assert not np.array_equal(ParagraphVectors(dim=16, seed=2).fit_transform(TEXTS), rows)
+    assert not np.array_equal(ParagraphVectors(dim=16, seed=2, **bold).fit_transform(TEXTS), rows)
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 NAME, VERSION = "classifier", 1
 
 _STRENGTH = 0.1  # scikit-learn's C, for features whose mean variance is 1
+_LEAST_EVIDENCE = 1000  # C times the features' number; with less, the commonest class always wins
 
 
 class Linear(NamedTuple):
@@ -45,7 +46,8 @@ class Linear(NamedTuple):
         features -= centre
         scale = max(float(features.std()), 1e-6)
         features /= scale
-        model = LogisticRegression(C=_STRENGTH, max_iter=1000).fit(features, truth)
+        strength = max(_STRENGTH, _LEAST_EVIDENCE / features.size)
+        model = LogisticRegression(C=strength, max_iter=1000).fit(features, truth)
         coefficients = np.ascontiguousarray(model.coef_ / scale)  # as it will be once saved
         intercepts = model.intercept_ - coefficients @ centre
         if len(model.classes_) == 2:  # of which scikit-learn scores only the second
