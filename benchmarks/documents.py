@@ -115,7 +115,10 @@ def processes(folder, options):
     for source in (folder / "bbc", unpack(options.data, "wiki17m.txt", folder)):
         ours = [*WORDVANE, "embed", words, source, "-o", folder / "ours.bin", *READING]
         theirs = [sys.executable, "-c", GENSIM_EMBED, words, source, folder / "theirs.bin"]
-        times[source.name] = measure([*ours, "--threads", options.threads]).seconds, measure(theirs).seconds
+        times[source.name] = (
+            measure([*ours, "--threads", options.threads]).seconds,
+            measure(theirs).seconds,
+        )
     print_ratios(times)
 
 
