@@ -76,7 +76,9 @@ def test_every_kind_of_source_gives_the_same_result(tmp_path):
 
 
 def test_labels_as_people_type_them(tmp_path):
-    table = newsroom.write_table(tmp_path / "a.csv", TEXTS, ["", " ARTS ", *LABELS[2:]])
+    table = newsroom.write_table(
+        tmp_path / "a.csv", TEXTS, ["", " ARTS ", "arts.", "ａｒｔｓ", *LABELS[4:]]
+    )
     with pytest.warns(WordvaneWarning) as caught:
         result = classify(VECTORS, table, names="id")
     assert (result.classes, result.labels) == (newsroom.CLASSES, LABELS[1:])

@@ -1,6 +1,7 @@
 """Each document's label: given, in a column of its table, or the name of its folder."""
 
 import os
+import re
 import unicodedata
 import warnings
 from collections import Counter
@@ -61,17 +62,19 @@ def find_labels(documents: Documents, labels: Any, needed: bool) -> Labels | Non
 def number_labels(values: list[Label | None], typed: bool) -> tuple[list[Label], np.ndarray]:
     """The classes in order, and each document's among them or -1.
 
-    Labels that a person `typed` into a file are one class if they differ only in letter case.
+    Labels that a person `typed` into a file are one class if they differ only in letter case,
+    width, spacing or a full stop.
     """
     counts = Counter(value for value in values if value is not None)
     spelling: dict[Any, Label] = {label: label for label in counts}
     if typed:
         commonest: dict[str, Label] = {}
         for label, _ in counts.most_common():
-            folded = " ".join(unicodedata.normalize("NFC", str(label)).casefold().split())
+            folded = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
+            folded = re.sub(r"(?<=\w)\.$", "", folded)
             spelling[label] = commonest.setdefault(folded, label)
         if merged := [f"{a!r} as {b!r}" for a, b in spelling.items() if a != b]:
-            message = f"Labels that differ only in case or spacing are one: read {listed(merged)}."
+            message = f"Labels that are typed almost alike are one class: read {listed(merged)}."
             warnings.warn(message, WordvaneWarning, stacklevel=4)
     classes = sorted(set(spelling.values()), key=lambda label: (isinstance(label, str), label))
     number = {label: i for i, label in enumerate(classes)}
