@@ -98,3 +98,26 @@ def paired_rhos(ratings: np.ndarray, first: np.ndarray, second: np.ndarray) -> I
         drawn.append(rhos[0] - rhos[1])
     low, high = np.nanquantile(np.concatenate(drawn), [0.025, 0.975])
     return float(low), float(high)
+
+
+def jackknife(estimate: float, without_each: np.ndarray) -> Interval:
+    """For an estimate, from its values with one observation left out in turn, by Student's t."""
+    from scipy.special import stdtrit
+
+    size = len(without_each)
+    half = stdtrit(size - 1, 0.975) * ((size - 1) * without_each.var()) ** 0.5
+    return float(estimate - half), float(estimate + half)
+
+
+def central_range(values: np.ndarray) -> tuple[Interval, float]:
+    """Two of the values, and the chance that one more draw falls between them.
+
+    That chance is exact for any continuous distribution. It is 95% or a little more from 39 values
+    up; fewer cannot reach it, and give their least and their greatest.
+
+    >>> central_range(np.arange(19)), central_range(np.arange(79))
+    (((0, 18), 0.9), ((1, 77), 0.95))
+    """
+    ordered, gaps = np.sort(values).tolist(), len(values) + 1
+    outside = max(1, gaps // 40)
+    return (ordered[outside - 1], ordered[-outside]), (gaps - 2 * outside) / gaps

@@ -62,7 +62,26 @@ def evaluate_next_item(
     """
     top, history = whole("top", top), whole("history", history)
     if options or not isinstance(corpus, Corpus):
-        corpus = Corpus(corpus, **(options | {"hold_out_last": True}))
+        options["hold_out_last"] = True
+        corpus = Corpus(corpus, **options)
+    hits, popular_hits, answered = next_item_hits(vectors, corpus, top, history)
+    score, total = float(hits.mean()), len(hits)
+    return NextItemScore(
+        name=f"next item in the top {top}",
+        score=score,
+        interval=wilson(score, total),
+        popularity=float(popular_hits.mean()),
+        difference_interval=paired_shares(hits - popular_hits, 1.0),
+        coverage=answered / total,
+        answered=answered,
+        total=total,
+    )
+
+
+def next_item_hits(
+    vectors: Vectors, corpus: Corpus, top: int, history: int
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Whether the vectors, and popularity, found each held-out item; and how many had a chance."""
     if corpus.held_out is None:
         raise InputError("This corpus holds nothing out; make it with hold_out_last=True.")
     numbers = {word: row for row, word in enumerate(vectors.words)}
@@ -94,18 +113,7 @@ def evaluate_next_item(
         found = np.array([[numbers[word] for word, _ in near] for near in neighbors])
         hits[some] = _hit(found[which], recent, answers[some], top)
         popular_hits[some] = _hit(popular[None], recent, answers[some], top)
-
-    score, total = float(hits.mean()), len(answers)
-    return NextItemScore(
-        name=f"next item in the top {top}",
-        score=score,
-        interval=wilson(score, total),
-        popularity=float(popular_hits.mean()),
-        difference_interval=paired_shares(hits - popular_hits, 1.0),
-        coverage=len(answerable) / total,
-        answered=len(answerable),
-        total=total,
-    )
+    return hits, popular_hits, len(answerable)
 
 
 def rereading_options(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,123 @@
+"""The Word Embedding Association Test of Caliskan, Bryson and Narayanan (2017)."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+import numpy as np
+
+from wordvane.analysis.research.lists import check_vectors, known_words
+from wordvane.errors import InputError, SettingError
+from wordvane.models.settings import whole_number
+from wordvane.vectors import Vectors
+from wordvane.vectors.keys import Key, some
+from wordvane.vectors.parallel import spans
+from wordvane.vectors.search import unit
+
+_NUMBERS_AT_ONCE = 1 << 20
+_TIE = 1e-12  # sums of the same numbers in another order differ by less
+
+
+@dataclass(frozen=True)
+class Weat:
+    """Whether the words of X lean towards A, rather than B, more than those of Y do.
+
+    Attributes:
+        effect_size: X's mean lean less Y's, over the standard deviation of all leans.
+        statistic: The sum of X's leans less the sum of Y's.
+        p_value: The share of the splits of X and Y's words with a statistic at least as large.
+        two_sided_p_value: The share with a difference of means at least as far from 0.
+        exact: Whether all splits were tried, rather than `permutations` random ones.
+        leans: For "x" and "y", each word's mean cosine with A less its mean cosine with B.
+        missing: For "x", "y", "a" and "b", the words that were left out for lack of a vector.
+    """
+
+    effect_size: float
+    statistic: float
+    p_value: float
+    two_sided_p_value: float
+    exact: bool
+    permutations: int
+    leans: dict[str, dict[Key, float]]
+    missing: dict[str, list[Key]]
+
+
+def weat(
+    vectors: Vectors,
+    x: Iterable[Key],
+    y: Iterable[Key],
+    a: Iterable[Key],
+    b: Iterable[Key],
+    *,
+    permutations: int = 200_000,
+    seed: int = 1,
+) -> Weat:
+    """Test whether targets `x` and `y` differ in their association with attributes `a` and `b`.
+
+    The p-value is exact if the targets can be split in no more than `permutations` ways.
+
+    >>> words = ["rose", "lily", "wasp", "flea", "nice", "nasty"]
+    >>> vectors = Vectors(words, [[1, 0], [1, 0], [0, 1], [0, 1], [1, 0], [0, 1]])
+    >>> result = weat(vectors, ["rose", "lily"], ["wasp", "flea"], ["nice"], ["nasty"])
+    >>> result.effect_size, round(result.p_value, 3)
+    (2.0, 0.167)
+    """
+    check_vectors(vectors)
+    permutations = whole_number("permutations", permutations, 1, 10**8)
+    random = np.random.default_rng(whole_number("seed", seed, 0, 2**64 - 1))
+    words, missing = {}, {}
+    for name, given in zip("xyab", (x, y, a, b), strict=True):
+        words[name], missing[name] = known_words(vectors, given, f"words of {name.upper()}")
+    for one, other in ("xy", "ab"):
+        if both := sorted(set(words[one]) & set(words[other]), key=str):
+            raise SettingError(
+                f"{one.upper()} and {other.upper()} both hold {some(both)}; keep each in one."
+            )
+    towards = unit(vectors[words["a"]]).mean(axis=0) - unit(vectors[words["b"]]).mean(axis=0)
+    leans = (unit(vectors[words["x"] + words["y"]]) * towards).sum(axis=1)
+    xs, ys = np.split(leans, [len(words["x"])])
+    if leans.std() < _TIE:
+        raise InputError("All target words lean alike, so there is no effect to measure.")
+
+    # A split's statistic, and its difference of means, both rise with the sum of X's side.
+    centred, splits = leans - leans.mean(), math.comb(len(leans), len(xs))
+    observed, exact = centred[: len(xs)].sum(), splits <= permutations
+    if exact:
+        sums = _every_split(centred, len(xs))
+    else:
+        sums = _random_splits(centred, len(xs), permutations, random)
+    as_large = as_far = int(not exact)  # the real split counts too, or p could be 0
+    for part in sums:
+        as_large += int(np.count_nonzero(part >= observed - _TIE))
+        as_far += int(np.count_nonzero(abs(part) >= abs(observed) - _TIE))
+    tried = splits if exact else permutations + 1
+    return Weat(
+        effect_size=float((xs.mean() - ys.mean()) / leans.std()),
+        statistic=float(xs.sum() - ys.sum()),
+        p_value=as_large / tried,
+        two_sided_p_value=as_far / tried,
+        exact=exact,
+        permutations=min(splits, permutations),
+        leans={
+            name: dict(zip(words[name], side.tolist(), strict=True))
+            for name, side in (("x", xs), ("y", ys))
+        },
+        missing=missing,
+    )
+
+
+def _every_split(centred: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    if 2 * size > len(centred):  # the other side is quicker to list, and its sum is the opposite
+        centred, size = -centred, len(centred) - size
+    sides = map(sum, combinations(centred.tolist(), size))
+    while len(sums := np.fromiter(islice(sides, _NUMBERS_AT_ONCE), np.float64)):
+        yield sums
+
+
+def _random_splits(
+    centred: np.ndarray, size: int, count: int, random: np.random.Generator
+) -> Iterator[np.ndarray]:
+    for span in spans(count, _NUMBERS_AT_ONCE // len(centred)):
+        copies = np.tile(centred, (span.stop - span.start, 1))
+        yield random.permuted(copies, axis=1)[:, :size].sum(axis=1)

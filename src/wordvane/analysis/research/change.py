@@ -1,0 +1,179 @@
+"""Change of meaning between corpora, judged against shuffled ones (Dubossarsky et al. 2017)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from wordvane.analysis.research import retraining
+from wordvane.analysis.research.groups import of_column, of_corpora
+from wordvane.analysis.research.judging import judge
+from wordvane.analysis.research.retraining import MOST_RUNS, Workers
+from wordvane.analysis.research.splits import Study
+from wordvane.corpus.report import counted
+from wordvane.errors import SettingError, UnknownWordError
+from wordvane.models import Settings
+from wordvane.models.settings import whole_number
+from wordvane.vectors import Vectors
+from wordvane.vectors.keys import Key, Keys, shown
+from wordvane.vectors.vectors import Neighbors
+
+_FEWEST_SHUFFLES, _USUAL_MIN_COUNT = 3, 5
+
+
+@dataclass(frozen=True)
+class Change:
+    """One word's change.
+
+    Attributes:
+        score: What words are ranked by: how far `distance` lies beyond the reach of chance.
+        distance: One less the cosine of its aligned vectors; the mean over pairs of groups.
+        expected: The same for a word of its kind that has not changed.
+        p_value, q_value: Before and after Benjamini and Hochberg's correction.
+        changed: Whether `q_value` is within the false discovery rate.
+        counts: Its occurrences in each group.
+    """
+
+    word: Key
+    score: float
+    distance: float
+    expected: float
+    p_value: float
+    q_value: float
+    changed: bool
+    counts: dict[str, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    """The words that could be tested, most changed first. `result[word]` finds one.
+
+    Attributes:
+        vectors: For each group, those of all its text, aligned to the first group's.
+        documents: How many each group has.
+        distance: The median word's.
+        shuffled_distances: The same in each shuffle.
+        p_value: For the claim that the groups differ at all: the share of all splits, real and
+            shuffled, whose median distance is at least the real one's.
+    """
+
+    words: list[Change] = field(repr=False)
+    vectors: dict[str, Vectors]
+    documents: dict[str, int]
+    distance: float
+    shuffled_distances: list[float]
+    p_value: float
+    fdr: float
+    settings: Settings
+
+    def __getitem__(self, word: Key) -> Change:
+        tokenizer = next(iter(self.vectors.values())).tokenizer
+        if (row := Keys((one.word for one in self.words), tokenizer).find(word)) is None:
+            raise UnknownWordError(
+                f"{shown(word)} was not tested, being absent or too rare in a group or in one of "
+                "the shuffles; see how it is spread with wordvane contexts."
+            )
+        return self.words[row]
+
+    @property
+    def changed(self) -> list[Change]:
+        return [one for one in self.words if one.changed]
+
+    def summary(self) -> list[str]:
+        """Lines for a person: what was compared, and how much of it changed."""
+        sizes = (f"{name} ({counted(size, 'document')})" for name, size in self.documents.items())
+        others = self.shuffled_distances
+        return [
+            f"Compared {', '.join(sizes)}.",
+            f"The median word's distance is {self.distance:.3f}, against {min(others):.3f} to "
+            f"{max(others):.3f} in {len(others)} shuffles (p = {self.p_value:.2g}).",
+            f"{len(self.changed):,} of {counted(len(self.words), 'word')} changed, at a false "
+            f"discovery rate of {100 * self.fdr:g}%.",
+        ]
+
+    def neighbors(self, word: Key, topn: int = 5) -> dict[str, Neighbors]:
+        """The word's nearest in each group that has it."""
+        found = {name: vectors for name, vectors in self.vectors.items() if word in vectors}
+        return {
+            name: one.most_similar(word, topn=topn) for name, one in (found or self.vectors).items()
+        }
+
+
+def drift(
+    *corpora: Any,
+    by: str | None = None,
+    groups: Iterable[object] | None = None,
+    names: Iterable[str] | None = None,
+    settings: Settings | None = None,
+    independent: bool = False,
+    shuffles: int = 20,
+    fdr: float = 0.05,
+    min_count: int | None = None,
+    seed: int = 1,
+    threads: int | None = None,
+    cluster: str | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Drift:
+    """Rank words by their change of meaning between two or more corpora, or the parts of one.
+
+    Args:
+        corpora: Each is a source to read with `options`, or a `Corpus` made with `min_count=1`.
+        by: The column that splits one corpus into groups.
+        groups: Which of its values or ranges to compare, as in ["1800..1899", "1990.."].
+        names: For the corpora. Default: their paths.
+        settings: The model. Default: `SkipGram()`. Open values are chosen for speed.
+        independent: Train each model from nothing, which is slower and noisier than going on from
+            one of all the text. Models outside the word2vec family always are.
+        shuffles: How often to deal the documents at random.
+        fdr: The share of the words called changed that may be expected to be wrongly called.
+        min_count: How often a word must occur in every group and shuffle. Default: 5.
+    """
+    if any(isinstance(corpus, Settings) for corpus in corpora):
+        raise SettingError("Give the model by name, as in drift(a, b, settings=SkipGram()).")
+    settings, random = retraining.checked_settings(settings), retraining.generator(seed)
+    shuffles = whole_number("shuffles", shuffles, _FEWEST_SHUFFLES, MOST_RUNS)
+    if not isinstance(fdr, Real) or not 0 < fdr < 1:
+        raise SettingError(f"fdr must be a share between 0 and 1, such as 0.05, not {fdr!r}.")
+    least = whole_number(
+        "min_count", _USUAL_MIN_COUNT if min_count is None else min_count, 1, 10**12
+    )
+    workers = Workers.checked(threads, cluster, progress)
+    if by is None and groups is not None:
+        raise SettingError("--groups has no effect without --by; name the column.")
+    if by is not None and names is not None:
+        raise SettingError("names has no effect with --by, whose values name the groups.")
+    text, documents = (
+        of_corpora(corpora, names, workers, options)
+        if by is None
+        else of_column(corpora, by, groups, workers, options)
+    )
+
+    study = Study(text, list(documents.values()), least, shuffles, random)
+    settings = study.settled(settings)
+    whole = study.whole_models(settings, workers)
+    tested, distances = study.distances(settings, independent, workers)
+    counts = study.counts
+    verdicts = judge(distances, 1 / (1 / study.matched[:, tested]).sum(axis=0))
+    changes = [
+        Change(text.words[word], *numbers, q, q <= fdr, dict(zip(documents, mine, strict=True)))
+        for word, mine, *numbers, q in zip(
+            tested.tolist(),
+            counts[:, tested].T.tolist(),
+            *(column.tolist() for column in (verdicts.score, distances[0], *verdicts[1:])),
+            strict=True,
+        )
+    ]
+    medians = np.median(distances, axis=1)
+    return Drift(
+        words=sorted(changes, key=lambda one: -one.score),
+        vectors=dict(zip(documents, whole, strict=True)),
+        documents={name: len(part) for name, part in documents.items()},
+        distance=float(medians[0]),
+        shuffled_distances=medians[1:].tolist(),
+        p_value=float(np.mean(medians >= medians[0])),
+        fdr=float(fdr),
+        settings=settings,
+    )

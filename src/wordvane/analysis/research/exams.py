@@ -1,0 +1,173 @@
+"""The tests that `tune` can aim at, each split into a half to search on and a half kept back."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wordvane.analysis.evaluation import compare_scores, evaluate
+from wordvane.analysis.intervals import Interval, paired_shares, wilson
+from wordvane.analysis.next_item import next_item_hits
+from wordvane.analysis.questions import Analogies, Pairs
+from wordvane.corpus import Corpus
+from wordvane.corpus.contents import NOT_HELD_OUT
+from wordvane.errors import InputError
+from wordvane.vectors import Vectors
+
+_FEWEST = 10  # in each half
+_RECOMMENDED, _FOLDS = 10, 3
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The winner and the starting settings on the `size` cases that the search never saw.
+
+    Both intervals are 95%. The second is paired, and is of `score` less `default_score`.
+    """
+
+    score: float
+    interval: Interval
+    default_score: float
+    difference_interval: Interval
+    size: int
+
+
+class Exam(ABC):
+    measure: str
+
+    @abstractmethod
+    def search(self, vectors: Vectors) -> float: ...
+
+    @abstractmethod
+    def final(self, winner: Vectors, default: Vectors) -> HeldOut: ...
+
+
+class Questions(Exam):
+    def __init__(self, test: Analogies | Pairs, corpus: Corpus, random: np.random.Generator):
+        rated = isinstance(test, Pairs)
+        self.measure = f"{'Spearman’s rho' if rated else 'accuracy'} on {test.name}"
+        # Case is ignored when scoring, and a pair counts as the same in either order.
+        units = [
+            {frozenset(word.upper() for word in words[i : i + 2]) for i in range(0, len(words), 2)}
+            for words in test.words
+        ]
+        kind: Any = type(test)
+        self.halves = [
+            kind(test.name, *([column[i] for i in half] for column in test[1:]))
+            for half in _apart(units, random)
+        ]
+        known = _stand_in(corpus)
+        sizes = [evaluate(known, half).answered if half.words else 0 for half in self.halves]
+        _check_sizes(sizes, f"questions of {test.name} whose words are all in the corpus")
+        if rated and any(len(set(half.ratings)) < 2 for half in self.halves):
+            raise InputError(f"The ratings in {test.name} hardly differ, so they rank nothing.")
+
+    def search(self, vectors: Vectors) -> float:
+        return evaluate(vectors, self.halves[0]).score or 0.0
+
+    def final(self, winner: Vectors, default: Vectors) -> HeldOut:
+        own, both = (
+            evaluate(winner, self.halves[1]),
+            compare_scores(winner, default, self.halves[1]),
+        )
+        if own.score is None or own.interval is None or both.second is None or not both.interval:
+            raise InputError(f"The half of {own.name} that was kept back gives no score.")
+        return HeldOut(own.score, own.interval, both.second, both.interval, own.answered)
+
+
+class NextItems(Exam):
+    measure = f"hit rate of the next item in the top {_RECOMMENDED}"
+
+    def __init__(self, corpus: Corpus, random: np.random.Generator) -> None:
+        if corpus.held_out is None:
+            raise InputError("This corpus holds nothing out; make it with hold_out_last=True.")
+        asked = np.count_nonzero(corpus.held_out != NOT_HELD_OUT)
+        self._corpus, self.halves = corpus, np.array_split(random.permutation(asked), 2)
+        _check_sizes(list(map(len, self.halves)), "sequences of two items or more")
+
+    def _hits(self, vectors: Vectors, half: int) -> np.ndarray:
+        return next_item_hits(vectors, self._corpus, _RECOMMENDED, 1)[0][self.halves[half]]
+
+    def search(self, vectors: Vectors) -> float:
+        return float(self._hits(vectors, 0).mean())
+
+    def final(self, winner: Vectors, default: Vectors) -> HeldOut:
+        ours, theirs = self._hits(winner, 1), self._hits(default, 1)
+        return _of_marks(ours, theirs, len(ours))
+
+
+class Labelled(Exam):
+    """The search cross-validates within its half. A copy of a document stays with the original."""
+
+    measure = "accuracy of classifying the documents"
+
+    def __init__(
+        self, corpus: Corpus, documents: Any, labels: Any, threads: int | None, seed: int
+    ) -> None:
+        from wordvane.analysis.documents.classification import _deal
+        from wordvane.analysis.documents.collection import read_documents
+        from wordvane.analysis.documents.labels import find_labels, number_labels
+
+        source = corpus if documents is None else documents
+        texts = read_documents(source, _stand_in(corpus), threads)
+        found: Any = find_labels(texts, None if labels is True else labels, needed=True)
+        classes, truth = number_labels(found.values, typed=found.source != "given")
+        texts.warn_of(truth < 0, "with no label were left out")
+        texts, truth = texts.take(truth >= 0), truth[truth >= 0]
+        sides, _ = _deal(truth, texts.originals(), classes, found.source, 2, seed)
+        self.halves = [(texts.take(sides == n), truth[sides == n].tolist()) for n in (0, 1)]
+        self._sizes = [len(np.unique(half.originals())) for half, _ in self.halves]
+        _check_sizes(self._sizes, "distinct documents with a label")
+        self._options: dict[str, Any] = {"seed": seed, "threads": threads}
+
+    def _classify(self, vectors: Vectors, **how: Any) -> Any:
+        from wordvane.analysis.documents import classify
+
+        options = self._options | how
+        return classify(vectors, *self.halves[0], baseline=False, progress=False, **options)
+
+    def search(self, vectors: Vectors) -> float:
+        return self._classify(vectors, folds=_FOLDS).accuracy
+
+    def final(self, winner: Vectors, default: Vectors) -> HeldOut:
+        texts, truth = self.halves[1]
+        ours, theirs = (
+            np.equal(self._classify(one, test=texts, test_labels=truth).predicted, truth).astype(
+                int
+            )
+            for one in (winner, default)
+        )
+        return _of_marks(ours, theirs, self._sizes[1])
+
+
+def _of_marks(ours: np.ndarray, theirs: np.ndarray, distinct: int) -> HeldOut:
+    score, gains = float(ours.mean()), paired_shares(ours - theirs, len(ours) / distinct)
+    return HeldOut(score, wilson(score, distinct), float(theirs.mean()), gains, len(ours))
+
+
+def _apart(units: list[set[Any]], random: np.random.Generator) -> list[list[int]]:
+    """Two halves of the questions that share no word pair. A question that spans both is lost."""
+    order, side, turn = random.permutation(len(units)).tolist(), dict[Any, int](), 0
+    for question in order:
+        if side.keys().isdisjoint(units[question]):
+            side |= dict.fromkeys(units[question], turn)
+            turn = 1 - turn
+    for question in order:
+        placed = next(side[pair] for pair in units[question] if pair in side)
+        side |= {pair: placed for pair in units[question] if pair not in side}
+    sides = [{side[pair] for pair in pairs} for pairs in units]
+    return [[i for i, mine in enumerate(sides) if mine == {half}] for half in (0, 1)]
+
+
+def _stand_in(corpus: Corpus) -> Vectors:
+    """Has the words that every model will have, so that a test is checked before any training."""
+    return Vectors(corpus.words, np.ones((len(corpus.words), 1)), tokenizer=corpus.tokenizer)
+
+
+def _check_sizes(sizes: list[int], what: str) -> None:
+    if min(sizes) < _FEWEST:
+        raise InputError(
+            f"Tuning needs {_FEWEST} {what} to search on and {_FEWEST} more to keep back, but "
+            f"the halves have {sizes[0]:,} and {sizes[1]:,}; give more."
+        )

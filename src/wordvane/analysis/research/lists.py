@@ -1,0 +1,79 @@
+"""Users' lists of words and of pairs: read from a file or a typed string, and looked up."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from wordvane.errors import InputError, SettingError, WordvaneWarning
+from wordvane.vectors import Vectors
+from wordvane.vectors.arguments import listed
+from wordvane.vectors.formats.streams import reading
+from wordvane.vectors.keys import Key, plain_key, shown, some
+
+_FILE_NAME = re.compile(r"[^,]*(\.(txt|csv|tsv)|[/\\][^,]*)", re.IGNORECASE)
+_COMMENT = re.compile(r'\s*"?#(\s|#|$)')
+_BETWEEN_CELLS = re.compile(r"[,;\t|]")
+
+
+def check_vectors(*given: Any) -> None:
+    for vectors in given:
+        if not isinstance(vectors, Vectors):
+            raise SettingError(
+                f"Expected Vectors (model.vectors, or from load), not {type(vectors).__name__}."
+            )
+
+
+def known_words(vectors: Vectors, words: Iterable[Key], name: str) -> tuple[list[Key], list[Key]]:
+    """The keys that the words stand for, each once, and the words that have no vector."""
+    words = list(dict.fromkeys(map(plain_key, listed(words))))
+    missing = [word for word in words if word not in vectors]
+    if not words:
+        raise SettingError(f"The list of {name} is empty.")
+    if len(missing) == len(words):
+        raise InputError(f"None of the {name} has a vector: {some(missing)}.")
+    if missing:
+        message = f"Left out of the {name}, having no vector: {some(missing)}."
+        warnings.warn(message, WordvaneWarning, stacklevel=3)
+    rows = dict.fromkeys(vectors.get_index(word) for word in words if word in vectors)
+    return [vectors.words[row] for row in rows], missing
+
+
+def read_words(given: str) -> list[str]:
+    """The words in a file, or in the string itself, between commas or on lines.
+
+    >>> read_words("he, him,new york")
+    ['he', 'him', 'new york']
+    """
+    return [cell for line in _lines(given) for cell in _cells(line)]
+
+
+def read_pairs(given: str) -> list[tuple[str, str]]:
+    """The pairs in a file, one to a line, or in the string itself.
+
+    >>> read_pairs("he:she, man:woman")
+    [('he', 'she'), ('man', 'woman')]
+    """
+    pairs = []
+    for line in _lines(given):
+        for item in _cells(line) if ":" in line else [line]:
+            cells = _cells(item.replace(":", ","))
+            words = cells[0].split() if len(cells) == 1 else cells
+            if len(words) == 2:
+                pairs.append((words[0], words[1]))
+            elif words:
+                raise InputError(f"{shown(item)} is not a pair of words; write one as he:she.")
+    return pairs
+
+
+def _lines(given: str) -> list[str]:
+    if not (os.path.isfile(os.path.expanduser(given)) or _FILE_NAME.fullmatch(given)):
+        return [given]
+    with reading(given) as source:
+        return [line for line in source.lines() if not _COMMENT.match(line)]
+
+
+def _cells(line: str) -> list[str]:
+    cells = (cell.strip().strip('"').strip() for cell in _BETWEEN_CELLS.split(line))
+    return [cell for cell in cells if cell]

@@ -1,0 +1,154 @@
+"""The passages behind a finding."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wordvane.analysis.research import retraining
+from wordvane.analysis.research.retraining import Workers
+from wordvane.corpus import Corpus
+from wordvane.corpus.draft import slices
+from wordvane.corpus.report import counted
+from wordvane.errors import UnknownWordError, WordvaneWarning
+from wordvane.models.settings import whole_number
+from wordvane.vectors.arguments import whole
+from wordvane.vectors.keys import Key, Keys, shown
+
+_MOST_WIDTH, _STRETCHES = 10_000, 100
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One occurrence, with the words before and after it as the tokenizer left them."""
+
+    document: str
+    before: str
+    word: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A run of whole documents, named by its first, and the occurrences in it."""
+
+    document: str
+    tokens: int
+    occurrences: int
+
+
+@dataclass(frozen=True)
+class Contexts:
+    """Some of a word's `occurrences`, which fall in `documents` documents.
+
+    Attributes:
+        stretches: The corpus from start to end, in up to 100 parts.
+    """
+
+    word: str
+    occurrences: int
+    documents: int
+    passages: list[Passage]
+    stretches: list[Stretch]
+
+    def summary(self) -> str:
+        times, places = counted(self.occurrences, "time"), counted(self.documents, "document")
+        return f"Found {shown(self.word)} {times}, in {places}."
+
+
+def contexts(
+    corpus: Any,
+    word: Key,
+    *,
+    near: Key | None = None,
+    top: int | None = 20,
+    width: int = 10,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Contexts:
+    """Passages with a word, or a run of words, evenly spaced over its occurrences.
+
+    Args:
+        corpus: A source to read with `options`, or a `Corpus` made with `min_count=1`.
+        near: Only where this word is in the passage too.
+        top: The most passages to give; None gives all.
+        width: Words on each side. A passage stays within its sentence, as a window does.
+
+    >>> result = contexts([["to", "be", "or"], ["not", "to", "be"]], "be", width=1)
+    >>> [(one.document, one.before, one.after) for one in result.passages]
+    [('1', 'to', 'or'), ('2', 'to', '')]
+    """
+    width = whole_number("width", width, 1, _MOST_WIDTH)
+    top = None if top is None else whole("top", top)
+    corpus = retraining.read(corpus, Workers.checked(threads, None, progress), options, whole=True)
+    if corpus.min_count > 1 or {"max_words", "vocabulary"} & corpus.settings().keys():
+        message = "These passages lack the words that the corpus left out of its vocabulary."
+        warnings.warn(message, WordvaneWarning, stacklevel=2)
+    keys, bounds = Keys(corpus.words, corpus.tokenizer), corpus.sentence_bounds
+    wanted = _ids(word, keys)
+    places = _find(corpus, wanted)
+    sentences = np.searchsorted(bounds, places, "right")
+    starts = np.maximum(places - width, bounds[sentences - 1])
+    ends = np.minimum(places + len(wanted) + width, bounds[sentences])
+    if near is not None:
+        others = _find(corpus, other := _ids(near, keys))
+        inside = np.searchsorted(others + len(other), ends, "right") - np.searchsorted(
+            others, starts
+        )
+        kept = inside > (other == wanted)
+        places, starts, ends = places[kept], starts[kept], ends[kept]
+
+    def text(start: int, end: int) -> str:
+        return " ".join(str(corpus.words[i]) for i in corpus.ids[start:end].tolist())
+
+    names, total = corpus.document_names(), len(places)
+    homes = np.searchsorted(corpus.document_bounds, places, "right") - 1
+    count, found = min(top or total, total), " ".join(str(corpus.words[i]) for i in wanted)
+    passages = [
+        Passage(
+            names[homes[i]],
+            text(starts[i], places[i]),
+            found,
+            text(places[i] + len(wanted), ends[i]),
+        )
+        for i in ((2 * n + 1) * total // (2 * count) for n in range(count))
+    ]
+    return Contexts(found, total, len(np.unique(homes)), passages, _spread(corpus, places, names))
+
+
+def _ids(word: Key, keys: Keys) -> list[int]:
+    """Of the word, or else of the words that the tokenizer makes of it."""
+    parts: list[Key] = [word]
+    if keys.find(word) is None and isinstance(word, str):
+        tokenizer = keys.tokenizer
+        splits = tokenizer and (tokenizer.rule != "custom" or tokenizer.function)
+        parts = [*(tokenizer(word) if tokenizer and splits else word.split())] or parts
+    ids = []
+    for part in parts:
+        if (row := keys.find(part)) is None:
+            advice = str(keys.unknown(part)).rpartition("; ")[2]
+            raise UnknownWordError(f"The corpus does not have {shown(part)}; {advice}")
+        ids.append(row)
+    return ids
+
+
+def _find(corpus: Corpus, wanted: list[int]) -> np.ndarray:
+    """Where these ids start in a row, within a sentence."""
+    ids, bounds = corpus.ids, corpus.sentence_bounds
+    found = [np.flatnonzero(ids[part] == wanted[0]) + part.start for part in slices(len(ids))]
+    places = np.concatenate(found)
+    places = places[places + len(wanted) <= bounds[np.searchsorted(bounds, places, "right")]]
+    for step, number in enumerate(wanted[1:], 1):
+        places = places[ids[places + step] == number]
+    return places
+
+
+def _spread(corpus: Corpus, places: np.ndarray, names: list[str]) -> list[Stretch]:
+    bounds = corpus.document_bounds
+    marks = np.arange(_STRETCHES) * bounds[-1] // _STRETCHES
+    firsts = np.unique(np.searchsorted(bounds, marks, "right") - 1)
+    edges = np.append(bounds[firsts], bounds[-1])
+    sizes, counts = np.diff(edges).tolist(), np.diff(np.searchsorted(places, edges)).tolist()
+    return list(map(Stretch, (names[first] for first in firsts), sizes, counts))

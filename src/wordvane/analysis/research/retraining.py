@@ -1,0 +1,174 @@
+"""What the analyses that train many models share: reading, seeds, and running the trainings."""
+
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordvane.corpus import Corpus, encoded
+from wordvane.corpus.reading import as_paths
+from wordvane.corpus.report import counted
+from wordvane.corpus.selection import Selection
+from wordvane.errors import InputError, SettingError, WordvaneWarning
+from wordvane.models import Model, Settings, SkipGram, train
+from wordvane.models.settings import whole_number
+from wordvane.progress import Progress, say, wanted
+from wordvane.spread import spread
+from wordvane.threads import thread_count
+from wordvane.vectors import Vectors
+
+MOST_RUNS = 100_000
+FEWEST_DOCUMENTS = 5
+_PASSAGE_TOKENS = 1000
+# A small corpus cannot keep many threads busy, so its models train side by side.
+_THREADS_FOR_A_MODEL, _TOKENS_SIDE_BY_SIDE = 4, 50_000_000
+
+
+class Workers(NamedTuple):
+    """Where trainings run, and whether anyone is told."""
+
+    threads: int | None
+    cluster: str | None
+    progress: bool
+
+    @classmethod
+    def checked(cls, threads: int | None, cluster: str | None, progress: bool | None) -> "Workers":
+        thread_count(threads)
+        return cls(threads, cluster, wanted(progress))
+
+    def say(self, *lines: str) -> None:
+        for line in lines if self.progress else ():
+            say(line)
+
+
+class Sample(NamedTuple):
+    """One model's share of a corpus, as `Selection.take` makes it."""
+
+    documents: np.ndarray
+    min_count: int
+    most: np.ndarray | None
+    seed: int
+    redrawn: bool = False  # as many documents are drawn from these, with replacement
+
+
+def checked_settings(settings: Settings | None) -> Settings:
+    if settings is not None and not isinstance(settings, Settings):
+        raise SettingError(
+            f"settings must be such as wordvane.SkipGram(dim=100), not {settings!r}."
+        )
+    return settings or SkipGram()
+
+
+def generator(seed: int) -> np.random.Generator:
+    return np.random.default_rng(whole_number("seed", seed, 0, 2**64 - 1))
+
+
+def next_seed(random: np.random.Generator) -> int:
+    return int(random.integers(2**63))
+
+
+def read(source: Any, workers: Workers, options: dict[str, Any], whole: bool = False) -> Corpus:
+    """A `Corpus` as it is, or a source read with `options`; if `whole`, with its rare words."""
+    if isinstance(source, Corpus):
+        if options:
+            raise SettingError(f"{min(options)} has no effect on a Corpus, which is read already.")
+        return source
+    paths = as_paths(source) or []
+    if whole and not (len(paths) == 1 and encoded.recognises(os.path.expanduser(paths[0]))):
+        options = {"min_count": 1} | options
+    with warnings.catch_warnings():
+        if workers.progress:  # the summary says the same
+            warnings.simplefilter("ignore", WordvaneWarning)
+        corpus = Corpus(source, threads=workers.threads, progress=workers.progress, **options)
+    workers.say(*corpus.summary())
+    return corpus
+
+
+def in_documents(corpus: Corpus) -> Selection:
+    """The corpus; cut into passages if it is one long line, which offers no other unit."""
+    text = Selection.of(corpus)
+    if len(text.sentence_bounds) > 2 or len(text.ids) < FEWEST_DOCUMENTS * _PASSAGE_TOKENS:
+        return text
+    message = f"The text is one line, so each {_PASSAGE_TOKENS:,} words count as a document."
+    warnings.warn(message, WordvaneWarning, stacklevel=3)
+    return text.in_passages(_PASSAGE_TOKENS)
+
+
+def check_documents(count: int, owner: str, remedy: str = "") -> None:
+    if count < FEWEST_DOCUMENTS:
+        raise InputError(
+            f"{owner} has {counted(count, 'document')}, and resampling needs {FEWEST_DOCUMENTS}; "
+            f"{remedy}make the documents smaller with --document paragraph or --document line."
+        )
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Silence each model's note of the words that it left out; results count them instead."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Left out, since", WordvaneWarning)
+        yield
+
+
+def side_by_side(text: Corpus, workers: Workers) -> int:
+    """How many models to train at once on this machine."""
+    by_threads = thread_count(workers.threads) // _THREADS_FOR_A_MODEL
+    return max(1, min(by_threads, _TOKENS_SIDE_BY_SIDE // len(text.ids)))
+
+
+@contextmanager
+def retrained(
+    text: Selection,
+    settings: Settings,
+    samples: Sequence[Sample],
+    workers: Workers,
+    start: Model | None = None,
+) -> Iterator[Iterator[Vectors]]:
+    """Give each sample's vectors in turn, so that few are in memory at once."""
+    trained: Any = spread(
+        _vectors,
+        (text, settings, start),
+        samples,
+        threads=workers.threads,
+        cluster=workers.cluster,
+        at_once=side_by_side(text, workers),
+    )
+    lengths = np.diff(text.document_bounds)
+    done = np.cumsum([lengths[sample.documents].sum() for sample in samples])
+    done *= getattr(settings, "epochs", None) or 1
+
+    def counting() -> Iterator[Vectors]:
+        for number, vectors in enumerate(trained):
+            bar.update(done[number], f"{number + 1} of {len(samples)} models")
+            yield vectors
+
+    with (
+        quietly(),
+        Progress("Training", done[-1], "words", workers.progress) as bar,
+        closing(trained),
+    ):
+        yield counting()
+
+
+def train_on(
+    text: Selection, settings: Settings, start: Model | None, sample: Sample, threads: int | None
+) -> Model:
+    documents, random = sample.documents, np.random.default_rng(sample.seed)
+    if sample.redrawn:
+        documents = random.choice(documents, len(documents))
+    part = text.take(documents, sample.min_count, sample.most, next_seed(random))
+    if not len(part.ids):
+        raise InputError(
+            f"In a sample of the documents no word occurs {counted(sample.min_count, 'time')}; "
+            "give more text, or lower --min-count."
+        )
+    return train(part, settings, seed=sample.seed, threads=threads, progress=False, start=start)
+
+
+def _vectors(
+    shared: tuple[Selection, Settings, Model | None], sample: Sample, threads: int
+) -> Vectors:
+    return train_on(*shared, sample, threads).vectors

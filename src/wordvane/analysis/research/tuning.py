@@ -1,0 +1,251 @@
+"""Searching for the settings that score best on a user's own test."""
+
+import math
+import os
+import shlex
+import time
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from numbers import Real
+from typing import Any
+
+from wordvane.analysis.questions import Analogies, Pairs, read_questions
+from wordvane.analysis.research import exams, retraining
+from wordvane.analysis.research.exams import Exam, HeldOut
+from wordvane.analysis.research.retraining import MOST_RUNS, Workers
+from wordvane.analysis.research.space import Family, families
+from wordvane.corpus import Corpus
+from wordvane.corpus.options import flag
+from wordvane.corpus.reading import as_paths
+from wordvane.corpus.selection import Selection
+from wordvane.errors import SettingError, TrainingError, WordvaneWarning, import_extra
+from wordvane.files import PathLike
+from wordvane.models import Settings, train
+from wordvane.models.settings import whole_number
+from wordvane.spread import spread
+from wordvane.vectors import Vectors
+
+_USUAL_SECONDS = 300
+_BATCH = 4  # trials proposed together: fixed, so that the search is the same on any machine
+_RANDOM_TRIALS = 8
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`score` is on the search's half of the test, and is None if training diverged."""
+
+    settings: Settings
+    score: float | None
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The best settings found. Quote `held_out`: `search_score` flatters the winner.
+
+    Attributes:
+        vectors: The winner's.
+        command: Trains those very vectors. None if the corpus did not come from paths, or if an
+            option has no form on the command line.
+        trials: In order. The first has the starting settings.
+    """
+
+    settings: Settings
+    vectors: Vectors
+    command: str | None
+    measure: str
+    search_score: float
+    held_out: HeldOut
+    trials: list[Trial]
+
+
+def tune(
+    corpus: Any,
+    test: PathLike | Analogies | Pairs | None = None,
+    *,
+    labels: Any = None,
+    documents: Any = None,
+    next_item: bool = False,
+    models: Settings | str | Iterable[Settings | str] = ("skipgram", "cbow"),
+    seconds: float | None = None,
+    trials: int | None = None,
+    seed: int = 1,
+    threads: int | None = None,
+    cluster: str | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Tuning:
+    """Search settings on half of a test, and score the winner on the rest. Needs the `tune` extra.
+
+    Args:
+        corpus: A `Corpus`, or a source to read with `options`.
+        test: A file of analogies or of rated pairs, or a standard set's name.
+        labels: Aim at classifying documents instead: a list, a column's name, or True to find
+            them as `classify` does.
+        documents: The labelled documents, if they are not those of the corpus.
+        next_item: Aim at recommending each sequence's held-out last item instead.
+        models: What to choose from. Settings that one names, as in "cbow:dim=50", stay fixed.
+        seconds: When to stop. Default: 300, unless `trials` is given. The first trial always ends.
+        trials: The most to run. Without `seconds`, the same seed then gives the same search.
+    """
+    labels = None if labels is False else labels
+    classifying = labels is not None or documents is not None
+    if (test is not None) + classifying + bool(next_item) != 1:
+        raise SettingError("Give one thing to tune for: --test FILE, --classify or --next-item.")
+    if seconds is None:
+        seconds = _USUAL_SECONDS if trials is None else math.inf
+    elif not isinstance(seconds, Real) or not 0 < seconds < math.inf:
+        raise SettingError(f"seconds must be a number above 0, not {seconds!r}.")
+    most = MOST_RUNS if trials is None else whole_number("trials", trials, 1, MOST_RUNS)
+    choices, random = families(models), retraining.generator(seed)
+    workers, optuna = Workers.checked(threads, cluster, progress), import_extra("optuna", "tune")
+    deadline = time.time() + seconds  # not the monotonic clock, which a cluster does not share
+
+    if test is not None and not isinstance(test, Analogies | Pairs):
+        test = read_questions(test)
+    if next_item and not isinstance(corpus, Corpus):
+        options["hold_out_last"] = True
+    text = retraining.read(corpus, workers, options)
+    exam: Exam
+    if test is not None:
+        exam = exams.Questions(test, text, random)
+    elif next_item:
+        exam = exams.NextItems(text, random)
+    else:
+        exam = exams.Labelled(text, documents, labels, threads, seed)
+
+    search = _Search(Selection.of(text), exam, workers, seed)
+    with retraining.quietly(), _silent(optuna):
+        sampler = optuna.samplers.TPESampler(
+            seed=int(random.integers(2**32)), n_startup_trials=_RANDOM_TRIALS, constant_liar=True
+        )
+        search.run(
+            optuna.create_study(direction="maximize", sampler=sampler), choices, most, deadline
+        )
+    if len(search.trials) == 1 < most:
+        message = "There was time only for the starting settings; raise --seconds."
+        warnings.warn(message, WordvaneWarning, stacklevel=2)
+    score, settings, vectors = search.best
+    return Tuning(
+        settings=settings,
+        vectors=vectors,
+        command=_command(corpus, options, settings, seed),
+        measure=exam.measure,
+        search_score=score,
+        held_out=exam.final(vectors, search.default),
+        trials=search.trials,
+    )
+
+
+class _Search:
+    default: Vectors
+    best: tuple[float, Settings, Vectors]
+
+    def __init__(self, text: Selection, exam: Exam, workers: Workers, seed: int) -> None:
+        self._text, self._exam, self._workers, self._seed = text, exam, workers, seed
+        self.trials: list[Trial] = []
+
+    def run(self, study: Any, choices: list[Family], most: int, deadline: float) -> None:
+        text, workers, sizes = (
+            self._text,
+            self._workers,
+            (len(self._text.ids), len(self._text.words)),
+        )
+        for number, family in enumerate(choices):
+            study.enqueue_trial({"model": number, **family.start(*sizes)})
+        while len(self.trials) < most and (time.time() < deadline or not self.trials):
+            asked = [study.ask() for _ in range(min(_BATCH, most - len(self.trials)))]
+            plans = []
+            for trial in asked:
+                family = choices[trial.suggest_categorical("model", range(len(choices)))]
+                plans.append((family.suggest(trial, *sizes), deadline if trial.number else None))
+            results = spread(
+                _train,
+                (text, self._seed),
+                plans,
+                threads=workers.threads,
+                cluster=workers.cluster,
+                at_once=retraining.side_by_side(text, workers),
+            )
+            for result, trial, (settings, _) in zip(results, asked, plans, strict=True):
+                if result is not None:
+                    score = self._record(settings, *result)
+                    study.tell(trial, -1.0 if score is None else score)  # the worst of any measure
+
+    def _record(self, settings: Settings, vectors: Vectors | None, seconds: float) -> float | None:
+        with warnings.catch_warnings():
+            if self.trials:  # what a test has to say of its cases, it says once
+                warnings.simplefilter("ignore", WordvaneWarning)
+            score = None if vectors is None else self._exam.search(vectors)
+        if score is not None and vectors is not None:
+            if not self.trials:
+                self.default = vectors
+            if not self.trials or score > self.best[0]:
+                self.best = score, settings, vectors
+        self.trials.append(Trial(settings, score, seconds))
+        shown = "diverged" if score is None else f"{score:.4f}"
+        self._workers.say(f"Trial {len(self.trials)}: {shown}  {' '.join(_arguments(settings))}")
+        return score
+
+
+def _train(
+    shared: tuple[Selection, int], plan: tuple[Settings, float | None], threads: int
+) -> tuple[Vectors | None, float] | None:
+    """The vectors and their time, or None if the deadline cut training short."""
+    (text, seed), (settings, deadline), began = shared, plan, time.time()
+    if deadline and began >= deadline:
+        return None
+    in_time = (lambda _: time.time() < deadline) if deadline and deadline < math.inf else None
+    try:
+        model = train(text, settings, seed=seed, threads=threads, progress=False, callback=in_time)
+    except TrainingError:
+        if deadline is None:
+            raise
+        return None, time.time() - began
+    finished = len(model.losses) == getattr(settings, "epochs")  # noqa: B009
+    return (model.vectors, time.time() - began) if finished else None
+
+
+@contextmanager
+def _silent(optuna: Any) -> Iterator[None]:
+    level = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+            yield
+    finally:
+        optuna.logging.set_verbosity(level)
+
+
+def _flags(values: dict[str, Any]) -> Iterator[str]:
+    for name, value in values.items():
+        if value is True:
+            yield flag(name)
+        elif value is not None and value is not False:
+            text = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+            yield from [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
+
+
+def _arguments(settings: Settings) -> list[str]:
+    """The model's name, and the options that differ from the command's own."""
+    values = {
+        field.name: (getattr(settings, field.name), field.default) for field in fields(settings)
+    }
+    return [
+        settings.name,
+        *_flags({n: value for n, (value, usual) in values.items() if value != usual}),
+    ]
+
+
+def _command(source: Any, options: dict[str, Any], settings: Settings, seed: int) -> str | None:
+    paths = as_paths(source)
+    if not paths or not all(
+        isinstance(v, str | Real | os.PathLike | None) for v in options.values()
+    ):
+        return None
+    name, *chosen = _arguments(settings)
+    rest = [*_flags(options), *chosen, "--seed", str(seed), "-o", "tuned.wv"]
+    return shlex.join(["wordvane", "train", name, *(os.fspath(path) for path in paths), *rest])

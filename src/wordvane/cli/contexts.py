@@ -1,0 +1,67 @@
+"""wordvane contexts"""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
+from wordvane.cli.output import Json, print_json, print_rows
+from wordvane.cli.research_options import Figure, drawer
+from wordvane.errors import SettingError
+from wordvane.progress import say
+
+
+def command(
+    *corpus_and_word: str,
+    near: str | None = None,
+    top: int | None = None,
+    every: Annotated[bool, Parameter(name="--all")] = False,
+    width: int = 10,
+    reading: CorpusOptions = DEFAULTS,
+    threads: Threads = None,
+    figure: Figure = None,
+    json: Json = False,
+) -> None:
+    """Show the passages in which a word occurs.
+
+    Parameters
+    ----------
+    corpus_and_word
+        The corpus's files or folders, and then the word, or several words in quotation marks.
+    near
+        Only the passages that have this word too.
+    top
+        How many passages to show, evenly spaced over all. Default: 20.
+    every
+        Show every passage.
+    width
+        Words on each side.
+    """
+    from wordvane.analysis.research import contexts
+
+    if len(corpus_and_word) < 2:
+        raise SettingError("Name a corpus and then a word, as in: wordvane contexts speeches war.")
+    if every and top is not None:
+        raise SettingError("--top has no effect with --all; leave it out.")
+    *corpus, word = corpus_and_word
+    draw = drawer(figure, "plot_contexts", [], (reading, corpus))
+    top = None if every else 20 if top is None else top
+    result = contexts(
+        corpus,
+        word,
+        near=near,
+        top=top,
+        width=width,
+        threads=threads,
+        progress=True,
+        **reading.given(),
+    )
+    say(result.summary())
+    if json:
+        print_json([asdict(passage) for passage in result.passages])
+    else:
+        print_rows(
+            (p.document, f"{p.before} [{p.word}] {p.after}".strip()) for p in result.passages
+        )
+    draw(result)

@@ -1,0 +1,161 @@
+"""Figures for stability, drift, bias, contexts and tuning. Each takes that function's result."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wordvane.report.figures import add_legend, new_figure, set_title
+from wordvane.report.style import COLORS, MUTED, legible
+from wordvane.vectors.keys import Key
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from wordvane.analysis.research.association import Weat
+    from wordvane.analysis.research.axis import Projection
+    from wordvane.analysis.research.bootstrap import Stability
+    from wordvane.analysis.research.change import Drift
+    from wordvane.analysis.research.passages import Contexts
+    from wordvane.analysis.research.tuning import Tuning
+
+_MOST_ROWS, _MOST_PANELS = 60, 12
+_BLUE, _ORANGE, _PALE = COLORS[0], COLORS[1], "#aab3bd"
+
+
+def plot_stability(result: "Stability") -> "Figure":
+    """Each neighbour's cosine in every model, and its frequency; then each statistic's values."""
+    followed = list(result.neighbors.items())[:_MOST_PANELS]
+    statistics = list(result.statistics.items())[:_MOST_PANELS]
+    panels = len(followed) + len(statistics)
+    rows = -(-panels // 3)
+    columns, height = -(-panels // rows), _height(min(result.top, _MOST_ROWS) if followed else 6)
+    figure, grid = new_figure(rows, columns, size=(4.4 * columns, height * rows), squeeze=False)
+    for axes, (word, neighbors) in zip(grid.flat, followed, strict=False):
+        shown = neighbors[:_MOST_ROWS]
+        _name_rows(axes, [f"{legible(near.word, 24)}  {near.frequency:.0%}" for near in shown])
+        for row, near in enumerate(shown):
+            values = near.cosine.values
+            axes.plot(near.cosine.interval, [row, row], color=_PALE, linewidth=1)
+            axes.plot(values, [row] * len(values), "|", color=_PALE, markersize=5)
+            axes.plot(near.cosine.median, row, "o", color=_BLUE, markersize=5)
+        set_title(axes, f"Among the {result.top} nearest to {legible(word, 24)}")
+        axes.set_xlabel(f"cosine in each of {result.runs} models, and the median")
+    for axes, (name, value) in zip(grid.flat[len(followed) :], statistics, strict=False):
+        axes.axvspan(*value.interval, color=_BLUE, alpha=0.1, linewidth=0)
+        axes.hist(value.values, bins="sqrt", color=_BLUE, rwidth=0.9)
+        axes.locator_params("y", integer=True)
+        axes.set(xlabel=f"value, and the {value.level:.0%} range", ylabel="models")
+        set_title(axes, name)
+    for spare in grid.flat[panels:]:
+        spare.remove()
+    return figure
+
+
+def plot_drift(result: "Drift", words: Iterable[Key] | None = None) -> "Figure":
+    """The distances of `words`, by default the first 20; and of all words by their counts."""
+    shown = result.words[:20] if words is None else [result[w] for w in list(words)[:_MOST_ROWS]]
+    figure, (left, right) = new_figure(1, 2, size=(8.4, _height(max(len(shown), 12))))
+    _name_rows(left, [one.word for one in shown])
+    rows, expected = range(len(shown)), [one.expected for one in shown]
+    distances = [one.distance for one in shown]
+    left.hlines(rows, expected, distances, color=_PALE, linewidth=1)
+    left.plot(expected, rows, "|", color=MUTED, markersize=7)
+    colors = [_ORANGE if one.changed else _PALE for one in shown]
+    left.scatter(distances, rows, 25, colors, zorder=3)
+    left.set(xlabel="cosine distance, from the expected to the found", xlim=(0, None))
+    set_title(left, " against ".join(legible(name, 20) for name in list(result.vectors)[:4]))
+
+    handles, names = [], []
+    for changed, color, name in ((False, _PALE, "others"), (True, _ORANGE, "changed")):
+        some = [one for one in result.words if one.changed == changed]
+        points = [min(one.counts.values()) for one in some], [one.distance for one in some]
+        handles.append(right.scatter(*points, 5, color, linewidths=0, rasterized=True))
+        names.append(f"{name}: {len(some):,}")
+    add_legend(right, handles[::-1], names[::-1], loc="upper right", markerscale=2.5)
+    right.set(xscale="log", xlabel="count in the group with fewest", ylabel="cosine distance")
+    right.set_ylim(0, 1.15 * right.get_ylim()[1])
+    set_title(right, f"At a false discovery rate of {100 * result.fdr:g}%")
+    return figure
+
+
+def plot_weat(result: "Weat") -> "Figure":
+    """Each target word's lean, and the mean of each set."""
+    leans = [(lean, word, name) for name in "xy" for word, lean in result.leans[name].items()]
+    leans.sort(key=lambda row: -row[0])
+    figure, axes = new_figure(size=(5.5, _height(min(len(leans), _MOST_ROWS))))
+    _name_rows(axes, [word for _, word, _ in leans])
+    handles = []
+    for name, color in (("x", _BLUE), ("y", _ORANGE)):
+        mine = np.array([(lean, row) for row, (lean, _, side) in enumerate(leans) if side == name])
+        handles.append(axes.scatter(*mine.T, 25, color, zorder=3))
+        axes.axvline(mine[:, 0].mean(), color=color, linewidth=1, linestyle=":")
+    add_legend(axes, handles, ["X", "Y"], loc="lower right")
+    axes.set_xlabel("mean cosine with A, less that with B")
+    set_title(axes, f"Effect size {result.effect_size:.2f}, one-sided p = {result.p_value:.2g}")
+    return figure
+
+
+def plot_projection(result: "Projection") -> "Figure":
+    """Each word's place on the axis, with its interval."""
+    places = result.words[::-1]
+    figure, axes = new_figure(size=(5.5, _height(min(len(places), _MOST_ROWS))))
+    _name_rows(axes, [place.word for place in places])
+    axes.axvline(0, color=MUTED, linewidth=0.8)
+    ends = [place.interval or (place.score, place.score) for place in places]
+    axes.hlines(range(len(places)), *np.reshape(ends, (-1, 2)).T, color=_PALE, linewidth=1)
+    axes.scatter([place.score for place in places], range(len(places)), 25, _BLUE, zorder=3)
+    first, second = (", ".join(map(str, side[:3])) for side in zip(*result.pairs, strict=True))
+    axes.set_xlabel(f"← {legible(first, 28)}        cosine        {legible(second, 28)} →")
+    return figure
+
+
+def plot_contexts(result: "Contexts") -> "Figure":
+    """How thickly the word occurs, from the corpus's first document to its last."""
+    sizes = np.array([stretch.tokens for stretch in result.stretches])
+    counts = np.array([stretch.occurrences for stretch in result.stretches])
+    edges = np.append(0, sizes.cumsum())
+    figure, axes = new_figure(size=(7, 3.4))
+    axes.stairs(10_000 * counts / sizes, edges, fill=True, color=_BLUE)
+    marked = np.unique(np.searchsorted(edges, np.arange(8) * edges[-1] / 8, "right") - 1)
+    # The end of a name tells more than its folders do.
+    names = [legible(result.stretches[i].document[::-1], 28)[::-1] for i in marked]
+    axes.set_xticks(edges[marked], names, rotation=25, ha="right")
+    axes.set(xlim=(0, edges[-1]), ylabel="in 10,000 words")
+    set_title(axes, result.summary())
+    return figure
+
+
+def plot_tuning(result: "Tuning") -> "Figure":
+    """Each trial's score in the search, and the winner's on the cases that were kept back."""
+    figure, (left, right) = new_figure(1, 2, size=(7, 3.6), sharey=True, width_ratios=[3, 1])
+    scores = np.array([trial.score for trial in result.trials], float)
+    kinds, numbers = np.array([t.settings.name for t in result.trials]), np.arange(len(scores)) + 1
+    names = list(dict.fromkeys(kinds.tolist()))
+    left.step(numbers, np.fmax.accumulate(scores), where="post", color=_PALE, linewidth=1)
+    handles = [left.scatter(numbers[kinds == name], scores[kinds == name], 20) for name in names]
+    add_legend(left, handles, names, loc="best")
+    left.locator_params("x", integer=True, min_n_ticks=1)
+    left.set(xlabel="trial", ylabel=legible(result.measure, 50))
+    set_title(left, "In the search")
+    held = result.held_out
+    right.vlines(1, *held.interval, color=_PALE, linewidth=1)
+    right.scatter([0, 1], [held.default_score, held.score], 25, MUTED, zorder=3)
+    right.set_xticks([0, 1], ["start", "winner"])
+    right.set_xlim(-0.5, 1.5)
+    set_title(right, "Unseen")
+    return figure
+
+
+def _height(rows: int) -> float:
+    return 1.1 + 0.19 * max(rows, 5)
+
+
+def _name_rows(axes: "Axes", names: Sequence[object]) -> None:
+    """From the top down. Where there are too many to read, only some are named."""
+    rows = range(0, len(names), max(1, -(-len(names) // _MOST_ROWS)))
+    axes.set_yticks(rows, [legible(names[row], 32) for row in rows])
+    axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
