@@ -46,7 +46,10 @@ def main() -> None:
     options.add_argument("--compare", type=Path, help="also compare five models on this corpus")
     given = options.parse_args()
     threads = ["--threads", str(given.threads)]
-    tests = ["--test", *(given.data / "eval" / n for n in ("questions-words.txt", "wordsim353.tsv"))]
+    tests = [
+        "--test",
+        *(given.data / "eval" / n for n in ("questions-words.txt", "wordsim353.tsv")),
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         model, page = given.model or Path(scratch, "model.wv"), Path(scratch, "page.html")
         if not given.model:
@@ -57,9 +60,24 @@ def main() -> None:
             command = ["report", model, "-o", page, "--top-words", words, *tests, *threads]
             seconds, megabytes = measure([*WORDVANE, *command])
             size = f"{page.stat().st_size / 1e6:.1f} MB"
-            return [f"{words:,}", f"{seconds:.1f} s", f"{megabytes:.0f} MB", size, *in_browser(page)]
+            return [
+                f"{words:,}",
+                f"{seconds:.1f} s",
+                f"{megabytes:.0f} MB",
+                size,
+                *in_browser(page),
+            ]
 
-        header = ["mapped", "time", "memory", "page", "searched", "opens", "search (worst)", "frame"]
+        header = [
+            "mapped",
+            "time",
+            "memory",
+            "page",
+            "searched",
+            "opens",
+            "search (worst)",
+            "frame",
+        ]
         print_table(header, map(row, given.words))
     if given.compare:
         models = ["--models", "skipgram,cbow,glove,ppmi-svd,lsa"]

@@ -27,5 +27,6 @@ show(
 )
 print("\nThe model is in demo.wv. Try: wordvane neighbors demo.wv freedom\n", flush=True)
 
-wordvane.write_report(model, "demo.html", title="The State of the Union addresses", progress=True)
+title = "The State of the Union addresses"
+wordvane.write_report(model, "demo.html", title=title, word="railroad", progress=True)
 print(f"Open the report in a browser: {Path('demo.html').resolve().as_uri()}")

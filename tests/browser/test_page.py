@@ -55,7 +55,9 @@ def as_shown(answers):
 def settled(page, expression):
     """A value of the first map, once it has been drawn again."""
     wait = "await new Promise((done) => setTimeout(() => requestAnimationFrame(done), 60));"
-    return page.evaluate(f"async () => {{ {wait} const {{ map }} = models[0]; return {expression} }}")
+    return page.evaluate(
+        f"async () => {{ {wait} const {{ map }} = models[0]; return {expression} }}"
+    )
 
 
 def test_neighbours_are_the_librarys_and_awkward_words_stay_text(visit, report, vectors):

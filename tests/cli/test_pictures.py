@@ -39,7 +39,7 @@ def drawn(run, arguments):
 
 
 def test_a_map_of_words_with_their_neighbours_or_clusters(run):
-    texts, _ = drawn(run, "words m.wv A1 b1 --near 2 --title Mine")
+    texts, _ = drawn(run, "words m.wv A1 b1 --near 2 --top-words 20 --title Mine")
     assert {"Mine", "6 words; t-SNE, perplexity 1", "a1", "b1"} <= set(texts)
     texts, _ = drawn(run, "words m.bin --clusters 2 --method pca --labels 0")
     assert sorted("".join(word[0] for word in t.split(", ")) for t in texts[1:]) == ["aaa", "bbb"]

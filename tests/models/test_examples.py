@@ -83,6 +83,11 @@ def test_the_hierarchical_loss_has_codes_and_no_noise():
     assert not any(example.noise for example in found)
 
 
+def test_a_corpus_mapped_from_its_file_gives_the_same(tmp_path):
+    wordvane.Corpus.from_texts([TEXT], min_count=1).save(tmp_path / "dog.wvc")
+    assert wordvane.examples(wordvane.Corpus(tmp_path / "dog.wvc")) == wordvane.examples(TEXT)
+
+
 def test_what_cannot_be_listed_is_refused():
     with pytest.raises(SettingError, match="not for glove"):
         wordvane.examples(TEXT, GloVe())

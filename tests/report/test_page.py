@@ -22,11 +22,12 @@ def write(tmp_path):
 
 
 def test_the_page_holds_the_vectors_and_their_clusters(write, blobs):
-    _, data = write(blobs, top_words=80, search_words=100, clusters=4)
+    _, data = write(blobs, top_words=80, search_words=100, clusters=4, word="b20")
     rows = np.frombuffer(base64.b64decode(data["models"][0]["vectors"]), "<i2").reshape(100, 16)
     cosines = [(u := m / np.linalg.norm(m, axis=1)[:, None]) @ u.T for m in (rows, blobs.matrix)]
     np.testing.assert_allclose(cosines[0], cosines[1][:100, :100], atol=1e-4)
     assert data["words"] == blobs.words[:100] and len(data["models"][0]["points"]) == 160
+    assert data["words"][data["suggestions"][0]] == "b20"
     assert data["clusters"] == data["clusters"][:4] * 20 and len(set(data["clusters"])) == 4
 
 
@@ -76,6 +77,7 @@ def test_mistakes_are_refused_before_any_work(blobs, tmp_path):
         ("page.html", {"clusters": 21}, "from 1 to 20"),
         ("page.html", {"top_words": 10**6}, "100,000"),
         ("page.html", {"top_words": 50, "search_words": 20}, "must cover"),
+        ("page.html", {"search_words": 20, "word": "b20"}, "not among the 20 words"),
     ]:
         with pytest.raises((OutputError, SettingError), match=message):
             wordvane.write_report(tmp_path / "v.html", tmp_path / path, **options)

@@ -187,7 +187,7 @@ def compare(
 
     thread_count(threads)
     if not isinstance(corpus, Corpus):
-        corpus = Corpus(corpus, threads=threads, progress=shown)
+        corpus = Corpus(corpus, threads=threads, cluster=cluster, progress=shown)
         for line in corpus.summary() if shown else ():
             say(line)
     entries, failed, jobs = list[Entry](), dict[str, str](), list(named.items())

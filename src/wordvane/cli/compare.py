@@ -72,7 +72,7 @@ def command(
         raise SettingError("--map-words and --title have no effect without a page; add -o.")
     questions = read_tests(test or ())
     check_top_words(top_words, questions)
-    text = read_aloud(reading, corpus, threads)
+    text = read_aloud(reading, corpus, threads, cluster)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* was not trained")  # the table and the exit say so
         how = {"seed": seed, "threads": threads, "cluster": cluster, "progress": True}

@@ -26,6 +26,7 @@ def command(
     output: Annotated[Path, Parameter(name=["--output", "-o"])],
     test: Tests = None,
     title: Title = None,
+    word: str | None = None,
     top_words: int | None = None,
     search_words: int | None = None,
     clusters: int | None = None,
@@ -41,6 +42,8 @@ def command(
         A vector file in any format. A model's .wv file also gives losses and settings.
     output
         Ending in .html.
+    word
+        The word whose neighbours the page opens with.
     top_words
         Map this many of the commonest words. Default: 5,000.
     search_words
@@ -53,6 +56,7 @@ def command(
         output,
         tests=test or (),
         title=title,
+        word=word,
         top_words=top_words,
         search_words=search_words,
         clusters=clusters,

@@ -72,6 +72,7 @@ def examples(
             f"These examples would hold about {size:,.0f} words, and the most is {MAX_LISTED:,}; "
             "give a shorter text."
         )
+    job = replace(job, ids=np.array(job.ids))  # or the engine would go to a mapped corpus's file
     return _list(job, material.words, settings.predicts_context, epoch - 1)
 
 

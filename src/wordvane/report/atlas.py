@@ -14,14 +14,14 @@ from wordvane.report.style import COLORS, MUTED, legible
 from wordvane.threads import thread_count
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import whole
-from wordvane.vectors.keys import Key
+from wordvane.vectors.keys import Key, shown
 from wordvane.vectors.search import unit
 
 MAX_MAPPED, MAX_NUMBERS = 100_000, 50_000_000
 
 _USUAL_NUMBERS, _USUAL_SEARCHED = 2_400_000, 50_000  # which make a page of about 7 MB
 _USUAL_CLUSTERS, _WORDS_FOR_A_CLUSTER, _TYPICAL = 12, 15, 6
-_ANALOGIES = (("man", "king", "woman"), ("he", "his", "she"))
+_ANALOGIES = (("he", "his", "she"), ("man", "king", "woman"))  # the first works on less text
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class View(NamedTuple):
 class Atlas:
     """The words that all models share, in the first one's order. The first `mapped` are drawn."""
 
-    def __init__(self, models: dict[str, Vectors], choices: Choices) -> None:
+    def __init__(self, models: dict[str, Vectors], choices: Choices, word: Key | None) -> None:
         first, *others = models.values()
         shared, dims = first.words, sum(vectors.dim for vectors in models.values())
         for other in others:
@@ -87,6 +87,7 @@ class Atlas:
                 "these words; lower --top-words or --search-words."
             )
         rows = [first.get_index(word) for word in self.words]
+        self.opening = [] if word is None else [self._row(first.words[first.get_index(word)])]
         self.counts = None if first.counts is None else first.counts[rows]
         for vectors in models.values():
             vectors._check_numbers()
@@ -100,6 +101,14 @@ class Atlas:
             points = _turned(points, self.views[0].points) if self.views else points
             points = points - (points.min(axis=0) + points.max(axis=0)) / 2
             self.views.append(View(name, caption, points / (abs(points).max() or 1), units))
+
+    def _row(self, word: Key) -> int:
+        if word not in self.words:
+            raise SettingError(
+                f"{shown(word)} is not among the {len(self.words):,} words that the page searches; "
+                "choose a commoner one, or raise --search-words."
+            )
+        return self.words.index(word)
 
     def describe(self, count: int) -> str:
         """The first so many words, for a sentence."""
@@ -118,14 +127,14 @@ class Atlas:
         return {
             "words": words,
             "labels": {
-                i: shown for i, word in enumerate(words) if (shown := legible(word)) != word
+                i: label for i, word in enumerate(words) if (label := legible(word)) != word
             },
             "counts": None if self.counts is None else self.counts.tolist(),
             "searched": self.describe(len(words)),
             "clusters": np.where(self.labels < 0, len(self.clusters), self.labels).tolist(),
             "colors": [*COLORS[: len(self.clusters)], MUTED],
             "order": list(dict.fromkeys(order)),
-            "suggestions": [rows[0] for rows in typical[1:5] or typical],
+            "suggestions": [*self.opening, *(rows[0] for rows in typical[::-1])][:4],
             "analogy": next((three for three in _ANALOGIES if set(three) <= set(words)), ()),
             "models": [
                 {

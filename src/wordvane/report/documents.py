@@ -69,6 +69,8 @@ def plot_documents(
     flat = flatten(matrix[drawn], method, seed=seed, threads=threads)
     most = len(drawn) * (len(drawn) <= _ALL_NAMED) if most is None else most
     axes = new_figure(size=(9.5 if colored else 8, 6.5))[1] if axes is None else axes
-    draw_map(axes, flat, [texts.names[i] for i in drawn.tolist()], colored, most, "documents", classes)
+    draw_map(
+        axes, flat, [texts.names[i] for i in drawn.tolist()], colored, most, "documents", classes
+    )
     set_title(axes, title)
     return figure_of(axes)

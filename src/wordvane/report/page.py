@@ -30,6 +30,7 @@ from wordvane.report.figures import new_figure, render
 from wordvane.report.maps import vectors_of
 from wordvane.report.style import COLORS, INK, MUTED, RULE, legible
 from wordvane.vectors import Vectors, load
+from wordvane.vectors.keys import Key
 from wordvane.vectors.table import _Cells
 
 USUAL_WORDS, USUAL_WORDS_COMPARED = 5000, 2000
@@ -44,6 +45,7 @@ def write_report(
     *,
     tests: Test | Iterable[Test] = (),
     title: str | None = None,
+    word: Key | None = None,
     top_words: int | None = None,
     search_words: int | None = None,
     clusters: int | None = None,
@@ -59,6 +61,7 @@ def write_report(
     Args:
         source: A model, vectors or a vector file; or what `compare` gave, for maps side by side.
         tests: Files or standard sets to score on, as for `evaluate`.
+        word: Whose neighbours the page opens with. Default: one typical of a cluster.
         top_words: How many of the commonest words are mapped. Default: 5,000; 2,000 side by side.
         search_words: How many the search knows. Default: as many as make a page of about 7 MB.
         clusters: How many colours, up to 20. Default: 12, or fewer for a few words.
@@ -85,7 +88,7 @@ def write_report(
     if wanted(progress):
         count = min(top_words, *(len(vectors_of(model)) for model in models.values()))
         say(f"Mapping {count:,} words{f' for each of {len(models)} models' * (len(models) > 1)}.")
-    atlas = Atlas({name: vectors_of(model) for name, model in models.items()}, choices)
+    atlas = Atlas({name: vectors_of(model) for name, model in models.items()}, choices, word)
     content |= {"title": legible(title, 200)} if title else {}
     content |= {"method": choices.method, "curves": _curves(models)}
     page = _fill(template, atlas, content)
