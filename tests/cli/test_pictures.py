@@ -67,7 +67,8 @@ def test_a_report_of_any_vector_file(run):
 
 
 def test_compare_reads_once_and_prints_one_table(run):
-    arguments = "compare text.txt --models skipgram,cbow:dim=6 --dim 8 --test pairs.csv".split()
+    arguments = ["compare", "text.txt", "--models", "skipgram,cbow:dim=6", "--dim", 8]
+    arguments += ["--test", "pairs.csv"]
     result = run(*arguments, "-o", "both.html")
     rows = [line.split() for line in result.out.splitlines()]
     assert rows[0] == ["model", "words", "dim", "epochs", "seconds", "pairs.csv"]

@@ -40,7 +40,7 @@ def test_drawn_and_thinned_pairs_are_those_in_the_trainers_buckets():
     settings = StructuredSkipGram(dim=8, window=3, reach="drawn", sample=0.01)
     job, words = job_for(lines, settings, seed=7)
     square, trained = Square(job, 1), Counter()
-    buckets, word_of = square._working[0], np.argsort(job.blocks.row_of)
+    buckets, word_of = square._working._buckets, np.argsort(job.blocks.row_of)
     for index in range(square.rounds):
         square.run(1, index, index + 1, lambda _: None)
         for pairs, starts in zip(buckets.pairs, buckets.starts, strict=True):

@@ -192,7 +192,7 @@ def compare(
             say(line)
     entries, failed, jobs = list[Entry](), dict[str, str](), list(named.items())
     shared = corpus, seed, shown and cluster is None
-    results = spread(_train, shared, jobs, threads=threads, cluster=cluster)
+    results: Iterable[Entry | str] = spread(_train, shared, jobs, threads=threads, cluster=cluster)
     for name, result in zip(named, results, strict=True):
         if isinstance(result, Entry):
             entries.append(result)

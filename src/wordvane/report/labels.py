@@ -16,6 +16,7 @@ from matplotlib.transforms import IdentityTransform
 
 _SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 _NEAR, _FAR = (3.5,), (3.5, 11, 20, 31, 44)  # points between a dot and its label
+_PADDING, _DOT = np.array([1.2, 0.3]), 2.2
 _TRIES_FOR_A_LABEL = 4
 
 
@@ -46,7 +47,7 @@ class Labels(Artist):
         self.shown, self.boxes = [], np.empty((0, 4))
         for i in self._candidates(dots, frame):
             text.set_text(legible(self._names[i], 30))
-            half = np.divide(text.get_window_extent(renderer).size, 2) + (1.2 * point, 0.3 * point)
+            half = np.divide(text.get_window_extent(renderer).size, 2) + point * _PADDING
             gaps = np.repeat(_FAR if every else _NEAR, len(_SIDES))[:, None] * point
             sides = np.resize(_SIDES, (len(gaps), 2))
             anchors = dots[i] + sides / np.hypot(*sides.T)[:, None] * gaps
@@ -56,8 +57,10 @@ class Labels(Artist):
             if not free.any():
                 continue
             cost = gaps[:, 0] / point
-            if every:  # a hidden dot would leave its own label pointing at nothing
-                cost += 25 * _overlaps(boxes, np.hstack([dots - 1.5 * point, dots + 1.5 * point]))
+            if every:  # a label that hides another dot, or a line through one, would mislead
+                others = np.delete(np.hstack([dots - _DOT * point, dots + _DOT * point]), i, 0)
+                lines = np.hstack([np.minimum(dots[i], anchors), np.maximum(dots[i], anchors)])
+                cost += 25 * (_overlaps(boxes, others) + _overlaps(lines, others))
             best = np.where(free, cost, np.inf).argmin()
             if best >= len(_SIDES):
                 line = Line2D(*np.c_[dots[i], anchors[best]], color=MUTED, linewidth=0.4)
