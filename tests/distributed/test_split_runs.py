@@ -43,10 +43,10 @@ def before_stages(monkeypatch, act):
     """Call `act(trainer, number)` before each stage is ordered."""
     order, seen = relay.Relay._order, []
 
-    def watched(trainer, stage):
+    def watched(trainer, stage, *more):
         seen.append(stage)
         act(trainer, len(seen))
-        return order(trainer, stage)
+        return order(trainer, stage, *more)
 
     monkeypatch.setattr(relay.Relay, "_order", watched)
 

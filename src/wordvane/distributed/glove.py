@@ -44,7 +44,7 @@ class SplitGloVe(Relay, GloVeTrainer):
         for shift, together in groupby(self._steps(epoch, first, end), lambda step: step // size):
             steps = [int(step) for step in together]
             first += len(steps)
-            yield Stage(int(shift), steps, False, first)
+            yield Stage(int(shift), steps, first)
 
 
 @dataclass
@@ -60,9 +60,6 @@ class GloVeShare:
         self._members = min(cores, self.part[1])
         empty = Side(*np.empty((2, 0, 0), np.float32))
         self._run([], Net(empty, empty, self.growth, np.empty((0, 0))))  # compiles
-
-    def prepare(self, order: list[int]) -> None:
-        """The cells are sorted once, beforehand."""
 
     def train(self, order: list[int], tables: dict[str, Rows], group: int) -> None:
         whole = {name: rows.in_place() for name, rows in tables.items()}

@@ -14,6 +14,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -39,7 +40,6 @@ class Table(NamedTuple):
 class Stage(NamedTuple):
     shift: int
     order: Any  # for `Share.train`
-    prepare: bool  # it goes to `Share.prepare` first
     reached: float  # the round, once the stage is done
 
 
@@ -149,30 +149,33 @@ class Relay(ABC):
         )
 
     def _play(self, end: int, watch: Callable[[float], object]) -> None:
+        """A worker does its tasks in order, and Ray brings it the rows that one needs."""
+        names = [name for name, table in self._tables.items() if table.travels]
+        stages = self._stages(self._epoch, self._reached, end, self._size)
         ordered: deque[tuple[list[Any], float]] = deque()
-
-        def wait(until: int) -> None:
-            while len(ordered) > until:
-                tasks, reached = ordered.popleft()
-                fetch(tasks)
+        given: list[Any] = []
+        for stage, following in pairwise(chain(stages, [None])):
+            if not given and stage.shift != self._shift:
+                given = [worker.give.remote(names) for worker in self._workers]
+            leaving = names if following and following.shift != stage.shift else []
+            given, done = self._order(stage, given, leaving)
+            ordered.append((done, stage.reached))
+            while len(ordered) > (_STAGES_AHEAD if following else 0):
+                done, reached = ordered.popleft()
+                fetch(done)
                 watch(reached)
-
-        for stage in self._stages(self._epoch, self._reached, end, self._size):
-            ordered.append((self._order(stage), stage.reached))
-            wait(_STAGES_AHEAD)
-        wait(0)
         self._reached = end
 
-    def _order(self, stage: Stage) -> list[Any]:
-        """A worker does its tasks in order, and Ray brings it the rows that one needs."""
-        workers, swap, self._shift = self._workers, stage.shift ^ self._shift, stage.shift
-        names = [name for name, table in self._tables.items() if table.travels]
-        given: list[Any] = [worker.give.remote(names) if swap else {} for worker in workers]
-        tasks = [worker.prepare.remote(stage.order) for worker in workers if stage.prepare]
-        return tasks + [
-            worker.train.remote(stage.order, w ^ stage.shift, given[w ^ swap])
-            for w, worker in enumerate(workers)
+    def _order(self, stage: Stage, given: list[Any], leaving: list[str]) -> tuple[list[Any], ...]:
+        """What each worker will give up after the stage, and its word that it is done."""
+        swap, self._shift = stage.shift ^ self._shift, stage.shift
+        results = [
+            worker.train.remote(
+                stage.order, w ^ stage.shift, given[w ^ swap] if swap else {}, leaving
+            )
+            for w, worker in enumerate(self._workers)
         ]
+        return tuple(map(list, zip(*results, strict=True)))
 
     def _copy(self) -> None:
         began = time.monotonic()

@@ -59,7 +59,7 @@ class SplitSquare(Relay, Square):
             mask, span = round_key(key, index) % blocks, self._span(epoch, index, index + 1)
             for step in range(0, blocks, size):
                 reached = index + (step + size) / blocks
-                yield Stage((step ^ mask) // size, Order(epoch, span, step), step == 0, reached)
+                yield Stage((step ^ mask) // size, Order(epoch, span, step), reached)
 
 
 @dataclass
@@ -75,12 +75,9 @@ class SquareShare:
         self.output = self.output._replace(alias=placed(self.output.alias, np.uint32))
         self._text, self._cores = square_text(self.job), cores
         self._workshop = Workshop(self.job, self._text, cores, self.size)
-        self.prepare(Order(0, Span(0, 0, 0.0, 0.0, 0), 0))  # compiles
-
-    def prepare(self, order: Order) -> None:
         sharing, tally = np.empty((0, 0), np.uint8), np.empty((0, 0))
         net = Net(Input(_NO_TABLE, self.pace), self.output, sharing, tally)
-        self._run(order, Part(True, 0, 0, 0), net, self._cores)
+        self._run(Order(0, Span(0, 0, 0.0, 0.0, 0), 0), 0, net)  # compiles
 
     def train(self, order: Order, tables: dict[str, Rows], group: int) -> None:
         self._workshop.rest_on(tables["inputs"].first, tables["outputs"].first)
@@ -88,10 +85,12 @@ class SquareShare:
         output = self.output._replace(table=whole["outputs"])
         net = Net(Input(whole["inputs"], self.pace), output, whole["sharing"], whole["tally"])
         block = (self.worker if self.job.by_position else group) * self.size
-        self._run(order, Part(False, block, order.step, self.size), net, self.size)
+        self._run(order, block, net)
 
-    def _run(self, order: Order, part: Part, net: Net, most: int) -> None:
-        text, members = self._text.for_epoch(self.job.seed, order.epoch), min(self._cores, most)
+    def _run(self, order: Order, block: int, net: Net) -> None:
+        text = self._text.for_epoch(self.job.seed, order.epoch)
+        part = Part(order.step == 0, block, order.step, self.size)
+        members = self._cores if part.sort else min(self._cores, self.size)
         run_team(
             lambda board, k: self._workshop.work(board, (k, members), text, order.span, part, net),
             members,

@@ -34,9 +34,6 @@ class Share(Protocol):
     def open(self, examples: dict[str, np.ndarray], cores: int) -> None:
         """Get ready, once on the worker."""
 
-    def prepare(self, order: Any) -> None:
-        """Do what needs no table."""
-
     def train(self, order: Any, tables: dict[str, Rows], group: int) -> None:
         """Train on one's own group of blocks and the visiting `group`."""
 
@@ -67,9 +64,11 @@ class Worker:
     def give(self, names: list[str]) -> dict[str, Rows]:
         return {name: self._tables[name] for name in names}
 
-    def prepare(self, order: Any) -> None:
-        self._share.prepare(order)
-
-    def train(self, order: Any, group: int, arriving: dict[str, Rows]) -> None:
+    @ray.method(num_returns=2)
+    def train(
+        self, order: Any, group: int, arriving: dict[str, Rows], leaving: list[str]
+    ) -> tuple[dict[str, Rows], None]:
+        """The second result tells that the stage is done, without the rows being fetched."""
         self.take(arriving)
         self._share.train(order, self._tables, group)
+        return self.give(leaving), None
