@@ -11,6 +11,7 @@ from unittest.mock import patch
 import numpy as np
 import ray
 from harness import parser, print_table, unpack
+from ray import cloudpickle
 
 import wordvane
 from wordvane.distributed import disconnect
@@ -22,10 +23,12 @@ from wordvane.models.descent import Descent
 from wordvane.models.material import Material
 from wordvane.models.word2vec.fit import make_job
 
+TRADES = 40
+SMALL = 2**17  # bytes; Ray puts less than 100 kB into its messages, and not into the object store
 MODELS = {
     "skipgram": wordvane.SkipGram(epochs=4),
     "structured-skipgram": wordvane.StructuredSkipGram(epochs=2),
-    "glove": wordvane.GloVe(epochs=5),
+    "glove": wordvane.GloVe(epochs=4),
 }
 
 
@@ -77,16 +80,29 @@ def median_seconds(work: Callable[[int], object], times: int) -> float:
     return statistics.median(np.diff(marks))
 
 
-def handover_seconds(address: str, size: int) -> float:
-    """For two nodes to trade `size` bytes each way."""
+def transport_seconds(address: str, size: int) -> tuple[float, float, float]:
+    """What a handover between two nodes takes at least, and for each byte; and the processor time
+    that ordering one task takes here."""
     workers = [Worker.options(**place.options(1)).remote() for place in find_places(address, 1)]
-    ray.get([w.take.remote({"rows": Rows(0, np.ones(size, np.uint8))}) for w in workers])
 
-    def trade(_: int) -> None:
+    def trades(size: int) -> tuple[float, float]:
+        ray.get([w.take.remote({"rows": Rows(0, np.ones(size, np.uint8))}) for w in workers])
         given = [worker.give.remote(["rows"]) for worker in workers]
-        ray.get([w.take.remote(rows) for w, rows in zip(workers, given[::-1], strict=True)])
+        began, used = time.perf_counter(), time.process_time()
+        for _ in range(TRADES):
+            pairs = zip(workers, given[::-1], strict=True)
+            given, done = zip(*(w.train.remote(0, 0, g, ["rows"]) for w, g in pairs), strict=True)
+        ray.get(list(done))
+        return (time.perf_counter() - began) / TRADES, (time.process_time() - used) / TRADES / 2
 
-    return median_seconds(trade, 40)
+    ray.get([worker.open.remote(cloudpickle.dumps(IdleShare()), 1) for worker in workers])
+    trades(size)
+    (small, order), (large, _) = trades(SMALL), trades(size)
+    return small, (large - small) / (size - SMALL), order
+
+
+class IdleShare:
+    open = train = staticmethod(lambda *_: None)
 
 
 def project(corpus) -> None:
@@ -101,13 +117,12 @@ def project(corpus) -> None:
     square._whole = Part(True, 0, 0, 0)
     sort = median_seconds(one_round, min(12, square.rounds))
     with nodes(1, 1) as address:
-        # Ray puts anything under 100 kB into its messages, and not into the object store.
-        small, large = (handover_seconds(address, size) for size in (2**17, table // 2))
-    copy = (large - small) / (table // 2 - 2**17)
+        small, copy, order = transport_seconds(address, table // 2)
     print(
         f"\nA round, of {square.rounds} in an epoch, on one core: {sort * 1e3:.0f} ms to sort and "
         f"{(whole - sort) * 1e3:.0f} ms to train; {blocks} blocks; {table / 1e6:.1f} MB of outputs."
-        f"\nA handover: {small * 1e3:.1f} ms, and {copy * 1e9:.2f} ms for each MB.\n"
+        f"\nA handover: {small * 1e3:.1f} ms, and {copy * 1e9:.2f} ms for each MB. "
+        f"Ordering a task: {order * 1e3:.2f} ms.\n"
     )
     rows = []
     for cores in (2, 16):
@@ -116,7 +131,8 @@ def project(corpus) -> None:
             handovers = machines - 1 / machines
             for gigabits in (10, 100):
                 share = handovers * table / machines
-                parts = work, handovers * small, share * copy, share * 8e-9 / gigabits
+                waiting = max(handovers * small, machines**2 * order)
+                parts = work, waiting, share * copy, share * 8e-9 / gigabits
                 shown = [f"{seconds * 1e3:.0f}" for seconds in (*parts, sum(parts))]
                 rows.append(
                     [machines, cores, gigabits, *shown, f"{whole / cores / sum(parts):.2f}"]
