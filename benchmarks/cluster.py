@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -23,6 +24,7 @@ from wordvane.models.descent import Descent
 from wordvane.models.material import Material
 from wordvane.models.word2vec.fit import make_job
 
+CORES = 2  # of a machine in the projection
 TRADES = 40
 SMALL = 2**17  # bytes; Ray puts less than 100 kB into its messages, and not into the object store
 MODELS = {
@@ -118,26 +120,31 @@ def project(corpus) -> None:
     sort = median_seconds(one_round, min(12, square.rounds))
     with nodes(1, 1) as address:
         small, copy, order = transport_seconds(address, table // 2)
+    glove = epoch_seconds(corpus, wordvane.GloVe(epochs=2), threads=1)[0]
     print(
-        f"\nA round, of {square.rounds} in an epoch, on one core: {sort * 1e3:.0f} ms to sort and "
-        f"{(whole - sort) * 1e3:.0f} ms to train; {blocks} blocks; {table / 1e6:.1f} MB of outputs."
-        f"\nA handover: {small * 1e3:.1f} ms, and {copy * 1e9:.2f} ms for each MB. "
-        f"Ordering a task: {order * 1e3:.2f} ms.\n"
+        f"\nOn one core, a round of skip-gram ({square.rounds} in an epoch) takes "
+        f"{sort * 1e3:.0f} ms to sort and {(whole - sort) * 1e3:.0f} ms to train, and an epoch of "
+        f"GloVe {glove * 1e3:.0f} ms. A table has {blocks} blocks and {table / 1e6:.1f} MB. "
+        f"A handover takes {small * 1e3:.1f} ms and {copy * 1e9:.2f} ms for each MB, and "
+        f"ordering a task {order * 1e3:.2f} ms.\n"
     )
+    # What each worker repeats, what they divide, and the tables that are copied back.
+    squares = {"skipgram": (sort, whole - sort, 2 / square.rounds), "glove": (0, glove, 2)}
     rows = []
-    for cores in (2, 16):
-        for machines in (8, 32):
-            work = sort / cores + (whole - sort) / min(machines * cores, blocks)
-            handovers = machines - 1 / machines
-            for gigabits in (10, 100):
-                share = handovers * table / machines
-                waiting = max(handovers * small, machines**2 * order)
-                parts = work, waiting, share * copy, share * 8e-9 / gigabits
-                shown = [f"{seconds * 1e3:.0f}" for seconds in (*parts, sum(parts))]
-                rows.append(
-                    [machines, cores, gigabits, *shown, f"{whole / cores / sum(parts):.2f}"]
-                )
-    header = "machines", "cores each", "Gbit/s", "work", "waiting", "copying", "link", "round, ms"
+    for name, machines, gigabits in product(squares, (8, 32), (10, 100)):
+        repeated, divided, copied = squares[name]
+        handovers = machines - 1 / machines
+        size = table * (handovers / machines + copied)
+        parts = (
+            repeated / CORES + divided / min(machines * CORES, blocks),
+            max(handovers * small, machines**2 * order),
+            size * copy,
+            size * 8e-9 / gigabits,
+        )
+        shown = [f"{seconds * 1e3:,.0f}" for seconds in (*parts, sum(parts))]
+        speed = (repeated + divided) / CORES / sum(parts)
+        rows.append([name, machines, gigabits, *shown, f"{speed:.2f}"])
+    header = "model", "machines", "Gbit/s", "work", "orders", "copying", "link", "all, ms"
     print_table([*header, "times one machine"], rows)
 
 

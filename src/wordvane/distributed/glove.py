@@ -9,7 +9,7 @@ import numpy as np
 from wordvane.distributed.relay import Relay, Stage, Table
 from wordvane.distributed.worker import Rows
 from wordvane.engine.blocks import Blocks
-from wordvane.engine.cells import Cells
+from wordvane.engine.cells import GROUP, Cells
 from wordvane.engine.glove import GloVeTrainer, Net, Side, run_steps
 
 
@@ -29,6 +29,7 @@ class SplitGloVe(Relay, GloVeTrainer):
             name: Table(values, by_block if name == "tally" else blocks.first, "context" in name)
             for name, values in GloVeTrainer.state(self).items()
         }
+        self._examples_in_a_square = GROUP * len(cells.rows)
         self._split(tables, cluster, cores, say)
 
     def _share(self, worker: int, size: int) -> "GloVeShare":

@@ -8,6 +8,7 @@ This process keeps the tables as they were at a recent round. If a worker is los
 from those. It may be smaller, which changes no bit.
 """
 
+import math
 import pickle
 import time
 import warnings
@@ -29,6 +30,9 @@ SECONDS_BETWEEN_COPIES = 15.0
 _WORK_FOR_A_COPY = 30  # copying takes a thirtieth of the time at most
 _MOST_LOSSES = 5  # in a row, with no copy between them
 _STAGES_AHEAD = 4  # that the workers know of, so that none waits for orders
+# W workers take the square in W² tasks, each of which costs Ray a millisecond or two. So beyond a
+# few workers, there are only as many as leave each task this many examples.
+_FEW_WORKERS, _EXAMPLES_IN_A_TASK = 4, 200_000
 
 
 class Table(NamedTuple):
@@ -50,6 +54,7 @@ class Relay(ABC):
     """
 
     rounds: int
+    _examples_in_a_square: float
 
     def _split(
         self, tables: dict[str, Table], cluster: str, cores: int | None, say: Callable[[str], None]
@@ -110,7 +115,8 @@ class Relay(ABC):
 
     def _hire(self) -> None:
         places = find_places(self._cluster, self._cores)
-        count = 1 << min(len(places), self._blocks).bit_length() - 1
+        most = max(_FEW_WORKERS, math.isqrt(int(self._examples_in_a_square / _EXAMPLES_IN_A_TASK)))
+        count = 1 << min(len(places), self._blocks, most).bit_length() - 1
         places, self._size, self._shift = places[:count], self._blocks // count, 0
         cores = min(places[-1].cores, self._blocks)  # the slowest sets the pace
         self._say(f"Workers: {count}, with {cores} {'core' if cores == 1 else 'cores'} each.")

@@ -42,6 +42,7 @@ class SplitSquare(Relay, Square):
             "tally": Table(self.tally, np.arange(len(first)), not by_position),
             "sharing": Table(self.extras["sharing"], first, by_position),
         }
+        self._examples_in_a_square = job.traffic.sum() * job.mean_contexts / self.rounds
         self._split(tables, cluster, cores, say)
 
     def _share(self, worker: int, size: int) -> "SquareShare":
