@@ -15,7 +15,7 @@ from harness import parser, print_table, unpack
 from ray import cloudpickle
 
 import wordvane
-from wordvane.distributed import disconnect
+from wordvane.distributed import connection
 from wordvane.distributed.local import LocalCluster
 from wordvane.distributed.machines import find_places
 from wordvane.distributed.worker import Rows, Worker
@@ -41,7 +41,6 @@ def nodes(*cores: int) -> Iterator[str]:
         with patch.dict("os.environ", local.credentials):
             yield local.address
     finally:
-        disconnect()
         local.stop()
 
 
@@ -82,10 +81,10 @@ def median_seconds(work: Callable[[int], object], times: int) -> float:
     return statistics.median(np.diff(marks))
 
 
-def transport_seconds(address: str, size: int) -> tuple[float, float, float]:
+def transport_seconds(size: int) -> tuple[float, float, float]:
     """What a handover between two nodes takes at least, and for each byte; and the processor time
     that ordering one task takes here."""
-    workers = [Worker.options(**place.options(1)).remote() for place in find_places(address, 1)]
+    workers = [Worker.options(**place.options(1)).remote() for place in find_places(1)]
 
     def trades(size: int) -> tuple[float, float]:
         ray.get([w.take.remote({"rows": Rows(0, np.ones(size, np.uint8))}) for w in workers])
@@ -118,8 +117,8 @@ def project(corpus) -> None:
     whole = median_seconds(one_round, min(12, square.rounds))
     square._whole = Part(True, 0, 0, 0)
     sort = median_seconds(one_round, min(12, square.rounds))
-    with nodes(1, 1) as address:
-        small, copy, order = transport_seconds(address, table // 2)
+    with nodes(1, 1) as address, connection(address):
+        small, copy, order = transport_seconds(table // 2)
     glove = epoch_seconds(corpus, wordvane.GloVe(epochs=2), threads=1)[0]
     print(
         f"\nOn one core, a round of skip-gram ({square.rounds} in an epoch) takes "

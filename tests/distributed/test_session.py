@@ -15,7 +15,7 @@ import pytest
 import ray
 
 import wordvane
-from wordvane.distributed import check_cluster, disconnect, session
+from wordvane.distributed import connection, disconnect, session
 from wordvane.errors import SettingError
 from wordvane.spread import spread
 
@@ -30,6 +30,11 @@ sys.stdin.read()
 
 def node_of_a_task(cluster):
     return next(spread(lambda *_: ray.get_runtime_context().get_node_id(), 0, [0], cluster=cluster))
+
+
+def check_cluster(cluster):
+    with connection(cluster):
+        pass
 
 
 def is_loopback(address):
@@ -101,9 +106,12 @@ def test_what_is_no_address_is_refused(address):
 
 def test_a_token_is_needed_and_a_users_own_session_is_left_alone(start_cluster, monkeypatch):
     address = start_cluster(1).address
-    with monkeypatch.context() as wrong, pytest.raises(SettingError, match="another token"):
+    with monkeypatch.context() as wrong, pytest.raises(SettingError, match="missing or wrong"):
         wrong.setenv("RAY_AUTH_TOKEN", "0" * 64)
         check_cluster(address)
+
+    node_of_a_task(address)
+    assert not ray.is_initialized(), "Ray would end this process along with the cluster"
 
     session.reset_auth_token_state()
     with patch.object(session.ray_constants, "ENABLE_RAY_CLUSTER", False):

@@ -12,14 +12,16 @@ import pytest
 import ray
 
 import wordvane
-from wordvane.distributed import machines
+from wordvane.distributed import connection, machines
 from wordvane.errors import InputError, SettingError, TrainingError, WordvaneWarning
 from wordvane.spread import spread
 
 
 @pytest.fixture(scope="module")
 def cluster(start_cluster):
-    return start_cluster(1, 1).address
+    address = start_cluster(1, 1).address
+    with connection(address):
+        yield address
 
 
 def test_results_come_in_order_from_both_nodes(cluster):
@@ -90,7 +92,7 @@ def test_what_cannot_reach_a_worker_is_named(cluster, monkeypatch):
     ],
 )
 def test_another_build_is_refused_before_reading(cluster, monkeypatch, name, ours, message):
-    machines.check_cluster(cluster)
+    machines.check_machines()
     monkeypatch.setattr(name, ours)
     with pytest.raises(SettingError, match=message):  # by the task, as on a node that has just come
         list(spread(print, None, [0], cluster=cluster))

@@ -70,9 +70,10 @@ def _command_for(kind: type[Settings]) -> Callable[..., None]:
             start=start and load_start(start),
             freeze=freeze,
         )
-        text = reading.read(list(corpus), threads=threads, cluster=cluster)
-        formats.check_keys(text.words, format)
-        model = fit(text, settings, run)
+        with run.connected():
+            text = reading.read(list(corpus), threads=threads, cluster=cluster)
+            formats.check_keys(text.words, format)
+            model = fit(text, settings, run)
         if format == "wv":
             model.save(output)
         else:

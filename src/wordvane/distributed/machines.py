@@ -9,8 +9,7 @@ from ray._private.state import available_resources_per_node
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 import wordvane
-from wordvane.distributed.session import connect
-from wordvane.errors import SettingError
+from wordvane.errors import SettingError, TrainingError
 from wordvane.progress import say
 
 # A process or machine is gone, as opposed to a fault in what it ran.
@@ -41,11 +40,10 @@ class Place(NamedTuple):
 _checked: set[str] = set()
 
 
-def check_cluster(cluster: str) -> None:
-    """Connect, and refuse a cluster on which a result would differ from this machine's."""
-    connect(cluster)
+def check_machines() -> None:
+    """Refuse a cluster on which a result would differ from this machine's."""
     if not (nodes := _nodes()):
-        raise SettingError(f"The Ray cluster at {cluster} has no cores; start its workers first.")
+        raise SettingError("The Ray cluster has no cores; start its workers first.")
     ask = ray.remote(_describer())
     new = [node for node in nodes if node not in _checked]
     for node, answer in [(n, ask.options(**Place(n, 0).options(0)).remote()) for n in new]:
@@ -56,12 +54,12 @@ def check_cluster(cluster: str) -> None:
         _checked.add(node)
 
 
-def find_places(cluster: str, threads: int | None) -> list[Place]:
+def find_places(threads: int | None) -> list[Place]:
     """A worker for each machine, with its free cores up to `threads`; the largest first.
 
     A cluster of one machine gets two workers.
     """
-    check_cluster(cluster)
+    check_machines()
     deadline = time.monotonic() + _SECONDS_TO_SETTLE
     while True:
         whole = {node: int(facts["Resources"]["CPU"]) for node, facts in _nodes().items()}
@@ -88,6 +86,11 @@ def fetch(references: Any) -> Any:
         while isinstance(cause, ray.exceptions.RayTaskError):
             cause = cause.cause
         raise cause from error
+
+
+def lost_too_often(error: BaseException) -> TrainingError:
+    cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+    return TrainingError(f"Workers died again and again ({cause}); check their memory.")
 
 
 def _nodes() -> dict[str, dict[str, Any]]:

@@ -15,15 +15,17 @@ import warnings
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import ray
 
-from wordvane.distributed.machines import LOSSES, fetch, find_places
+from wordvane.distributed.machines import LOSSES, fetch, find_places, lost_too_often
+from wordvane.distributed.session import connection
 from wordvane.distributed.worker import Rows, Share, Worker
-from wordvane.errors import TrainingError, WordvaneWarning
+from wordvane.errors import WordvaneWarning
 from wordvane.mapped import pieces
 
 SECONDS_BETWEEN_COPIES = 15.0
@@ -50,7 +52,8 @@ class Stage(NamedTuple):
 class Relay(ABC):
     """Goes before a trainer among the bases of a class, and moves its `run` to the workers.
 
-    The trainer's own arrays are up to date at the end of an epoch, and after `state`.
+    It runs within a `with` block. The trainer's own arrays are up to date at the end of an epoch,
+    and after `state`.
     """
 
     rounds: int
@@ -88,10 +91,13 @@ class Relay(ABC):
         return {name: table.values for name, table in self._tables.items()}
 
     def __enter__(self) -> Self:
+        self._undo = ExitStack()
+        self._undo.enter_context(connection(self._cluster))
+        self._undo.callback(self._dismiss)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._dismiss()
+        self._undo.close()
 
     def _reach(self, end: int, copy: bool, watch: Callable[[float], object]) -> None:
         while True:
@@ -106,15 +112,13 @@ class Relay(ABC):
                 self._dismiss()
                 self._reached, self._losses = self._copied, self._losses + 1
                 if self._losses == _MOST_LOSSES:
-                    raise TrainingError(
-                        "Workers died again and again, perhaps for want of memory; see Ray's logs."
-                    ) from error
+                    raise lost_too_often(error) from error
                 done = self._copied / self.rounds
                 message = f"A worker was lost; going on from {done:.0%} of epoch {self._epoch + 1}."
                 warnings.warn(message, WordvaneWarning, stacklevel=1)
 
     def _hire(self) -> None:
-        places = find_places(self._cluster, self._cores)
+        places = find_places(self._cores)
         most = max(_FEW_WORKERS, math.isqrt(int(self._examples_in_a_square / _EXAMPLES_IN_A_TASK)))
         count = 1 << min(len(places), self._blocks, most).bit_length() - 1
         places, self._size, self._shift = places[:count], self._blocks // count, 0

@@ -31,31 +31,55 @@ class _Ours:
 
 
 _ours: _Ours | None = None
+_users = 0
 _lock = threading.RLock()
 
 
-def connect(cluster: str) -> None:
+@contextlib.contextmanager
+def connection(cluster: str) -> Iterator[None]:
+    """Be connected within the block. Calls inside it need not each connect and start workers anew.
+
+    Ray ends a process whose cluster goes down, so the last block to end leaves the cluster, unless
+    that is our own local one.
+    """
+    global _users
+    with _lock:
+        _connect(cluster)
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users and _ours and _ours.cluster != "local":
+                disconnect()
+
+
+def _connect(cluster: str) -> None:
     global _ours
     if not isinstance(cluster, str) or not (cluster in ("local", "auto") or _parts(cluster)):
         raise SettingError(
             f"cluster must be local, auto or a Ray head's HOST:PORT, not {cluster!r}; "
             "run wordvane on one of the cluster's machines."
         )
-    with _lock:
-        if (session := _session()) is not None:
-            mine = _ours is not None and _ours.session == session
-            if _is_connected_to(cluster) or (_ours and mine and _ours.cluster == cluster):
-                return
-            if not mine:
-                raise SettingError(
-                    f"This process is already connected to the Ray cluster at {session[0]}; "
-                    "pass cluster='auto' to use that, or call ray.shutdown() first."
-                )
-        disconnect()
-        with contextlib.ExitStack() as undo:
-            address = _start_local(undo) if cluster == "local" else cluster
+    if (session := _session()) is not None:
+        mine = _ours.cluster if _ours and _ours.session == session else None
+        if cluster in (mine, session[0]) or (not mine and _is_meant_by(cluster)):
+            return
+        if _users or not mine:
+            raise SettingError(
+                f"This process is already connected to the Ray cluster at {session[0]}; "
+                "give that as cluster, or leave it first."
+            )
+    disconnect()
+    with contextlib.ExitStack() as undo:
+        address = _start_local(undo) if cluster == "local" else cluster
+        try:
             _join(address)
-            _ours = _Ours(cluster, _session(), undo.pop_all())
+        except BaseException:
+            ray.shutdown()
+            raise
+        _ours = _Ours(cluster, _session(), undo.pop_all())
 
 
 def disconnect() -> None:
@@ -91,11 +115,10 @@ def _parts(address: str) -> tuple[str, int] | None:
     return (host, int(port)) if host and port.isdecimal() and int(port) < 2**16 else None
 
 
-def _is_connected_to(cluster: str) -> bool:
-    context = ray.get_runtime_context()
-    if cluster == "local":
-        return {node["NodeManagerHostname"] for node in ray.nodes()} == {socket.gethostname()}
-    return cluster in ("auto", context.gcs_address)
+def _is_meant_by(cluster: str) -> bool:
+    """Of the user's own session."""
+    hosts = {node["NodeManagerHostname"] for node in ray.nodes()}
+    return cluster == "auto" or (cluster == "local" and hosts == {socket.gethostname()})
 
 
 def _start_local(undo: contextlib.ExitStack) -> str:
@@ -124,17 +147,18 @@ def _join(address: str) -> None:
             # Otherwise Ray replaces a loopback address by the one from which it can reach 8.8.8.8.
             patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
             patch.object(ray_constants, "NUM_REDIS_GET_RETRIES", 1),
+            # It would print Ray's notices among the results, on standard output.
+            patch("ray._private.worker.listen_error_messages"),
         ):
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-        ray.shutdown()
         raise SettingError(f"Cannot use the Ray cluster at {address}: {_why(error)}.") from error
 
 
 def _why(error: BaseException) -> str:
     text = " ".join(str(error.__cause__ or error).split()).rstrip(".")
     if isinstance(error, ray.exceptions.AuthenticationError):
-        return "it wants another token; set RAY_AUTH_MODE and RAY_AUTH_TOKEN as on its machines"
+        return "the token is missing or wrong; set RAY_AUTH_MODE and RAY_AUTH_TOKEN as on its head"
     if "No node info" in text:
         return "this machine is no part of it; run wordvane on one that is"
     if "connect to GCS" in text:

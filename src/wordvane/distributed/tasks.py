@@ -10,8 +10,17 @@ from typing import Any
 import ray
 from ray import cloudpickle
 
-from wordvane.distributed.machines import LOSSES, build, fetch, find_places, refuse_another_build
-from wordvane.errors import SettingError, TrainingError, WordvaneError
+from wordvane.distributed.machines import (
+    LOSSES,
+    Place,
+    build,
+    fetch,
+    find_places,
+    lost_too_often,
+    refuse_another_build,
+)
+from wordvane.distributed.session import connection
+from wordvane.errors import SettingError, WordvaneError
 from wordvane.threads import thread_count
 
 _WAITING = 4  # for each worker, results that may wait behind an earlier, slower task
@@ -29,7 +38,12 @@ def spread_over(
     `threads` is the most cores to use on each machine. The arrays in `shared` and in the items
     reach the task read-only. Its errors and warnings are raised here.
     """
-    places = find_places(cluster, None if threads is None else thread_count(threads))
+    threads = None if threads is None else thread_count(threads)
+    with connection(cluster):
+        yield from _spread(find_places(threads), task, shared, items)
+
+
+def _spread(places: list[Place], task: Any, shared: Any, items: Sequence[Any]) -> Iterator[Any]:
     cores = sum(place.cores for place in places) // max(1, len(items))
     cores = min(max(cores, 1), places[-1].cores)
     workers = sum(place.cores // cores for place in places)
@@ -79,9 +93,7 @@ def _outcome(reference: ray.ObjectRef) -> Any:
             "install your own modules on every machine."
         ) from error
     except LOSSES as error:
-        raise TrainingError(
-            "A task's worker died again and again, perhaps for want of memory; see Ray's logs."
-        ) from error
+        raise lost_too_often(error) from error
     for note in notes:
         warnings.warn(note, stacklevel=2)
     if failure is not None:

@@ -1,6 +1,7 @@
 """How one training goes, as opposed to what it trains."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -37,6 +38,18 @@ class Run:
     def say(self, message: str) -> None:
         if self.progress:
             say(message)
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        """Check the cluster, if there is one, and keep one connection for reading and training."""
+        if self.cluster is None:
+            yield
+            return
+        from wordvane.distributed import check_machines, connection
+
+        with connection(self.cluster):
+            check_machines()
+            yield
 
     def finish(self) -> None:
         """Remove the checkpoint, once the result is safe."""

@@ -73,9 +73,10 @@ def train(
         start=start,
         freeze=freeze,
     )
-    if not isinstance(corpus, Corpus):
-        corpus = Corpus(corpus, threads=threads, cluster=cluster, progress=run.progress)
-    model = fit(corpus, settings, run)
+    with run.connected():
+        if not isinstance(corpus, Corpus):
+            corpus = Corpus(corpus, threads=threads, cluster=cluster, progress=run.progress)
+        model = fit(corpus, settings, run)
     run.finish()
     return model
 
@@ -132,9 +133,6 @@ def make_run(
         check_device(settings, run)
     if run.cluster is not None:
         _check_split(settings)
-        from wordvane.distributed import check_cluster
-
-        check_cluster(run.cluster)
     return run
 
 
