@@ -44,11 +44,11 @@ class ChunkEncoder(segments.Encoder):
     def __init__(self, tokenizer: Tokenizer, pool: ThreadPoolExecutor | None) -> None:
         super().__init__(segments.Segments())
         self._tokenizer, self._pool = tokenizer, pool
+        self._chunks, self._words = Interner(), Interner()
         self._start_afresh()
 
     def _start_afresh(self) -> None:
         self._bytes = 0  # of the distinct chunks
-        self._chunks, self._words = Interner(), Interner()
         # The words of chunk c are spellings[spelling_bounds[c] : spelling_bounds[c + 1]].
         self._spellings = Growing(np.int32)
         self._spelling_bounds = Growing(np.int64, 0)
@@ -69,9 +69,9 @@ class ChunkEncoder(segments.Encoder):
     def _take_keys(self) -> Keys:
         while self._waiting:
             self._spell(self._waiting.pop(0).result())
-        keys = self._words.keys()
+        self._chunks.take()
         self._start_afresh()
-        return keys
+        return self._words.take()
 
     def _hash(self, piece: Piece) -> _Hashed:
         known = self._chunks.count

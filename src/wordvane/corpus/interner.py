@@ -92,12 +92,13 @@ class Interner:
     ['to', 'be']
     """
 
-    def __init__(self) -> None:
-        self._clear()
+    def __init__(self, expected: int = 0) -> None:
+        """Knowing how many keys are `expected` spares the table's growing."""
+        self._clear(expected)
 
-    def _clear(self) -> None:
+    def _clear(self, expected: int) -> None:
         self.count = 0
-        room = 1 << 10
+        room = 1 << max(10, (expected - 1).bit_length())
         self._store = _Store(
             np.zeros(4 * room, np.uint64), np.empty(0, np.uint8), np.zeros(room + 1, np.int64)
         )
@@ -126,7 +127,7 @@ class Interner:
     def take(self) -> Keys:
         """Give the keys, and start to number afresh."""
         keys = self.keys()
-        self._clear()
+        self._clear(self.count)
         return keys
 
     def lines(self, first: int = 0) -> bytes:

@@ -189,7 +189,7 @@ def _group(filed: Filed, first: int, end: int) -> Group:
     edges = np.empty(2 * len(sizes), np.uint32)
     edges[1::2] = sizes.cumsum() - 1
     edges[::2] = edges[1::2] + 1 - sizes
-    table = Interner()
+    table = Interner(len(sizes))
     members = table.number(np.append(data, np.frombuffer(PADDING, np.uint8)), edges)
     totals = np.zeros(table.count, np.int64)
     np.add.at(totals, members, counts)

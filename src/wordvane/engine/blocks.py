@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.engine.chance import fill_alias
-from wordvane.engine.simd import aligned
+from wordvane.engine.rowmath import copy_row
+from wordvane.engine.simd import aligned, row
 from wordvane.jit import kernel
+from wordvane.mapped import slices
 
 _USUAL_BLOCKS = 32
 _MAX_BLOCKS = 64
@@ -59,6 +61,31 @@ def make_alias(weights: np.ndarray, first: np.ndarray) -> np.ndarray:
     for block in range(len(sizes)):
         fill_alias(alias, mass, first[block], first[block + 1])
     return alias
+
+
+def unpack_in_place(table: np.ndarray, row_of: np.ndarray, dim: int) -> np.ndarray:
+    """`table[row_of, ..., :dim]` for a permutation, in the memory of the table, which is used up."""
+    rows, sources = table.reshape(len(row_of), -1), row_of.astype(np.int64)
+    _permute(rows, sources, np.empty_like(rows[0]))
+    padded = table.reshape(-1, table.shape[-1])
+    packed = table.reshape(-1)[: len(padded) * dim].reshape(-1, dim)
+    for some in slices(len(padded) * (dim < padded.shape[1]), 1024):
+        packed[some] = padded[some, :dim]  # NumPy sees to it if the two overlap
+    return packed.reshape(*table.shape[:-1], dim)
+
+
+@kernel
+def _permute(rows: np.ndarray, sources: np.ndarray, spare: np.ndarray) -> None:
+    """Follow each cycle once. A row that is in place becomes its own source."""
+    for first in range(len(rows)):
+        if sources[first] != first:
+            copy_row(row(spare, 0), row(rows, first), len(spare))
+            at = first
+            while (source := sources[at]) != first:
+                copy_row(row(rows, at), row(rows, source), len(spare))
+                sources[at], at = at, source
+            copy_row(row(rows, at), row(spare, 0), len(spare))
+            sources[at] = at
 
 
 @kernel
