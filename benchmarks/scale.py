@@ -12,9 +12,10 @@ from pathlib import Path
 
 import harness
 import numpy as np
-from reading_data import once
+from reading_data import first_lines, once
 
 DIM, BLOCK, LINE = 100, 10_000_000, 25
+PEER_LINES = 160_000
 SETTINGS = {"window": 5, "negative": 5, "sample": 1e-3, "epochs": 1}
 
 
@@ -62,13 +63,13 @@ def reading(path, threads, **options):
     return read(path, threads, **options)[1]
 
 
-def ours(path, threads, model):
+def ours(path, threads, model, **changes):
     """As the command does it: with checkpoints, and saving the model."""
     import wordvane
     from wordvane.models import MODELS, descent
 
     corpus, figures = read(path, threads, min_count=1)
-    settings, untimed = MODELS[model](dim=DIM, lr=0.025, **SETTINGS), descent.Descent.run
+    settings, untimed = MODELS[model](dim=DIM, lr=0.025, **SETTINGS | changes), descent.Descent.run
     wordvane.train([list("to load the kernels")], settings)
 
     def timed(*arguments):
@@ -86,14 +87,22 @@ def ours(path, threads, model):
 
 
 def gensim(path, threads):
+    """With the whole vocabulary, on the first lines, and less the time that a call takes to start."""
     from gensim.models import Word2Vec
 
     model, figures = Word2Vec(vector_size=DIM, min_count=1, workers=threads, **SETTINGS), {}
     model.build_vocab(corpus_file=path)
-    for name, model.sg in (("skipgram", 1), ("cbow", 0)):
-        started = time.perf_counter()
-        model.train(corpus_file=path, total_words=model.corpus_total_words, epochs=1)
-        figures[name] = model.corpus_total_words / (time.perf_counter() - started)
+    with tempfile.TemporaryDirectory() as folder:
+        one, many = (first_lines(Path(folder, str(n)), Path(path), n) for n in (1, PEER_LINES))
+
+        def seconds(file, lines):
+            started = time.perf_counter()
+            model.train(corpus_file=str(file), total_words=lines * LINE, epochs=1)
+            return time.perf_counter() - started
+
+        setting_up = seconds(one, 1)
+        for name, model.sg in (("skipgram", 1), ("cbow", 0)):
+            figures[name] = PEER_LINES * LINE / (seconds(many, PEER_LINES) - setting_up)
     return figures
 
 
@@ -113,7 +122,7 @@ def billion(folder, arguments):
     yield ["tokens", "reading", "words/s", "whole process", "peak beyond the tables"]
     for tokens in (BLOCK, arguments.tokens):
         path = zipf(folder / f"zipf-1000000-{tokens}.txt", 10**6, tokens)
-        got = run(ours, path, arguments.threads, model=arguments.model)
+        got = run(ours, path, arguments.threads, model=arguments.model, sample=1e-5)
         times = [f"{got['reading']:.1f} s", f"{got[arguments.model]:,.0f}", f"{got['seconds']:.0f} s"]
         yield [f"{tokens:,}", *times, beyond_tables(got)]
 

@@ -101,10 +101,10 @@ def renumber(
 ) -> NDArray[np.int32]:
     """Change `ids` and `bounds` in place, and give the ids that are left; see `Draft.renumber`."""
     mapping = np.concatenate([[-1], new_ids, [-1]], dtype=np.int32)
-    unchanged, reached = NAMELESS << (not keep_nameless), (0, 0)
+    reached = 0, 0
     for part in slices(len(ids)):
         kept, bound = reached
-        reached = _renumber(ids, mapping, unchanged, bounds, (part.start, part.stop), reached)
+        reached = _renumber(ids, mapping, keep_nameless, bounds, (part.start, part.stop), reached)
         release(ids[part], ids[kept : reached[0] + 1], bounds[bound : reached[1] + 1])
     return ids[: reached[0]]
 
@@ -127,19 +127,20 @@ def _count(ids: NDArray[np.int32], counts: NDArray[np.int64]) -> None:
 def _renumber(
     ids: NDArray[np.int32],
     mapping: NDArray[np.int32],
-    unchanged: int,
+    keep_nameless: bool,
     bounds: NDArray[np.int64],
     span: tuple[int, int],
     reached: tuple[int, int],
 ) -> tuple[int, int]:
-    """Ids from `unchanged` up stay. `reached` counts the tokens kept and the bounds moved."""
+    """`reached` counts the tokens kept and the bounds moved."""
     (start, stop), (kept, bound) = span, reached
+    nameless = uint32(len(mapping) - 1)
     while bound < len(bounds):
         end = min(bounds[bound], stop)
         for i in range(start, end):
             old = ids[uint64(i)]
-            new = mapping[uint64(min(old + 1, len(mapping) - 1))]
-            new = old if old >= unchanged else new
+            new = mapping[min(uint32(old + 1), nameless)]
+            new = old if keep_nameless and old >= NAMELESS else new
             ids[uint64(kept)] = new
             kept += new >= 0
         if bounds[bound] > stop:

@@ -21,6 +21,7 @@ MAX_WORD_CHARACTERS = 1000
 USUAL_MIN_COUNT = 5
 _TOKENS_FOR_EACH_COUNT = 2500
 TOKENS_FOR_USUAL_COUNT = (USUAL_MIN_COUNT - 1) * _TOKENS_FOR_EACH_COUNT
+_SORTED_AT_ONCE = 1 << 16
 
 
 class Vocabulary(NamedTuple):
@@ -167,9 +168,10 @@ def choose(
     order: list[int] = []
     words: list[Key] = []
     for tied in np.split(kept, np.flatnonzero(np.diff(counts[kept])) + 1):
-        ids = _by_word(tied.tolist(), draft.words)
-        order += ids
-        words += map(draft.words.__getitem__, ids)
+        for run in _by_start(tied, draft.words):
+            ids = _by_word(run.tolist(), draft.words)
+            order += ids
+            words += map(draft.words.__getitem__, ids)
     chosen = np.array(order[: options.max_words])
     new_ids = np.full(len(counts), -1, np.int32)
     new_ids[chosen] = np.arange(len(chosen))
@@ -177,8 +179,19 @@ def choose(
     return Vocabulary(words, counts[chosen], min_count, new_ids)
 
 
+def _by_start(ids: NDArray[np.intp], words: list) -> list[NDArray[np.intp]]:
+    """Runs that are in order of their words' first bytes. Python sorts millions far more slowly."""
+    if len(ids) <= _SORTED_AT_ONCE or set(map(type, map(words.__getitem__, ids.tolist()))) != {str}:
+        return [ids]
+    encoded = (words[i].encode("utf-8", "surrogatepass") for i in ids.tolist())
+    starts = np.fromiter(encoded, "S8", len(ids)).view(">u8").astype(np.uint64)
+    order = np.argsort(starts)
+    starts = starts[order]
+    return np.split(ids[order], np.searchsorted(starts, starts[:: _SORTED_AT_ONCE // 8]))
+
+
 def _by_word(ids: list[int], words: list[Key]) -> list[int]:
-    if len(ids) > 1 << 16:  # in halves, so that Ctrl-C is seen between them
+    if len(ids) > _SORTED_AT_ONCE:  # in halves, so that Ctrl-C is seen between them
         ids = _by_word(ids[: len(ids) // 2], words) + _by_word(ids[len(ids) // 2 :], words)
     try:
         return sorted(ids, key=words.__getitem__)

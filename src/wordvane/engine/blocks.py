@@ -80,10 +80,11 @@ def _permute(rows: np.ndarray, sources: np.ndarray, spare: np.ndarray) -> None:
     for first in range(len(rows)):
         if sources[first] != first:
             copy_row(row(spare, 0), row(rows, first), len(spare))
-            at = first
-            while (source := sources[at]) != first:
+            at, source = first, sources[first]
+            while source != first:
                 copy_row(row(rows, at), row(rows, source), len(spare))
-                sources[at], at = at, source
+                sources[at] = at
+                at, source = source, sources[source]
             copy_row(row(rows, at), row(spare, 0), len(spare))
             sources[at] = at
 
