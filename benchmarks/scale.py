@@ -70,7 +70,7 @@ def ours(path, threads, model, **changes):
 
     corpus, figures = read(path, threads, min_count=1)
     settings, untimed = MODELS[model](dim=DIM, lr=0.025, **SETTINGS | changes), descent.Descent.run
-    wordvane.train([list("to load the kernels")], settings)
+    wordvane.train([list("to load the kernels")], MODELS[model](epochs=1, sample=0))
 
     def timed(*arguments):
         started = time.perf_counter()
@@ -123,7 +123,11 @@ def billion(folder, arguments):
     for tokens in (BLOCK, arguments.tokens):
         path = zipf(folder / f"zipf-1000000-{tokens}.txt", 10**6, tokens)
         got = run(ours, path, arguments.threads, model=arguments.model, sample=1e-5)
-        times = [f"{got['reading']:.1f} s", f"{got[arguments.model]:,.0f}", f"{got['seconds']:.0f} s"]
+        times = [
+            f"{got['reading']:.1f} s",
+            f"{got[arguments.model]:,.0f}",
+            f"{got['seconds']:.0f} s",
+        ]
         yield [f"{tokens:,}", *times, beyond_tables(got)]
 
 
@@ -134,7 +138,11 @@ def vocabulary(folder, arguments):
         peer = run(gensim, path, arguments.threads) | {"words": words}
         for model in ("skipgram", "cbow"):
             got = run(ours, path, arguments.threads, model=model)
-            rates = [f"{got[model]:,.0f}", f"{peer[model]:,.0f}", f"{got[model] / peer[model]:.1f}x"]
+            rates = [
+                f"{got[model]:,.0f}",
+                f"{peer[model]:,.0f}",
+                f"{got[model] / peer[model]:.1f}x",
+            ]
             yield [f"{words:,}", model, *rates, beyond_tables(got), beyond_tables(peer)]
 
 
