@@ -87,7 +87,7 @@ def ours(path, threads, model, **changes):
 
 
 def gensim(path, threads):
-    """With the whole vocabulary, on the first lines, and less the time that a call takes to start."""
+    """With the whole vocabulary, on the first lines, less the time that a call takes to start."""
     from gensim.models import Word2Vec
 
     model, figures = Word2Vec(vector_size=DIM, min_count=1, workers=threads, **SETTINGS), {}

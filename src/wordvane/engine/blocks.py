@@ -64,7 +64,7 @@ def make_alias(weights: np.ndarray, first: np.ndarray) -> np.ndarray:
 
 
 def unpack_in_place(table: np.ndarray, row_of: np.ndarray, dim: int) -> np.ndarray:
-    """`table[row_of, ..., :dim]` for a permutation, in the memory of the table, which is used up."""
+    """`table[row_of, ..., :dim]` for a permutation, in the table's memory, which is used up."""
     rows, sources = table.reshape(len(row_of), -1), row_of.astype(np.int64)
     _permute(rows, sources, np.empty_like(rows[0]))
     padded = table.reshape(-1, table.shape[-1])
