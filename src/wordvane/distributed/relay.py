@@ -165,6 +165,7 @@ class Relay(ABC):
         ordered: deque[tuple[list[Any], float]] = deque()
         given: list[Any] = []
         for stage, following in pairwise(chain(stages, [None])):
+            assert stage
             if not given and stage.shift != self._shift:
                 given = [worker.give.remote(names) for worker in self._workers]
             leaving = names if following and following.shift != stage.shift else []
