@@ -84,7 +84,7 @@ def test_it_goes_on_from_a_file(run):
         ("skipgram in.txt -o out.wv --window wide", "--window"),
         ("skipgram in.txt -o out.wv --context sum", "--context"),
         ("skipgram in.txt -o out.wv --min-count 9999", "--min-count"),
-        ("skipgram in.txt -o out.wv --device cuda", "'cpu' only"),
+        ("skipgram in.txt -o out.wv --device tpu", "'cpu' or 'cuda'"),
         ("cwindow in.txt -o out.wv --subwords", "--subwords"),
     ],
 )

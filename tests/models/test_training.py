@@ -146,7 +146,7 @@ def test_a_bad_setting_is_named(settings, cause):
 
 @pytest.mark.parametrize(
     "argument",
-    [{"seed": -1}, {"threads": 0}, {"device": "cuda"}, {"resume": True}, {"freeze": True}],
+    [{"seed": -1}, {"threads": 0}, {"device": "tpu"}, {"resume": True}, {"freeze": True}],
 )
 def test_a_bad_argument_is_refused_before_reading(argument):
     with pytest.raises(SettingError):
