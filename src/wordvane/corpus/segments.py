@@ -75,8 +75,8 @@ class Segments:
         counts = count_ids(ids[self._stop :], keys.size)[order]
         data, offsets = keys.select(order)
         stops = np.array([len(ids) - self._stop])
-        arrays: tuple = data[: offsets[-1]], np.diff(offsets), order, counts, stops
-        self.extend(Filed(*arrays, cuts[None], offsets[cuts][None]))
+        arrays = data[: offsets[-1]], np.diff(offsets), order, counts, stops
+        self.extend(Filed._make([*arrays, cuts[None], offsets[cuts][None]]))
 
     def extend(self, more: Filed) -> None:
         """Add the segments of a text that follows the last one."""
