@@ -16,9 +16,8 @@ from wordvane.analysis.documents.scores import Classification, Scores
 from wordvane.analysis.documents.table import write_table
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.embed import Names, Output, read_for
-from wordvane.cli.evaluate import _print_aligned
 from wordvane.cli.neighbors import Limit
-from wordvane.cli.output import Json, print_json, print_rows
+from wordvane.cli.output import Json, print_aligned, print_json, print_rows
 from wordvane.corpus.report import counted
 from wordvane.errors import SettingError
 from wordvane.progress import printable, say
@@ -153,7 +152,7 @@ def _print_scores(result: Classification) -> None:
     baseline: Scores | None = result.baseline
     assert baseline and result.difference_interval
     gain = f"{result.accuracy - baseline.accuracy:+.1%}"
-    _print_aligned(
+    print_aligned(
         [
             ["", "accuracy", "95% interval", "macro F1"],
             row(f"vectors ({result.method})", result),
@@ -167,4 +166,4 @@ def _print_scores(result: Classification) -> None:
         heads = [str(number) for number in range(1, len(classes) + 1)]
         classes = [f"{head} {name}" for head, name in zip(heads, classes, strict=True)]
     counts = zip(classes, result.confusion.tolist(), strict=True)
-    _print_aligned([["true \\ predicted", *heads], *([c, *map(str, row)] for c, row in counts)])
+    print_aligned([["true \\ predicted", *heads], *([c, *map(str, row)] for c, row in counts)])

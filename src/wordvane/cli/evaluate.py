@@ -8,9 +8,8 @@ from typing import Any
 from wordvane.analysis import Comparison, Score, compare_scores, evaluate
 from wordvane.analysis.questions import Analogies, read_questions
 from wordvane.cli.neighbors import Limit
-from wordvane.cli.output import Json, print_json
+from wordvane.cli.output import Json, print_aligned, print_json
 from wordvane.errors import SettingError
-from wordvane.progress import printable
 from wordvane.vectors import load
 from wordvane.vectors.arguments import multiplies, whole
 
@@ -83,7 +82,7 @@ def command(
         return
     scores = [vectors.name, against.name, "difference"] if against else ["score"]
     rows = [row for result in results for row in _rows(result)]
-    _print_aligned([["test", *scores, "95% interval", "coverage", "answered"], *rows])
+    print_aligned([["test", *scores, "95% interval", "coverage", "answered"], *rows])
 
 
 def _next_item(path: Path, corpus: tuple[str, ...], chosen: dict[str, int], json: bool) -> None:
@@ -115,10 +114,3 @@ def _rows(result: Score | Comparison, indent: str = "") -> Iterator[list[str]]:
     yield [indent + result.name, *scores, interval, *counts]
     for section in result.sections:
         yield from _rows(section, "  ")
-
-
-def _print_aligned(rows: list[list[str]]) -> None:
-    rows = [list(map(printable, row)) for row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for name, *cells in rows:
-        print(name.ljust(first), *map(str.rjust, cells, widths), sep="  ")

@@ -2,11 +2,12 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from wordvane.aligning import aligned
 from wordvane.progress import printable
 
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as one JSON value.")]
@@ -15,6 +16,11 @@ Json = Annotated[bool, Parameter(name="--json", help="Print the result as one JS
 def print_rows(rows: Iterable[Iterable[object]]) -> None:
     """Print cells between tabs, so that no cell can add a column or command the terminal."""
     sys.stdout.writelines("\t".join(map(printable, row)) + "\n" for row in rows)
+
+
+def print_aligned(rows: Sequence[Sequence[str]]) -> None:
+    """Print a table for a person, with the first column to the left and the rest to the right."""
+    print(*aligned(rows), sep="\n")
 
 
 def print_json(value: Any) -> None:

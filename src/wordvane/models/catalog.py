@@ -15,6 +15,7 @@ MODELS: dict[str, type[Settings]] = {
     kind.name: kind
     for kind in (SkipGram, CBOW, StructuredSkipGram, CWindow, GloVe, PPMISVD, LSA, LDA, NNLM)
 }
+CLASSIFIER = "classifier"  # the name in a file that holds one of those in a model's place
 
 
 def load_model(path: PathLike) -> Model:
@@ -22,6 +23,11 @@ def load_model(path: PathLike) -> Model:
     vectors, facts, arrays = wv.read(path)
     if facts is None:
         raise InputError(f"{path} holds vectors but no model; open it with wordvane.load.")
+    if facts.get("name") == CLASSIFIER:
+        raise InputError(
+            f"{path} holds a classifier, not a model; open it with wordvane.load_classifier, "
+            "or give it to wordvane classify."
+        )
     facts = dict(facts)
     try:
         settings = MODELS[facts.pop("name")](**facts.pop("settings"))

@@ -17,6 +17,14 @@ def whole(name: str, value: Any) -> int:
     return operator.index(value)
 
 
+def finite(numbers: Any, dim: int) -> np.ndarray:
+    """Check that an argument is one vector."""
+    vector = np.asarray(numbers)
+    if vector.shape != (dim,) or vector.dtype.kind not in "fiu" or not np.isfinite(vector).all():
+        raise SettingError(f"A vector must hold {dim} finite numbers: {shown(numbers)}.")
+    return vector
+
+
 def multiplies(method: str) -> bool:
     """Check the name of a way to solve analogies, and say whether it is 3CosMul."""
     if str(method).lower() not in ("3cosadd", "3cosmul"):

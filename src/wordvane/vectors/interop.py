@@ -20,7 +20,7 @@ def _library(name: str) -> Any:
 
 
 def to_gensim(vectors: Vectors) -> Any:
-    vectors._check_numbers()
+    vectors.check_numbers()
     # gensim would answer for a missing whole-number key with the row of that number.
     words = list(map(str, vectors.words))
     if twins := Keys(words, None).repeated():
@@ -47,7 +47,7 @@ def from_gensim(keyed_vectors: Any) -> Vectors:
 
 
 def to_pandas(vectors: Vectors) -> Any:
-    vectors._check_numbers()
+    vectors.check_numbers()
     pandas = _library("pandas")
     warn_of_losses("A data frame", left_behind(vectors, "pandas"))
     return pandas.DataFrame(np.array(vectors.matrix), pandas.Index(vectors.words, name="word"))

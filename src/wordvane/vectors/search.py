@@ -91,6 +91,19 @@ def cosmul(cosines: np.ndarray, signs: np.ndarray) -> np.ndarray:
     return shifted[signs > 0].prod(axis=0) / (shifted[signs < 0].prod(axis=0) + COSMUL_EPSILON)
 
 
+def nearest_by_cosmul(
+    space: Space, units: np.ndarray, signs: np.ndarray, top: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `top` rows by 3CosMul with one query's unit terms, and their scores, best first."""
+    terms, blocks = units.astype(np.float32), spans(space.size, 2**23 // units.shape[1])
+    rough = np.concatenate([cosmul(space.scores(span, terms), signs) for span in blocks])
+    found = np.argsort(-rough, kind="stable")[: top + SPARE_FINALISTS]
+    rows = np.sort(found if space.rows is None else space.rows[found])
+    scores = cosmul(cosines(space, units, np.tile(rows, (len(units), 1))), signs)
+    order = np.argsort(-scores, kind="stable")[:top]
+    return rows[order], scores[order]
+
+
 def rank(space: Space, queries: np.ndarray, finalists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each unit query's finalists and their cosines, best first; a tie goes to the earlier row."""
     rows = np.sort(finalists, axis=1)

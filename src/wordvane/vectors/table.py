@@ -1,27 +1,27 @@
 """Neighbours written as a table: CSV, TSV or Parquet."""
 
 import csv
-import re
-import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from wordvane.errors import OutputError, WordvaneWarning
+from wordvane.errors import OutputError
 from wordvane.files import PathLike, check_output, replacing
-from wordvane.vectors.keys import Key, some
+from wordvane.vectors.keys import Key
+from wordvane.vectors.spreadsheet import SafeCells
 from wordvane.vectors.vectors import Neighbors
 
 COLUMNS = ("word", "rank", "neighbor", "score")
+SUFFIXES = (".csv", ".tsv", ".parquet")
 
-_FORMULA = re.compile(r"(?!-\d+\Z)\s*[=+\-@]|[\t\r]")
+_Cells = SafeCells  # for report/page.py
 
 Row = tuple[Key, int, Key, float]
 
 
 def check_table(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse, before the search, a table that cannot be written."""
-    if Path(path).suffix.lower() not in (".csv", ".tsv", ".parquet"):
+    if Path(path).suffix.lower() not in SUFFIXES:
         raise OutputError(f"Cannot write a table as {path}; end it in .csv, .tsv or .parquet.")
     check_output(path, inputs)
 
@@ -35,34 +35,20 @@ def table_rows(neighbors: Iterable[tuple[Key, Neighbors]]) -> Iterator[Row]:
 def write_neighbors(path: PathLike, neighbors: Iterable[tuple[Key, Neighbors]]) -> None:
     """Write what `Vectors.all_neighbors` gives, a row for each neighbour, whole or not at all."""
     check_table(path)
-    suffix = Path(path).suffix.lower()
+    suffix, cells = Path(path).suffix.lower(), SafeCells()
     with replacing(path) as draft:
         if suffix == ".parquet":
             _write_parquet(draft, table_rows(neighbors))
-            return
-        quoted = _write_text(draft, table_rows(neighbors), "," if suffix == ".csv" else "\t")
-    if quoted:
-        warnings.warn(
-            f"In {path}, a ' stands before keys that a spreadsheet would run as formulas "
-            f"({some(quoted)}); a .parquet table keeps them as they are.",
-            WordvaneWarning,
-            stacklevel=2,
-        )
+        else:
+            _write_text(draft, table_rows(neighbors), "," if suffix == ".csv" else "\t", cells)
+    cells.warn_of_changes(path)
 
 
-class _Cells(dict[Key, str]):
-    def __missing__(self, key: Key) -> str:
-        self[key] = f"'{key}" if _FORMULA.match(str(key)) else str(key)
-        return self[key]
-
-
-def _write_text(path: Path, rows: Iterator[Row], separator: str) -> list[Key]:
-    cells = _Cells()
+def _write_text(path: Path, rows: Iterator[Row], separator: str, cells: SafeCells) -> None:
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         writer = csv.writer(file, delimiter=separator)
         writer.writerow(COLUMNS)
         writer.writerows((cells[a], rank, cells[b], f"{score:.6f}") for a, rank, b, score in rows)
-    return [key for key, cell in cells.items() if cell != str(key)]
 
 
 def _write_parquet(path: Path, rows: Iterator[Row]) -> None:

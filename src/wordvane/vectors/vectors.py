@@ -11,10 +11,10 @@ import numpy as np
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.files import PathLike
 from wordvane.vectors import search
-from wordvane.vectors.arguments import listed, multiplies, weighted, whole
+from wordvane.vectors.arguments import finite, listed, multiplies, weighted, whole
+from wordvane.vectors.gensim_names import GensimHints
 from wordvane.vectors.keys import Key, Keys, is_key, shown, some
-from wordvane.vectors.parallel import spans
-from wordvane.vectors.search import Space, cosmul, unit
+from wordvane.vectors.search import Space, unit
 from wordvane.vectors.subwords import Subwords
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ Term = Key | np.ndarray | tuple[Key | np.ndarray, float]
 Terms = Term | Iterable[Term] | None
 
 
-class Vectors:
+class Vectors(GensimHints):
     """Keys (strings or whole numbers) and a float32 matrix with one row for each.
 
     A C-contiguous float32 matrix is shared, not copied, and must not be changed afterwards.
@@ -54,7 +54,7 @@ class Vectors:
         except (TypeError, ValueError) as error:
             raise SettingError("matrix must hold rows of numbers, all of one length.") from error
         self._adopt(Keys(words, tokenizer), matrix, counts, subwords)
-        self._check_numbers()
+        self.check_numbers()
 
     @classmethod
     def _unread(
@@ -83,16 +83,16 @@ class Vectors:
             counts = counts.astype(np.int64, copy=False)
         if subwords and subwords.table.shape[1] != matrix.shape[1]:
             raise SettingError("The n-gram table's rows must be as long as the matrix's.")
-        self._keys, self._matrix = keys, matrix.view()
+        self.lookup, self._matrix = keys, matrix.view()
         self._matrix.flags.writeable = False  # the norms are computed only once
         self.counts: np.ndarray | None = counts
         self.subwords = subwords
-        self._origin: Origin | None = None
+        self.origin: Origin | None = None  # the .wv file that the arrays are mapped from
 
     @property
     def words(self) -> list[Key]:
         """The keys in row order: commonest first, in a trained model."""
-        return self._keys.words
+        return self.lookup.words
 
     @property
     def matrix(self) -> np.ndarray:
@@ -102,17 +102,18 @@ class Vectors:
     @property
     def tokenizer(self) -> "Tokenizer | None":
         """What turned the corpus into keys, and turns queries into keys in the same way."""
-        return self._keys.tokenizer
+        return self.lookup.tokenizer
 
     @property
     def dim(self) -> int:
+        """Numbers in each vector."""
         return self._matrix.shape[1]
 
     @cached_property
     def norms(self) -> np.ndarray:
         """The length of each row."""
-        if self._origin:
-            self._origin.verify("vectors")
+        if self.origin:
+            self.origin.verify("vectors")
         norms = search.row_norms(np.asarray(self._matrix))
         if len(bad := np.flatnonzero(~np.isfinite(norms))):
             raise InputError(f"The vector of {shown(self.words[bad[0]])} holds NaN or infinity.")
@@ -123,8 +124,13 @@ class Vectors:
     def _everything(self) -> Space:
         return Space.of(self._matrix, self.norms)
 
-    def _check_numbers(self) -> None:
+    def check_numbers(self) -> None:
+        """Raise if a row holds NaN or is damaged. Opening a large .wv file does not read it all."""
         self.norms  # noqa: B018 - measuring the rows is what checks them
+
+    # For models/texts.py, report/atlas.py and report/curves.py.
+    _keys, _origin = property(lambda self: self.lookup), property(lambda self: self.origin)
+    _check_numbers = check_numbers
 
     def __len__(self) -> int:
         return len(self._matrix)
@@ -134,7 +140,7 @@ class Vectors:
 
     def __contains__(self, key: Any) -> bool:
         """Whether the key has a row; a word that only n-grams can build has none."""
-        return is_key(key) and self._keys.find(key) is not None
+        return is_key(key) and self.lookup.find(key) is not None
 
     def __getitem__(self, key: Key | Iterable[Key]) -> np.ndarray:
         """The vector of a key, or a matrix for a list of keys. A number is never a row number."""
@@ -147,29 +153,24 @@ class Vectors:
 
     def get_index(self, key: Key) -> int:
         """The row of a key: of the exact key, or else of what the tokenizer makes of it."""
-        if (row := self._keys.find(key)) is None:
-            raise self._keys.unknown(key)
+        if (row := self.lookup.find(key)) is None:
+            raise self.lookup.unknown(key)
         return row
 
     def _look_up(self, key: Any) -> tuple[int | None, np.ndarray]:
-        if (row := self._keys.find(key)) is not None:
+        if (row := self.lookup.find(key)) is not None:
             return row, np.asarray(self._matrix)[row].copy()
-        token = self._keys.token(key) if self.subwords and isinstance(key, str) else None
+        token = self.lookup.token(key) if self.subwords and isinstance(key, str) else None
         if self.subwords and token and self.subwords.covers(token):
-            if self._origin:
-                self._origin.verify("subwords")
-            return None, self._vector(self.subwords.compose([token])[0])
-        raise self._keys.unknown(key)
-
-    def _vector(self, numbers: Any) -> np.ndarray:
-        vector = np.asarray(numbers)
-        fits = vector.shape == (self.dim,) and vector.dtype.kind in "fiu"
-        if not fits or not np.isfinite(vector).all():
-            raise SettingError(f"A vector must hold {self.dim} finite numbers: {shown(numbers)}.")
-        return vector
+            if self.origin:
+                self.origin.verify("subwords")
+            return None, finite(self.subwords.compose([token])[0], self.dim)
+        raise self.lookup.unknown(key)
 
     def _term(self, term: Any) -> tuple[int | None, np.ndarray]:
-        return (None, self._vector(term)) if isinstance(term, np.ndarray) else self._look_up(term)
+        return (
+            (None, finite(term, self.dim)) if isinstance(term, np.ndarray) else self._look_up(term)
+        )
 
     def _terms(self, positive: Terms, negative: Terms) -> tuple[np.ndarray, np.ndarray, set[int]]:
         """The vectors of a query's terms, their weights, and the rows that no answer may be."""
@@ -185,7 +186,7 @@ class Vectors:
         space = self._everything.first(size)
         if among is None:
             return space
-        found = {key: self._keys.find(key) for key in listed(among)}
+        found = {key: self.lookup.find(key) for key in listed(among)}
         rows = {row for row in found.values() if row is not None and row < space.size}
         if not rows:
             raise SettingError(f"None of the keys to search among has a row: {some([*found])}.")
@@ -255,7 +256,7 @@ class Vectors:
         [[(8, 0.8)], [(8, 0.6)]]
         """
         queries = listed(queries)
-        found = [None if isinstance(q, np.ndarray) else self._keys.find(q) for q in queries]
+        found = [None if isinstance(q, np.ndarray) else self.lookup.find(q) for q in queries]
         excluded = np.array([-1 if row is None else row for row in found], np.intp)[:, None]
         matrix = np.asarray(self._matrix)[excluded[:, 0]]
         if others := np.flatnonzero(excluded < 0).tolist():
@@ -282,7 +283,7 @@ class Vectors:
         self, vector: Any, topn: int = 10, restrict_vocab: int | None = None, **options: Any
     ) -> Neighbors:
         """The keys nearest to a vector; options are those of `most_similar`."""
-        return self.most_similar([self._vector(vector)], None, topn, restrict_vocab, **options)
+        return self.most_similar([finite(vector, self.dim)], None, topn, restrict_vocab, **options)
 
     def most_similar_cosmul(
         self,
@@ -298,14 +299,10 @@ class Vectors:
         space, units = self._space(restrict_vocab, among), unit(vectors)
         if (abs(weights) != 1).any():
             raise SettingError("3CosMul takes no weights; use most_similar.")
-        terms, top = units.astype(np.float32), whole("topn", topn) + len(banned)
-        blocks = spans(space.size, 2**23 // self.dim)
-        rough = [cosmul(space.scores(span, terms), weights) for span in blocks]
-        found = np.argsort(-np.concatenate(rough), kind="stable")[: top + search.SPARE_FINALISTS]
-        rows = np.sort(found if space.rows is None else space.rows[found])
-        scores = cosmul(search.cosines(space, units, np.tile(rows, (len(units), 1))), weights)
-        order = [i for i in np.argsort(-scores, kind="stable") if rows[i] not in banned]
-        return [(self.words[rows[i]], float(scores[i])) for i in order[:topn]]
+        topn = whole("topn", topn)
+        rows, scores = search.nearest_by_cosmul(space, units, weights, topn + len(banned))
+        pairs = zip(rows.tolist(), scores.tolist(), strict=True)
+        return [(self.words[row], score) for row, score in pairs if row not in banned][:topn]
 
     def analogy(
         self,

@@ -8,6 +8,7 @@ from sklearn import metrics
 
 from wordvane import Corpus, WordvaneError, WordvaneWarning, classify, load_classifier
 from wordvane.analysis.documents.methods import Method
+from wordvane.models import load_model
 from wordvane.vectors.formats import wv
 
 VECTORS, (TEXTS, LABELS) = newsroom.vectors(), newsroom.articles()
@@ -146,6 +147,12 @@ def test_files_that_hold_no_usable_classifier_are_refused(tmp_path):
         wv.write(tmp_path / "bad.wv", vectors, changed, arrays)
         with pytest.raises(WordvaneError, match=cause):
             load_classifier(tmp_path / "bad.wv")
+
+
+def test_a_classifier_opened_as_a_model_points_to_its_own_loader(tmp_path):
+    classify(VECTORS, TEXTS, LABELS).classifier.save(tmp_path / "c.wv")
+    with pytest.raises(WordvaneError, match=r"holds a classifier.*load_classifier"):
+        load_model(tmp_path / "c.wv")
 
 
 @pytest.mark.parametrize(

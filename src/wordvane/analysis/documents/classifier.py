@@ -10,20 +10,21 @@ import numpy as np
 from wordvane.analysis.documents.collection import read_documents
 from wordvane.analysis.documents.labels import Label
 from wordvane.analysis.documents.means import Means
-from wordvane.analysis.documents.table import SUFFIXES
 from wordvane.errors import InputError, OutputError
 from wordvane.files import PathLike, check_output
+from wordvane.models.catalog import CLASSIFIER
 from wordvane.text import Tokenizer
 from wordvane.threads import thread_count
 from wordvane.vectors import Vectors
 from wordvane.vectors.formats import EXTENSIONS, wv
 from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
+from wordvane.vectors.table import SUFFIXES
 
 if TYPE_CHECKING:
     from wordvane.analysis.documents.paragraphs import Paragraphs
 
-NAME, VERSION = "classifier", 1
+VERSION = 1
 
 _STRENGTH = 0.1  # scikit-learn's C, for features whose mean variance is 1
 _LEAST_EVIDENCE = 1000  # C times the features' number; with less, the commonest class always wins
@@ -124,7 +125,12 @@ class Classifier:
     def save(self, path: PathLike) -> None:
         """Write one file, whole or not at all, that holds the word vectors too."""
         check_name(path)
-        facts = {"name": NAME, "version": VERSION, "classes": self.classes, "method": self.method}
+        facts = {
+            "name": CLASSIFIER,
+            "version": VERSION,
+            "classes": self.classes,
+            "method": self.method,
+        }
         arrays = {"coefficients": self.linear.coefficients, "intercepts": self.linear.intercepts}
         same = self.tokenizer == self.encoder.vectors.tokenizer
         facts["tokenizer"] = None if same else self.tokenizer.to_dict()
@@ -141,13 +147,13 @@ def check_name(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
 
 def holds_classifier(vectors: Vectors) -> bool:
     """Whether loaded vectors came from a classifier's file."""
-    return bool(vectors._origin and (vectors._origin.model or {}).get("name") == NAME)
+    return bool(vectors.origin and (vectors.origin.model or {}).get("name") == CLASSIFIER)
 
 
 def load_classifier(path: PathLike) -> Classifier:
     """Open what `Classifier.save` or `wordvane classify --save` wrote. It runs no code."""
     vectors, facts, arrays = wv.read(path)
-    if not facts or facts.get("name") != NAME:
+    if not facts or facts.get("name") != CLASSIFIER:
         raise InputError(f"{path} holds no classifier; make one with wordvane classify --save.")
     try:
         if facts["version"] > VERSION:

@@ -139,7 +139,7 @@ def cluster(
 
 def _of_words(way: Method, k: int | None, top_words: int | None, typical: int) -> Clustering:
     vectors = way.vectors
-    vectors._check_numbers()
+    vectors.check_numbers()
     count = None if top_words is None else whole("top_words", top_words)
     words, (points, present) = vectors.words[:count], _directions(vectors.matrix[:count])
     if zeros := [words[i] for i in np.flatnonzero(~present)]:

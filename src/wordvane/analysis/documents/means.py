@@ -54,15 +54,15 @@ class Means:
         from wordvane.engine.means import weighted_means
 
         vectors, words = self.vectors, documents.words
-        vectors._check_numbers()
+        vectors.check_numbers()
         rows = documents.rows_in(vectors)
         used = np.flatnonzero(rows >= 0)
         table = np.asarray(vectors.matrix)[rows[used]]
         if subwords := vectors.subwords:
             unseen = np.flatnonzero(rows < 0).tolist()
             built = [i for i in unseen if isinstance(w := words[i], str) and subwords.covers(w)]
-            if vectors._origin:
-                vectors._origin.verify("subwords")
+            if vectors.origin:
+                vectors.origin.verify("subwords")
             table = np.concatenate([table, subwords.compose([str(words[i]) for i in built])])
             used = np.append(used, np.array(built, np.intp))
         new_ids = np.full(len(words), -1, np.int32)

@@ -1,18 +1,14 @@
 """Results with a row for each document, written as CSV, TSV or Parquet."""
 
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from wordvane.errors import WordvaneWarning
 from wordvane.files import PathLike, replacing
-from wordvane.vectors.keys import some
-from wordvane.vectors.table import _Cells, check_table
-
-SUFFIXES = (".csv", ".tsv", ".parquet")
+from wordvane.vectors.spreadsheet import SafeCells
+from wordvane.vectors.table import check_table
 
 
 def write_table(path: PathLike, columns: Mapping[str, Any]) -> None:
@@ -21,7 +17,7 @@ def write_table(path: PathLike, columns: Mapping[str, Any]) -> None:
     from pyarrow import csv, parquet
 
     check_table(path)
-    suffix, cells = Path(path).suffix.lower(), _Cells()
+    suffix, cells = Path(path).suffix.lower(), SafeCells()
 
     def text(value: Any) -> bytes | None:
         if value is None:
@@ -44,10 +40,4 @@ def write_table(path: PathLike, columns: Mapping[str, Any]) -> None:
             separator = "," if suffix == ".csv" else "\t"
             file.write(f"{separator.join(columns)}\n".encode())
             csv.write_csv(table, file, csv.WriteOptions(include_header=False, delimiter=separator))
-    if quoted := [key for key, cell in cells.items() if cell != key]:
-        warnings.warn(
-            f"In {path}, a ' stands before cells that a spreadsheet would run as formulas "
-            f"({some(quoted)}); a .parquet table keeps them as they are.",
-            WordvaneWarning,
-            stacklevel=2,
-        )
+    cells.warn_of_changes(path)

@@ -17,7 +17,7 @@ from wordvane.vectors.vectors import Vectors
 
 
 def _write_wv(path: PathLike, vectors: Vectors) -> None:
-    if (origin := vectors._origin) and not origin.cut:
+    if (origin := vectors.origin) and not origin.cut:
         wv.write(path, vectors, origin.model, origin.arrays)
     else:
         wv.write(path, vectors)
@@ -71,7 +71,7 @@ def describe(path: PathLike) -> dict[str, Any]:
     """Read and check a whole file, and give what it holds as JSON-safe facts."""
     with reading(path) as source:
         vectors, format = _read(source, None)
-    if origin := vectors._origin:
+    if origin := vectors.origin:
         origin.verify()
     return {
         "format": format,
@@ -134,10 +134,10 @@ def left_behind(vectors: Vectors, format: str) -> list[str]:
         "phrases": vectors.tokenizer is not None and vectors.tokenizer.phrases,
         "subwords": vectors.subwords,
         "counts": vectors.counts is not None,
-        "model": vectors._origin and vectors._origin.model,
+        "model": vectors.origin and vectors.origin.model,
     }
     if format == "wv":
-        return ["model"] if parts["model"] and vectors._origin and vectors._origin.cut else []
+        return ["model"] if parts["model"] and vectors.origin and vectors.origin.cut else []
     return [name for name, present in parts.items() if present]
 
 
@@ -146,7 +146,7 @@ def save(
 ) -> None:
     """Write vectors. Warn if phrases or subwords are lost, or with `tell_all` if anything is."""
     format = check_destination(path, format=format)
-    vectors._check_numbers()
+    vectors.check_numbers()
     WRITERS[format](path, vectors)
     lost = left_behind(vectors, format)
     if format != "wv":

@@ -81,8 +81,8 @@ def write(
     from safetensors import SafetensorError
     from safetensors.numpy import save, save_file
 
-    if vectors._origin:  # damage must not be sealed under new checksums
-        vectors._origin.verify()
+    if vectors.origin:  # damage must not be sealed under new checksums
+        vectors.origin.verify()
     tokenizer, subwords = vectors.tokenizer, vectors.subwords
     description = {
         "tokenizer": None if tokenizer is None else tokenizer.to_dict(),
@@ -135,7 +135,7 @@ def read(path: PathLike) -> Stored:
 def read_vectors(source: Source, limit: int | None) -> Vectors:
     """The vectors, which remember their model so that saving them again does not lose it."""
     vectors, origin = _open(source, limit)
-    vectors._origin = origin
+    vectors.origin = origin
     return vectors
 
 
