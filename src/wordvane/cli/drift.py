@@ -85,11 +85,8 @@ def command(
         except UnknownWordError as error:  # which must not cost the others their minutes
             say(f"Note: {error}")
     near = [
-        {
-            group: [w for w, _ in found]
-            for group, found in result.neighbors(one.word, neighbors).items()
-        }
-        for one in chosen
+        {group: [word for word, _ in answer] for group, answer in found.items()}
+        for found in result.neighbors_many([one.word for one in chosen], neighbors)
     ]
     if json:
         print_json([asdict(one) | {"neighbors": n} for one, n in zip(chosen, near, strict=True)])

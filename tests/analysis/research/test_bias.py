@@ -110,6 +110,13 @@ def test_lists_as_people_save_them(text, tmp_path):
     assert read_pairs(str(path)) == [("he", "she"), ("man", "woman")]
 
 
+@pytest.mark.filterwarnings("ignore:Took")
+@pytest.mark.parametrize("text", ["he\n\nshe\n", "he, she", "he\t12\nshe\t7", "Word;n\nhe;1\nshe;2"])
+def test_headings_and_counts_are_not_words(text, tmp_path):
+    (path := tmp_path / "words.txt").write_text(text)
+    assert read_words(str(path)) == ["he", "she"]
+
+
 def test_the_command(run, tmp_path):
     VECTORS.save(path := tmp_path / "v.wv")
     (x := tmp_path / "x.txt").write_text("w0\nw1\nw2\nnope\n")

@@ -1,6 +1,6 @@
 """Change of meaning between corpora, judged against shuffled ones (Dubossarsky et al. 2017)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -95,10 +95,19 @@ class Drift:
 
     def neighbors(self, word: Key, topn: int = 5) -> dict[str, Neighbors]:
         """The word's nearest in each group that has it."""
-        found = {name: vectors for name, vectors in self.vectors.items() if word in vectors}
-        return {
-            name: one.most_similar(word, topn=topn) for name, one in (found or self.vectors).items()
-        }
+        if not any(word in vectors for vectors in self.vectors.values()):
+            next(iter(self.vectors.values())).get_index(word)  # which suggests other spellings
+        return self.neighbors_many([word], topn)[0]
+
+    def neighbors_many(self, words: Sequence[Key], topn: int = 5) -> list[dict[str, Neighbors]]:
+        """`neighbors` for each of many words, far sooner than one at a time."""
+        found: list[dict[str, Neighbors]] = [{} for _ in words]
+        for name, vectors in self.vectors.items():
+            known = [i for i, word in enumerate(words) if word in vectors]
+            answers = vectors.most_similar_many([words[i] for i in known], topn) if known else []
+            for i, answer in zip(known, answers, strict=True):
+                found[i][name] = answer
+        return found
 
 
 def drift(

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+from wordvane.analysis.questions import _COMMENT, _NUMBER
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import listed
@@ -13,7 +14,7 @@ from wordvane.vectors.formats.streams import reading
 from wordvane.vectors.keys import Key, plain_key, shown, some
 
 _FILE_NAME = re.compile(r"[^,]*(\.(txt|csv|tsv)|[/\\][^,]*)", re.IGNORECASE)
-_COMMENT = re.compile(r'\s*"?#(\s|#|$)')
+_HEADER = re.compile(r"(word|term|token|key)s?", re.IGNORECASE)
 _BETWEEN_CELLS = re.compile(r"[,;\t|]")
 
 
@@ -46,7 +47,17 @@ def read_words(given: str) -> list[str]:
     >>> read_words("he, him,new york")
     ['he', 'him', 'new york']
     """
-    return [cell for line in _lines(given) for cell in _cells(line)]
+    rows = [cells for cells in map(_cells, _lines(given)) if cells]
+    if len(rows) > 1 and _HEADER.fullmatch(rows[0][0]):
+        message = f"Took {shown(rows.pop(0)[0])} on the first line of {given} for a heading."
+        warnings.warn(message, WordvaneWarning, stacklevel=2)
+    # Words with their counts, as `wordvane vocab` lists them, or after their rows' numbers.
+    if len(rows) > 1 and all(len(row) > 1 for row in rows):
+        named = [[cell for cell in row if not _NUMBER.fullmatch(cell)] for row in rows]
+        if not all(map(len, named)):
+            raise InputError(f"{given} has several columns of numbers; keep one key to a line.")
+        rows = named
+    return [cell for row in rows for cell in row]
 
 
 def read_pairs(given: str) -> list[tuple[str, str]]:
