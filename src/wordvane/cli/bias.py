@@ -60,7 +60,9 @@ def command(
         With --axis and no words: how many to list at each end. Default: 10.
     """
     sets = [given for given in (x, y, a, b) if given is not None]
-    options: dict[str, Any] = {n: v for n, v in (("permutations", permutations), ("seed", seed)) if v is not None}
+    options: dict[str, Any] = {
+        n: v for n, v in (("permutations", permutations), ("seed", seed)) if v is not None
+    }
     if axis is not None and not sets and not options:
         pairs, listed = read_pairs(axis), [word for given in words for word in read_words(given)]
         draw = drawer(figure, "plot_projection", [vectors, axis, *words])

@@ -111,7 +111,9 @@ def test_lists_as_people_save_them(text, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:Took")
-@pytest.mark.parametrize("text", ["he\n\nshe\n", "he, she", "he\t12\nshe\t7", "Word;n\nhe;1\nshe;2"])
+@pytest.mark.parametrize(
+    "text", ["he\n\nshe\n", "he, she", "he\t12\nshe\t7", "Word;n\nhe;1\nshe;2"]
+)
 def test_headings_and_counts_are_not_words(text, tmp_path):
     (path := tmp_path / "words.txt").write_text(text)
     assert read_words(str(path)) == ["he", "she"]
