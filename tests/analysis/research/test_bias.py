@@ -101,7 +101,7 @@ def test_places_and_their_jackknife_intervals():
     [
         "he,she\nman,woman",
         "\ufeffhe; she;\r\n;;\r\nman;woman",
-        "# mine\nhe she\nman\twoman",
+        "# mine\nhe she\nman  woman",
         '"he","she"\nman:woman',
     ],
 )
@@ -117,6 +117,12 @@ def test_lists_as_people_save_them(text, tmp_path):
 def test_headings_and_counts_are_not_words(text, tmp_path):
     (path := tmp_path / "words.txt").write_text(text)
     assert read_words(str(path)) == ["he", "she"]
+
+
+def test_a_title_of_two_words_is_not_a_pair(tmp_path):
+    (path := tmp_path / "pairs.csv").write_text("Gender pairs\nhe,she\n")
+    with pytest.raises(WordvaneError, match="start a title"):
+        read_pairs(str(path))
 
 
 def test_the_command(run, tmp_path):

@@ -66,15 +66,19 @@ def read_pairs(given: str) -> list[tuple[str, str]]:
     >>> read_pairs("he:she, man:woman")
     [('he', 'she'), ('man', 'woman')]
     """
-    pairs = []
-    for line in _lines(given):
+    pairs, lines = [], _lines(given)
+    # Where other lines have a separator, two words with a space between them may be a title.
+    spaced = not any(":" in line or len(_cells(line)) > 1 for line in lines)
+    for line in lines:
         for item in _cells(line) if ":" in line else [line]:
-            cells = _cells(item.replace(":", ","))
-            words = cells[0].split() if len(cells) == 1 else cells
+            words = _cells(item.replace(" " if spaced else ":", ","))
             if len(words) == 2:
                 pairs.append((words[0], words[1]))
             elif words:
-                raise InputError(f"{shown(item)} is not a pair of words; write one as he:she.")
+                raise InputError(
+                    f"{shown(item)} is not a pair of words; write one as he:she, "
+                    "and start a title with '# '."
+                )
     return pairs
 
 
