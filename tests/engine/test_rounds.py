@@ -7,8 +7,8 @@ from reference import logistic, softmax
 
 from wordvane import CBOW, CWindow, SkipGram, StructuredSkipGram
 from wordvane.engine.job import Hidden
-from wordvane.engine.losses.hierarchical import huffman_tree
 from wordvane.engine.rounds import Rounds
+from wordvane.engine.tree import huffman_tree
 
 SENTENCES = [list("abcadeb"), list("f"), list("fgabhcaidaefbagc"), list("ha")] * 4
 DIM, WINDOW, RATE = 5, 2, 1e-4
@@ -28,7 +28,10 @@ def examples(job, layer, chunk, room, end):
         near = [(d + WINDOW - (d > 0), rows[t + d]) for d in range(-left[t], right[t] + 1) if d]
         if job.hidden == Hidden.CENTER:
             for slot, word in near:
-                yield [(0, rows[t])], 1, slot * job.by_position, word
+                if job.loss == "hierarchical":  # the window's words are the inputs
+                    yield [(0, word)], 1, (2 * WINDOW - 1 - slot) * job.by_position, rows[t]
+                else:
+                    yield [(0, rows[t])], 1, slot * job.by_position, word
         elif near:
             sources = [(slot * (job.hidden == Hidden.JOINED), word) for slot, word in near]
             yield sources, 1 / len(near) if job.hidden == Hidden.MEAN else 1, 0, rows[t]

@@ -74,7 +74,7 @@ def spread(layer: Layer, begin: int, end: int, ring: np.ndarray) -> None:
 
     Each word of a mean gets the whole error, as in word2vec, and not its share of it.
     """
-    if layer.kind == _JOINED:
+    if layer.error.shape[1] > layer.change.shape[1]:
         left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
         width = layer.change.shape[1]
         for t in range(begin, end):
@@ -82,10 +82,16 @@ def spread(layer: Layer, begin: int, end: int, ring: np.ndarray) -> None:
         for t in range(begin, end):
             for offset in range(-np.int64(left[t]), right[t] + 1):
                 if offset:
-                    part = _part(layer.error, t, offset, layer.window, width)
+                    part = context_error(layer, t, offset)
                     add_row(row(layer.change, t + offset), 1.0, part, width)
     elif layer.kind != _CENTER:
         _spread_sums(layer, begin, end, ring)
+
+
+@inlined
+def context_error(layer: Layer, t: int, offset: int) -> Pointer:
+    """Where each context word has an error of its own: that of position t + offset from t."""
+    return _part(layer.error, t, offset, layer.window, layer.change.shape[1])
 
 
 @inlined

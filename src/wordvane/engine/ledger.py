@@ -62,6 +62,16 @@ def post(ledger: Ledger, chunk: int, entries: Entries, count: int) -> None:
 
 
 @helper
+def post_words(
+    ledger: Ledger, chunk: int, words: np.ndarray, begin: int, end: int, entries: Entries
+) -> None:
+    """File the positions [begin, end) under their words."""
+    for t in range(begin, end):
+        enter(entries, t - begin, row(words, t)[0], t, 1.0)
+    post(ledger, chunk, entries, end - begin)
+
+
+@helper
 def collect(ledger: Ledger, block: int, chunks: int, entries: Entries) -> int:
     """Copy out a block's entries from the first `chunks` chunks, and give their number."""
     places, gains, count = row(ledger.entries.places, 0), row(ledger.entries.gains, 0), 0

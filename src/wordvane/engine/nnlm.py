@@ -57,7 +57,7 @@ ADAM_PACE = 0.04  # its rate, as a part of the rows' rate
 _INPUT_STEP = 1.0  # a row's occurrences count in full until they and the rate multiply to this
 _REACH, _COMMON = 0.1, 1000  # of a row's first numbers, for a word that is met so often in all
 
-_score, _learn = method("score"), method("learn")
+_score, _learn, _close = method("score"), method("learn"), method("close")
 
 
 class Net(NamedTuple):
@@ -126,7 +126,7 @@ class NNLMTrainer:
 
         hidden, windows = aligned(size, job.width), make_windows(size)
         windows.left[:], windows.right[:] = 1, 0  # to a loss, each position has some context
-        error = hidden if self.maker.errors_in_place else aligned(size, job.width)
+        error = hidden if self.maker.errors == "in place" else aligned(size, job.width)
         self._batch = Batch(
             layer=Layer(int(job.hidden), 1, 1, windows, hidden, error, error),
             joined=aligned(size, columns),
@@ -193,7 +193,9 @@ def _run(
         begin, end = size * task // chunks, size * (task + 1) // chunks
         rate = span.rate - span.fall * (index + 0.5)
         key = mix(mix(stream.key) + (index << 20) + (phase << 18) + task)
-        turn = Turn(task, chunks, rate, key, span.unmeasured, row(net.tally, task))
+        turn = Turn(task, phases[phase], chunks, rate, key, span.unmeasured, row(net.tally, task))
+        if phase == 3:
+            _close(loss, batch.layer, turn)
         if phase == 0:
             _gather(stream, first, (task, begin, end), net, batch, desk)
             _forward(net, batch, begin, end)

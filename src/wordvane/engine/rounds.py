@@ -5,9 +5,10 @@ A round has four phases, by turns in text order and by block:
 1. each chunk makes its hidden vectors, and the loss may `score` them;
 2. each output block's owner lets the loss `learn`;
 3. each chunk carries the errors back over its windows;
-4. each input block's owner adds a damped sum of the changes to its rows.
+4. each input block's owner adds a damped sum of the changes to its rows, and the loss may
+   `close` the round.
 
-A loss is a named tuple with those two methods, in a file of its own.
+A loss is a named tuple with those three methods, in a file of its own.
 """
 
 from typing import Any, NamedTuple
@@ -22,10 +23,9 @@ from wordvane.engine.ledger import (
     Ledger,
     collect,
     damp,
-    enter,
     make_entries,
     make_ledger,
-    post,
+    post_words,
     settle,
 )
 from wordvane.engine.losses import LOSSES, Turn
@@ -41,7 +41,7 @@ _MAX_ROUND_BYTES = 16 << 20
 # An input row's occurrences in a round count in full until they and the rate multiply to this.
 _INPUT_STEP = 1.0
 
-_score, _learn = method("score"), method("learn")
+_score, _learn, _close = method("score"), method("learn"), method("close")
 
 
 class Net(NamedTuple):
@@ -66,10 +66,12 @@ class Desk(NamedTuple):
 class Rounds(Schedule):
     def __init__(self, job: Job, threads: int) -> None:
         maker = LOSSES[job.loss](job)
+        by_context = maker.errors == "by context"
+        error_width = 2 * job.window * job.width if by_context else job.hidden_width
         positions = min(
             max(len(job.counts) // _WORDS_FOR_A_POSITION, _MIN_ROUND),
             _MAX_ROUND,
-            _MAX_ROUND_BYTES / (4 * job.hidden_width + maker.bytes_for_a_position),
+            _MAX_ROUND_BYTES / (4 * error_width + maker.bytes_for_a_position),
         )
         text = make_text(job, positions)
         chunks, room = text.most_chunks(), text.room()
@@ -82,8 +84,8 @@ class Rounds(Schedule):
         self.extras = maker.extras
 
         hidden = aligned(chunks * room, job.hidden_width)
-        error = hidden if maker.errors_in_place else aligned(*hidden.shape)
-        change = aligned(len(hidden), job.width) if job.hidden == Hidden.JOINED else error
+        error = hidden if maker.errors == "in place" else aligned(len(hidden), error_width)
+        change = aligned(len(hidden), job.width) if error_width > job.width else error
         windows = make_windows(len(hidden))
         layer = Layer(int(job.hidden), job.window, job.tables, windows, hidden, error, change)
         ledger = make_ledger(chunks, room, job.blocks.block_of)
@@ -123,13 +125,11 @@ def _run(
         first, chunks = round_span(len(text.sentence_at), text.rounds, index)
         rate = span.rate - span.fall * (index + 0.5)
         key = mix(mix(text.key) + (index << 20) + (phase << 18) + task)
-        turn = Turn(task, chunks, rate, key, span.unmeasured, row(net.tally, task))
+        turn = Turn(task, phases[phase], chunks, rate, key, span.unmeasured, row(net.tally, task))
         begin = task * ledger.room
         if phase == 0 and task < chunks:
             end = net.ends[task] = read_chunk(text, first + task, layer.windows, begin)
-            for t in range(begin, end):
-                enter(entries, t - begin, row(layer.windows.rows, t)[0], t, 1.0)
-            post(ledger, task, entries, end - begin)
+            post_words(ledger, task, layer.windows.rows, begin, end, entries)
             compose(layer, net.inputs, begin, end, desk.ring)
             _score(loss, layer, begin, end, turn, desk.scratch)
         elif phase == 1:
@@ -137,6 +137,7 @@ def _run(
         elif phase == 2 and task < chunks:
             spread(layer, begin, net.ends[task], desk.ring)
         elif phase == 3:
+            _close(loss, layer, turn)
             count = collect(ledger, task, chunks, entries)
             damp(ledger, entries, count, net.input_step / rate)
             for i in range(count):

@@ -1,6 +1,19 @@
 """Arithmetic on whole rows, whose width is a number of whole registers."""
 
-from wordvane.engine.simd import LANES, Pointer, fma, load, onward, prefetch, splat, store
+import numpy as np
+
+from wordvane.engine.simd import (
+    LANES,
+    Pointer,
+    fma,
+    load,
+    onward,
+    prefetch,
+    row,
+    splat,
+    store,
+    store_sums,
+)
 from wordvane.jit import inlined
 
 
@@ -34,3 +47,19 @@ def prefetch_row(source: Pointer, width: int) -> None:
     while j < width:
         prefetch(source, j)
         j = onward(j + 16 - LANES)
+
+
+@inlined
+def dot_rows(hidden: Pointer, table: np.ndarray, rows: Pointer, count: int, to: Pointer) -> None:
+    """to[i] = hidden · table[rows[i]], for `count` rounded up to a multiple of four."""
+    for i in range(0, count, 4):
+        y0, y1 = row(table, rows[i]), row(table, rows[i + 1])
+        y2, y3 = row(table, rows[i + 2]), row(table, rows[i + 3])
+        s0 = s1 = s2 = s3 = splat(0.0)
+        j = 0
+        while j < table.shape[1]:
+            h = load(hidden, j)
+            s0, s1 = fma(h, load(y0, j), s0), fma(h, load(y1, j), s1)
+            s2, s3 = fma(h, load(y2, j), s2), fma(h, load(y3, j), s3)
+            j = onward(j)
+        store_sums(to, i, (s0, s1, s2, s3))

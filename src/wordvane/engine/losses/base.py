@@ -6,11 +6,15 @@ import numpy as np
 
 from wordvane.engine.simd import Pointer
 
+# A frozen output row's steps in a round count in full until their sizes sum to this.
+OUTPUT_STEP = 0.5
+
 
 class Turn(NamedTuple):
     """One task of a round."""
 
     task: int  # the chunk or the block
+    tasks: int  # in this phase
     chunks: int  # in this round
     rate: float
     key: int
@@ -23,6 +27,7 @@ class Maker(Protocol):
 
     That tuple has the methods `score(layer, begin, end, turn, scratch)`, for a chunk, and
     `learn(layer, ledger, turn, scratch)`, for a block. Between them they fill `layer.error`.
+    Later in the round, `close(layer, turn)` runs in each task of the last phase.
     """
 
     outputs: np.ndarray
@@ -30,7 +35,7 @@ class Maker(Protocol):
     extras: dict[str, np.ndarray]  # what it learns besides the outputs
     blocks: int
     bytes_for_a_position: float
-    errors_in_place: bool  # of the hidden vectors
+    errors: str  # "in place" of the hidden vectors, "apart", or "by context" of each target
 
     def make(self, chunks: int, room: int) -> Any:
         """For rounds of at most `chunks` chunks, each with at most `room` positions."""

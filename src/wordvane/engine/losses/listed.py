@@ -23,8 +23,8 @@ from wordvane.engine.ledger import (
     post,
     settle,
 )
-from wordvane.engine.losses.base import Turn
-from wordvane.engine.rowmath import add_row, clear_row, prefetch_row
+from wordvane.engine.losses.base import OUTPUT_STEP, Turn
+from wordvane.engine.rowmath import add_row, clear_row, dot_rows, prefetch_row
 from wordvane.engine.simd import (
     Pointer,
     aligned,
@@ -35,13 +35,10 @@ from wordvane.engine.simd import (
     shift,
     splat,
     store,
-    store_sums,
 )
 from wordvane.engine.windows import position_slot
 from wordvane.jit import inlined, method
 
-# An output row's gains in a round count in full until their sizes sum to this.
-_OUTPUT_STEP = 0.5
 _SHARING = 16  # positions whose rules get the same key, and so draw the same rows
 _AHEAD = 12  # entries between a row's prefetch and its use
 _CENTER = int(Hidden.CENTER)
@@ -96,7 +93,7 @@ class Listed(NamedTuple):
                 prefetch_row(row(self.table, places[2 * readied]), width)
                 clear_row(row(self.steps, places[2 * readied + 1]), width)
                 readied += 1
-            _dot_rows(hidden, self.table, rows, listed, scores)
+            dot_rows(hidden, self.table, rows, listed, scores)
             for i in range(listed if len(self.bias) else 0):
                 scores[i] += row(self.bias, rows[i])[0]
             measured = (turn.key + t) & turn.unmeasured == 0
@@ -119,11 +116,14 @@ class Listed(NamedTuple):
     def learn(self, layer: Layer, ledger: Ledger, turn: Turn, scratch: Scratch) -> None:
         entries = scratch.entries
         count = collect(self.ledger, turn.task, turn.chunks, entries)
-        damp(self.ledger, entries, count, _OUTPUT_STEP)
+        damp(self.ledger, entries, count, OUTPUT_STEP)
         settle(entries, count, self.table, self.steps)
         for i in range(count if len(self.bias) else 0):
             place = row(entries.places, i)
             row(self.bias, place[0])[0] += entries.gains[i] * self.bias_steps[place[1]]
+
+    def close(self, layer: Layer, turn: Turn) -> None:
+        pass
 
 
 @inlined
@@ -168,21 +168,6 @@ def _list_rows(
 
 
 @inlined
-def _dot_rows(hidden: Pointer, table: np.ndarray, rows: Pointer, count: int, to: Pointer) -> None:
-    for i in range(0, count, 4):
-        y0, y1 = row(table, rows[i]), row(table, rows[i + 1])
-        y2, y3 = row(table, rows[i + 2]), row(table, rows[i + 3])
-        s0 = s1 = s2 = s3 = splat(0.0)
-        j = 0
-        while j < table.shape[1]:
-            h = load(hidden, j)
-            s0, s1 = fma(h, load(y0, j), s0), fma(h, load(y1, j), s1)
-            s2, s3 = fma(h, load(y2, j), s2), fma(h, load(y3, j), s3)
-            j = onward(j)
-        store_sums(to, i, (s0, s1, s2, s3))
-
-
-@inlined
 def _add_rows(to: Pointer, table: np.ndarray, rows: Pointer, count: int, gains: Pointer) -> None:
     for i in range(0, count, 4):
         y0, y1 = row(table, rows[i]), row(table, rows[i + 1])
@@ -203,7 +188,7 @@ def _add_rows(to: Pointer, table: np.ndarray, rows: Pointer, count: int, gains: 
 class ListedMaker:
     """The rule lists up to `per_target` rows for each target, and `shared` more for all of them."""
 
-    errors_in_place = False
+    errors = "apart"
 
     def __init__(
         self, job: Job, rule: Any, blocks: Blocks, per_target: int, shared: int, biased: bool

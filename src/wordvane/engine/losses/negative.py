@@ -64,9 +64,12 @@ class Negative(NamedTuple):
             for i in range(size):  # how far a hidden vector moved is its error
                 add_row(row(layer.hidden, pairs[2 * (at + i)]), -1.0, row(scratch.before, i), width)
 
+    def close(self, layer: Layer, turn: Turn) -> None:
+        pass
+
 
 class NegativeMaker:
-    bytes_for_a_position, errors_in_place = 0.0, True
+    bytes_for_a_position, errors = 0.0, "in place"
 
     def __init__(self, job: Job) -> None:
         self._job = job
