@@ -48,24 +48,55 @@ def make_ring(job: Job) -> np.ndarray:
 
 @helper
 def compose(layer: Layer, inputs: np.ndarray, begin: int, end: int, ring: np.ndarray) -> None:
-    """Make the hidden vectors of the positions [begin, end); a context of no words gives zeros."""
+    """Make the hidden vectors of the positions [begin, end); a context of no words gives zeros.
+
+    Joined ones are too wide to hand from core to core. Their rows wait in `layer.change`, and the
+    loss calls `join` just before it needs one.
+    """
     rows, width = row(layer.windows.rows, 0), inputs.shape[1]
-    left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
-    if layer.kind == _CENTER:
+    if layer.kind in (_CENTER, _JOINED):
+        copies = layer.change if layer.kind == _JOINED else layer.hidden
         for t in range(begin, end):
             prefetch_row(row(inputs, rows[min(t + _AHEAD, end - 1)]), width)
-            copy_row(row(layer.hidden, t), row(inputs, rows[t]), width)
-    elif layer.kind == _JOINED:
-        for t in range(begin, end):
-            prefetch_row(row(inputs, rows[min(t + layer.window + 2, end - 1)]), width)
-            for offset in range(-layer.window, layer.window + 1):
-                part = _part(layer.hidden, t, offset, layer.window, width)
-                if offset < -np.int64(left[t]) or offset > right[t]:
-                    clear_row(part, width)
-                elif offset:
-                    copy_row(part, row(inputs, rows[t + offset]), width)
+            copy_row(row(copies, t), row(inputs, rows[t]), width)
     else:
         _compose_sums(layer, inputs, begin, end, ring)
+
+
+@helper
+def join(layer: Layer, t: int, ahead: int) -> None:
+    """Make position t's hidden vector if it is a joined one, and prefetch for position `ahead`."""
+    if layer.kind == _JOINED:
+        left, right = np.int64(row(layer.windows.left, t)[0]), row(layer.windows.right, t)[0]
+        width = layer.change.shape[1]
+        for offset in range(-layer.window, layer.window + 1):
+            prefetch_row(row(layer.change, ahead + offset), width)
+            part = _part(layer.hidden, t, offset, layer.window, width)
+            if offset < -left or offset > right:
+                clear_row(part, width)
+            elif offset:
+                copy_row(part, row(layer.change, t + offset), width)
+
+
+@inlined
+def lend(layer: Layer, t: int, ahead: int, before: Pointer) -> None:
+    """Let a loss move position t's hidden vector in place, until `take_back`."""
+    if layer.kind == _JOINED:
+        join(layer, t, ahead)
+    else:
+        copy_row(before, row(layer.hidden, t), layer.hidden.shape[1])
+
+
+@inlined
+def take_back(layer: Layer, t: int, before: Pointer) -> None:
+    """Leave in the hidden vector how far it moved, which is its error."""
+    if layer.kind == _JOINED:
+        for offset in range(-np.int64(layer.windows.left[t]), layer.windows.right[t] + 1):
+            if offset:
+                source = row(layer.change, t + offset)
+                add_row(context_error(layer, t, offset), -1.0, source, layer.change.shape[1])
+    else:
+        add_row(row(layer.hidden, t), -1.0, before, layer.hidden.shape[1])
 
 
 @helper
@@ -83,6 +114,7 @@ def spread(layer: Layer, begin: int, end: int, ring: np.ndarray) -> None:
             for offset in range(-np.int64(left[t]), right[t] + 1):
                 if offset:
                     part = context_error(layer, t, offset)
+                    prefetch_row(context_error(layer, t + 2, offset), width)
                     add_row(row(layer.change, t + offset), 1.0, part, width)
     elif layer.kind != _CENTER:
         _spread_sums(layer, begin, end, ring)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.hidden import Layer, context_error
+from wordvane.engine.hidden import Layer, context_error, join
 from wordvane.engine.job import Hidden, Job
 from wordvane.engine.ledger import Entries, Ledger, collect, make_entries, make_ledger, post_words
 from wordvane.engine.logistic import sigmoid, softplus
@@ -74,6 +74,7 @@ class Hierarchical(NamedTuple):
                     hidden, error = row(layer.hidden, context), context_error(layer, t, context - t)
                     _climb(self, hidden, error, length, turn, measured, scratch)
             elif low < high:
+                join(layer, t, places[2 * i + 3])
                 hidden, error = row(layer.hidden, t), row(scratch.error, 0)
                 _climb(self, hidden, error, length, turn, measured, scratch)
                 copy_row(hidden, error, width)

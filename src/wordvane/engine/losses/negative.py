@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.engine import negative
-from wordvane.engine.hidden import Layer
+from wordvane.engine.hidden import Layer, lend, take_back
 from wordvane.engine.job import Job
 from wordvane.engine.ledger import Entries, Ledger, collect, make_entries
 from wordvane.engine.losses.base import Turn
@@ -23,7 +23,6 @@ from wordvane.engine.negative import (
     batch_size,
     repel_all,
 )
-from wordvane.engine.rowmath import add_row, copy_row
 from wordvane.engine.simd import aligned, row
 
 
@@ -49,20 +48,20 @@ class Negative(NamedTuple):
             count += left[t] + right[t] > 0
         for i in range(2 * count, 2 * count + 8):  # the steps read a few pairs too many
             pairs[i] = 0
-        inputs, output, width = Input(layer.hidden, ones), self.output, layer.hidden.shape[1]
+        inputs, output = Input(layer.hidden, ones), self.output
         gain, stride = row(scratch.steps.gain, 0), batch_size(turn.rate)
         advance_noise(output, turn.task, 0, turn.key - NOISE, row(scratch.steps.noise, 0))
         for at in range(0, count, stride):
             size = min(stride, count - at)
             for i in range(size):
-                copy_row(row(scratch.before, i), row(layer.hidden, pairs[2 * (at + i)]), width)
+                lend(layer, pairs[2 * (at + i)], pairs[2 * (at + i + 2)], row(scratch.before, i))
             batch = row(scratch.entries.places, at), row(ones, 0), size
             measured = (turn.key + at // stride) & turn.unmeasured == 0
             attract(inputs, output, batch, np.float32(turn.rate), gain, turn.tally, measured)
             place = turn.task, 0, turn.key + at // stride * NOISE * output.draws
             repel_all(inputs, output, batch, place, turn.rate, scratch.steps, turn.tally, measured)
-            for i in range(size):  # how far a hidden vector moved is its error
-                add_row(row(layer.hidden, pairs[2 * (at + i)]), -1.0, row(scratch.before, i), width)
+            for i in range(size):
+                take_back(layer, pairs[2 * (at + i)], row(scratch.before, i))
 
     def close(self, layer: Layer, turn: Turn) -> None:
         pass
