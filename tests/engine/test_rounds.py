@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
-from corpora import job_for
+from corpora import job_for, topics
 from reference import logistic, softmax
 
 from wordvane import CBOW, CWindow, SkipGram, StructuredSkipGram
 from wordvane.engine.job import Hidden
+from wordvane.engine.losses.listed import BIAS_PACE
 from wordvane.engine.rounds import Rounds
-from wordvane.engine.tree import huffman_tree
+from wordvane.engine.tree import cut_tree, huffman_tree
 
 SENTENCES = [list("abcadeb"), list("f"), list("fgabhcaidaefbagc"), list("ha")] * 4
 DIM, WINDOW, RATE = 5, 2, 1e-4
@@ -37,11 +38,11 @@ def examples(job, layer, chunk, room, end):
             yield sources, 1 / len(near) if job.hidden == Hidden.MEAN else 1, 0, rows[t]
 
 
-def first_round(kind, loss, **more):
+def first_round(kind, loss, sentences=SENTENCES, **more):
     """Noise is always the second row, so that the draws are known."""
     settings, extra = KINDS[kind]
     chosen = settings(dim=DIM, window=WINDOW, loss=loss, lr=RATE, epochs=10**6, **extra, **more)
-    job, _ = job_for(SENTENCES, chosen)
+    job, _ = job_for(sentences, chosen)
     schedule, random = Rounds(job, 1), np.random.default_rng(0)
     for table in (schedule.inputs, schedule.outputs.reshape(-1, job.width)):
         table[:, :DIM] = random.normal(0, 0.5, (len(table), DIM))
@@ -75,9 +76,11 @@ def check(job, schedule, before, loss_of):
         np.testing.assert_allclose(moved, steps[name], atol=0.02 * abs(steps[name]).max())
 
 
+@pytest.mark.parametrize("sentences", [SENTENCES, topics(lines=200)], ids=["whole", "cut"])
 @pytest.mark.parametrize("kind", KINDS)
-def test_hierarchical_softmax(kind):
-    job, schedule, before = first_round(kind, "hierarchical")
+def test_hierarchical_softmax(kind, sentences):
+    job, schedule, before = first_round(kind, "hierarchical", sentences)
+    assert (schedule._working[1].paths.shared > 0) == (sentences is not SENTENCES)
     tree, word_of = schedule.extras["tree"], np.argsort(job.blocks.row_of)
 
     def loss_of(hidden, table, target):
@@ -106,7 +109,7 @@ def test_softmaxes(kind, loss):
         rows = words * job.tables + table
         bias = before["bias"][rows] - correction[words]
         value, error, gradient, slope = softmax(hidden, before["outputs"][rows], bias)
-        return value, error, rows, {"outputs": gradient, "bias": slope}
+        return value, error, rows, {"outputs": gradient, "bias": BIAS_PACE * slope}
 
     check(job, schedule, before, loss_of)
 
@@ -129,3 +132,14 @@ def test_the_huffman_tree_is_the_shortest_code():
     tree, totals = huffman_tree(weights)
     assert totals[6:].sum() == 224
     assert sorted(tree) == [-1, *range(10)]
+
+
+def test_no_two_blocks_have_a_node_under_the_shared_ones_in_common():
+    traffic, row_of = 1 / np.arange(1, 2001), np.random.default_rng(0).permutation(2000)
+    tree = cut_tree(traffic, row_of, 8)
+    nodes, owners = tree.paths.steps >> 1, tree.block_of.repeat(np.diff(tree.paths.starts))
+    own = nodes >= tree.paths.shared
+    assert 8 <= tree.paths.shared <= 32
+    assert len(set(zip(nodes[own], owners[own], strict=True))) == 1999 - tree.paths.shared
+    work = np.bincount(tree.block_of[row_of], traffic * np.diff(tree.paths.starts)[row_of])
+    assert work.max() < 1.2 * work.mean()

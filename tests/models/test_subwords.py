@@ -34,11 +34,11 @@ def test_a_word_is_the_mean_of_its_pieces_and_each_piece_takes_its_words_changes
     np.testing.assert_allclose(square.inputs, means @ pieces, atol=1e-6)
 
     alone = Square(job, 1)
-    alone.inputs[:], alone.outputs[:] = square.inputs, square.outputs
+    alone.inputs[:], alone.outputs[:], alone.pace[:] = square.inputs, square.outputs, square.pace
     alone.run(0, 0, square.rounds // ngrams.rounds, lambda _: None)
     change = alone.inputs - square.inputs
     ngrams.run(0, 0, 1, lambda _: None)
-    assert abs(change).max() > 1e-3
+    assert abs(change).max() > 3e-4
     np.testing.assert_allclose(ngrams.pieces, pieces + holds.T @ change, atol=1e-5)
     np.testing.assert_allclose(square.inputs, means @ ngrams.pieces, atol=1e-6)
 

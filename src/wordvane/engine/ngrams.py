@@ -21,10 +21,11 @@ from wordvane.engine.steepness import STEEP, Steepness
 from wordvane.engine.team import claim, run_team, stopped
 from wordvane.jit import inlined, kernel
 
-_POSITIONS_FOR_A_WORD = 8  # in a stretch, whose end costs as much as training on a few
+_POSITIONS_FOR_A_WORD = 3  # in a stretch, whose end costs as much as training on a few
 # A piece takes the sum of its words' changes until this many of them have moved as far as they can.
-_WORDS_IN_FULL = 3
-_PACE = 1.0
+_WORDS_IN_FULL = 4
+# At the full rate a word would fit its own examples long before its pieces' other words had a say.
+_PACE = 0.35
 _ROWS_IN_A_TASK, _AHEAD = 512, 8
 
 

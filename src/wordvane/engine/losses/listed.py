@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.engine.blocks import Blocks
-from wordvane.engine.hidden import Layer
+from wordvane.engine.hidden import Layer, join
 from wordvane.engine.job import Hidden, Job
 from wordvane.engine.ledger import (
     Entries,
@@ -40,6 +39,7 @@ from wordvane.engine.windows import position_slot
 from wordvane.jit import inlined, method
 
 _SHARING = 16  # positions whose rules get the same key, and so draw the same rows
+BIAS_PACE = 0.1  # a bias starts nearly right, and a shared draw would jolt it at the full rate
 _AHEAD = 12  # entries between a row's prefetch and its use
 _CENTER = int(Hidden.CENTER)
 
@@ -67,7 +67,7 @@ class Listed(NamedTuple):
 
     rule: Any
     table: np.ndarray
-    bias: np.ndarray  # empty if there is none
+    bias: np.ndarray
     ledger: Ledger
     steps: np.ndarray  # what the ledger's entries add to rows of the table
     bias_steps: np.ndarray
@@ -85,6 +85,7 @@ class Listed(NamedTuple):
                 scratch.groups[group, 1],
                 scratch.groups[group, 2],
             )
+            join(layer, t, t + 1)
             listed, hidden = stop - first, row(layer.hidden, t)
             rows, entry_of = row(scratch.rows, first), row(scratch.entry_of, first)
             for i in range(listed):
@@ -94,7 +95,7 @@ class Listed(NamedTuple):
                 clear_row(row(self.steps, places[2 * readied + 1]), width)
                 readied += 1
             dot_rows(hidden, self.table, rows, listed, scores)
-            for i in range(listed if len(self.bias) else 0):
+            for i in range(listed):
                 scores[i] += row(self.bias, rows[i])[0]
             measured = (turn.key + t) & turn.unmeasured == 0
             spare = row(scratch.spare, first)
@@ -118,9 +119,9 @@ class Listed(NamedTuple):
         count = collect(self.ledger, turn.task, turn.chunks, entries)
         damp(self.ledger, entries, count, OUTPUT_STEP)
         settle(entries, count, self.table, self.steps)
-        for i in range(count if len(self.bias) else 0):
+        for i in range(count):
             place = row(entries.places, i)
-            row(self.bias, place[0])[0] += entries.gains[i] * self.bias_steps[place[1]]
+            row(self.bias, place[0])[0] += BIAS_PACE * entries.gains[i] * self.bias_steps[place[1]]
 
     def close(self, layer: Layer, turn: Turn) -> None:
         pass
@@ -186,22 +187,21 @@ def _add_rows(to: Pointer, table: np.ndarray, rows: Pointer, count: int, gains: 
 
 
 class ListedMaker:
-    """The rule lists up to `per_target` rows for each target, and `shared` more for all of them."""
+    """The rule lists each target, and `shared` more rows for all of them."""
 
     errors = "apart"
 
-    def __init__(
-        self, job: Job, rule: Any, blocks: Blocks, per_target: int, shared: int, biased: bool
-    ) -> None:
+    def __init__(self, job: Job, rule: Any, shared: int) -> None:
+        blocks = job.blocks
         self._rule, self._block_of = rule, blocks.block_of.repeat(job.tables)
         self.outputs, self.row_of = aligned(len(self._block_of), job.hidden_width), blocks.row_of
         self.blocks = len(blocks.first) - 1
-        self._bias = aligned(len(self.outputs) * biased)
-        self.extras = {"bias": self._bias} if biased else {}
+        self._bias = aligned(len(self.outputs))
+        self.extras = {"bias": self._bias}
         self._targets = job.most_contexts if job.hidden == Hidden.CENTER else 1
         self._groups = self._targets if job.by_position else 1
-        self._listed = self._targets * per_target + self._groups * shared
-        self._entries = (per_target + shared) * self._groups
+        self._listed = self._targets + self._groups * shared
+        self._entries = (1 + shared) * self._groups
         rows = 1 + min(self._entries, 40) / 5  # a guess at the error and the steps
         self.bytes_for_a_position = 4 * job.hidden_width * rows + self._listed
 

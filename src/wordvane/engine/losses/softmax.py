@@ -69,7 +69,7 @@ class SoftmaxMaker(ListedMaker):
         rule = Softmax(
             drawn, make_alias(noise, np.array([0, words])), correction.astype(np.float32)
         )
-        super().__init__(job, rule, job.blocks, 1, drawn or words, True)
+        super().__init__(job, rule, drawn or words)
         # The bias starts at the best guess without a context.
         shares = job.blocks.by_row(np.maximum(job.traffic, 0.5) / job.traffic.sum())
         self.extras["bias"][:] = np.log(shares).repeat(job.tables)
