@@ -45,10 +45,11 @@ class Race:
             self.saved
         )
 
-    def peer(self, name, python=sys.executable, text=None):
+    def peer(self, name, python=sys.executable, text=None, more=()):
         """The cost and the arrays that it saved."""
         result = self.folder / "peer.npz"
-        cost = measure([python, PEERS, name, text or self.text, result, self.options.threads])
+        arguments = [text or self.text, result, self.options.threads, *more]
+        cost = measure([python, PEERS, name, *arguments])
         with np.load(result) as arrays:
             return cost, dict(arrays)
 
@@ -101,9 +102,13 @@ class Race:
         self.text.write_text("".join(lines))
         cost, model = self.ours("lda", "--dim", 100, "--epochs", self.options.sweeps)
         yield "wordvane", cost, completion(model.vectors, model.topics, held_out)
-        cost, theirs = self.peer("lda")
-        topics = theirs["topics"][:, np.argsort(encode(model.vectors, [theirs["words"]])[0])]
-        yield "gensim", cost, completion(model.vectors, topics, held_out)
+        peers = {"gensim": ("lda", []), "scikit-learn": ("lda_scikit_learn", [])}
+        for sweeps in self.options.tomotopy:
+            peers[f"tomotopy, {sweeps} sweeps"] = "lda_tomotopy", [sweeps]
+        for program, (job, more) in peers.items():
+            cost, theirs = self.peer(job, more=more)
+            topics = theirs["topics"][:, np.argsort(encode(model.vectors, [theirs["words"]])[0])]
+            yield program, cost, completion(model.vectors, topics, held_out)
         self.text = whole
 
     def bbc(self):
@@ -151,6 +156,7 @@ def main():
     arguments.add_argument("--lines", type=int, help="use only the first lines, of 1,000 words")
     arguments.add_argument("--passes", type=int, default=15, help="of GloVe")
     arguments.add_argument("--sweeps", type=int, default=50, help="of our LDA")
+    arguments.add_argument("--tomotopy", type=int, nargs="*", default=[], help="its sweeps")
     arguments.add_argument("--stanford", type=Path, help="the folder of Stanford's four programs")
     arguments.add_argument("--torch", type=Path, help="a Python that has PyTorch and NumPy")
     options = arguments.parse_args()

@@ -1,4 +1,4 @@
-"""The peers that baselines.py runs as whole processes: JOB INPUT RESULT THREADS."""
+"""The peers that baselines.py runs as whole processes: JOB INPUT RESULT THREADS [NUMBER]."""
 
 import os
 import sys
@@ -35,6 +35,33 @@ def lda(path, threads):
     )
     words = [dictionary[i] for i in range(len(dictionary))]
     return {"topics": model.get_topics(), "words": words}
+
+
+def lda_tomotopy(path, threads, sweeps=50):
+    import tomotopy
+
+    model = tomotopy.LDAModel(k=100, alpha=0.1, eta=0.01, min_cf=5, seed=1)
+    with open(path) as lines:
+        for line in lines:
+            model.add_doc(line.split())
+    model.train(sweeps, workers=threads)
+    topics = [model.get_topic_word_dist(k) for k in range(model.k)]
+    return {"topics": np.array(topics), "words": list(model.used_vocabs)}
+
+
+def lda_scikit_learn(path, threads):
+    from sklearn.decomposition import LatentDirichletAllocation
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    counter = CountVectorizer(analyzer=str.split)
+    with open(path) as lines:
+        bags = counter.fit_transform(lines)
+    kept = np.asarray(bags.sum(axis=0)).ravel() >= 5
+    model = LatentDirichletAllocation(100, batch_size=2000, total_samples=bags.shape[0])
+    model.set_params(learning_offset=1, learning_decay=0.5, n_jobs=threads, random_state=1)
+    topics = model.partial_fit(bags[:, kept]).components_  # one pass, on gensim's schedule
+    words = counter.get_feature_names_out()[kept].astype(str)
+    return {"topics": topics / topics.sum(axis=1, keepdims=True), "words": words}
 
 
 def nnlm(path, threads, dim=100, window=4, hidden=128, negative=20, batch=1024):
@@ -93,9 +120,10 @@ def nnlm(path, threads, dim=100, window=4, hidden=128, negative=20, batch=1024):
 
 
 if __name__ == "__main__":
-    job, source, result, threads = sys.argv[1:]
+    job, source, result, threads, *more = sys.argv[1:]
     # LDA's workers are processes, which would each start as many BLAS threads again.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1" if job == "lda" else threads
+    os.environ["OPENBLAS_NUM_THREADS"] = "1" if job.startswith("lda") else threads
     import numpy as np
 
-    np.savez(result, **{"lsa": lsa, "lda": lda, "nnlm": nnlm}[job](source, int(threads)))
+    jobs = {f.__name__: f for f in (lsa, lda, lda_tomotopy, lda_scikit_learn, nnlm)}
+    np.savez(result, **jobs[job](source, int(threads), *map(int, more)))
