@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from wordvane import NNLM, Corpus
+from wordvane.engine.losses.listed import BIAS_PACE
 from wordvane.engine.nnlm import ADAM_PACE, NNLMTrainer
 from wordvane.models.material import Material
 from wordvane.models.nnlm.fit import make_job, read_out
@@ -50,8 +51,9 @@ def test_a_round_follows_the_numerical_gradient_of_the_cross_entropy():
     after, rate = tables(trainer), SETTINGS.lr / 2
     assert trainer.take_loss() == pytest.approx(summed_loss(before, corpus) / 12, rel=1e-3)
     gradients = {name: numerical_gradient(before, name, corpus) for name in before}
-    for name in ("inputs", "output", "bias"):
-        np.testing.assert_allclose((before[name] - after[name]) / rate, gradients[name], atol=0.01)
+    for name, pace in (("inputs", 1), ("output", 1), ("bias", BIAS_PACE)):
+        step = (before[name] - after[name]) / (rate * pace)
+        np.testing.assert_allclose(step, gradients[name], atol=0.01)
     for name in ("hidden", "hidden_bias"):  # Adam's first step has only the gradient's sign
         step = np.sign(gradients[name]) * rate * ADAM_PACE
         np.testing.assert_allclose(before[name] - after[name], step, rtol=0.01)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.engine.chance import derive_key, fill_uniform
+from wordvane.engine.job import Job
 from wordvane.engine.rowmath import add_row, clear_row, dot_rows, prefetch_row
 from wordvane.engine.schedule import Schedule
 from wordvane.engine.simd import Pointer, aligned, row
@@ -22,6 +23,7 @@ from wordvane.engine.team import claim, run_team, stopped
 from wordvane.jit import inlined, kernel
 
 _POSITIONS_FOR_A_WORD = 3  # in a stretch, whose end costs as much as training on a few
+_SHORTEST_STRETCH = 10_000  # positions, which outweigh the calls from Python
 # A piece takes the sum of its words' changes until this many of them have moved as far as they can.
 _WORDS_IN_FULL = 4
 # At the full rate a word would fit its own examples long before its pieces' other words had a say.
@@ -43,6 +45,11 @@ class Changes(NamedTuple):
     steps: np.ndarray  # by word row: the sum of the rates of its examples
     directions: np.ndarray
     curvatures: tuple[float, float]  # the largest along the steep directions, and along all others
+
+
+def stretch_length(job: Job) -> float:
+    """The positions in a stretch, which a schedule's rounds should not exceed."""
+    return max(_POSITIONS_FOR_A_WORD * len(job.counts), _SHORTEST_STRETCH)
 
 
 class NGrams:
@@ -67,7 +74,7 @@ class NGrams:
         self._before = aligned(words, job.width)
 
         schedule.pace *= _PACE
-        stretches = np.ceil(job.traffic.sum() / (_POSITIONS_FOR_A_WORD * words))
+        stretches = np.ceil(job.traffic.sum() / stretch_length(job))
         self.rounds = int(min(schedule.rounds, max(stretches, 8)))
         examples = job.blocks.by_row(job.traffic) * job.mean_contexts / self.rounds
         self._examples = (examples * schedule.pace).astype(np.float32)

@@ -111,9 +111,9 @@ class Workshop:
 
 
 class Square(Schedule):
-    def __init__(self, job: Job, threads: int) -> None:
-        blocks = len(job.blocks.first) - 1
-        super().__init__(job, square_text(job), blocks, job.traffic.sum() * job.mean_contexts)
+    def __init__(self, job: Job, threads: int, most_positions: float = np.inf) -> None:
+        blocks, text = len(job.blocks.first) - 1, square_text(job, most_positions)
+        super().__init__(job, text, blocks, job.traffic.sum() * job.mean_contexts)
         self.members = min(threads, blocks)
         self._working = Workshop(job, self.text, self.members, blocks)
         self.tasks, self._whole = self._working.tasks, Part(True, 0, 0, blocks)
@@ -127,10 +127,10 @@ class Square(Schedule):
         self._working.work(board, (member, self.members), text, span, self._whole, net)
 
 
-def square_text(job: Job) -> Text:
+def square_text(job: Job, most_positions: float = np.inf) -> Text:
     largest = _MAX_ROUND * max(1, (len(job.blocks.first) - 1) // 32) ** 2
     pairs = min(max(len(job.counts) * _PAIRS_FOR_A_WORD, _MIN_ROUND), largest)
-    return make_text(job, pairs / job.mean_contexts)
+    return make_text(job, min(pairs / job.mean_contexts, most_positions))
 
 
 def _make_sharing(job: Job) -> np.ndarray:

@@ -38,7 +38,7 @@ class Network:
             f"The tables for {len(words):,} words",
             "lower --dim or raise --min-count",
         )
-        self._schedule = _schedule(job, run)
+        self._schedule = _schedule(job, run, subwords=bool(self._settings))
         self.trainer: Trainer = self._schedule
         if self._settings:
             from wordvane.engine.ngrams import NGrams
@@ -106,7 +106,7 @@ class Network:
         return Learned(inputs, arrays, subwords)
 
 
-def _schedule(job: Job, run: Run) -> Schedule:
+def _schedule(job: Job, run: Run, subwords: bool) -> Schedule:
     if run.device != "cpu":
         from wordvane.cuda import word2vec_schedule
 
@@ -116,9 +116,10 @@ def _schedule(job: Job, run: Run) -> Schedule:
 
         return SplitSquare(job, run.cluster, run.cluster_threads, run.say)
     if job.hidden == Hidden.CENTER and job.loss == "negative":
+        from wordvane.engine.ngrams import stretch_length
         from wordvane.engine.square import Square
 
-        return Square(job, run.threads)
+        return Square(job, run.threads, stretch_length(job) if subwords else np.inf)
     from wordvane.engine.rounds import Rounds
 
     return Rounds(job, run.threads)
