@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordvane.engine.blocks import unpack_in_place
 from wordvane.engine.job import Hidden, Job
 from wordvane.engine.schedule import Schedule
 from wordvane.errors import SettingError
@@ -34,7 +35,7 @@ class Network:
         buckets = self._settings.buckets or 0 if self._settings else 0
         numbers = len(words) * (job.width + job.tables * job.hidden_width) + buckets * job.width
         check_memory(
-            2 * 4 * numbers,  # the engine's copy and the model's
+            (8 if run.callback or run.held_out else 4) * numbers + 4 * buckets * job.dim,
             f"The tables for {len(words):,} words",
             "lower --dim or raise --min-count",
         )
@@ -84,12 +85,13 @@ class Network:
         return self._schedule.extras["bias"].reshape(len(self._job.counts), -1)
 
     def read_out(self, last: bool = False) -> Learned:
-        """Copy the tables. After the `last` time, the network cannot train."""
+        """Copy the tables, or the `last` time, use them up."""
         schedule, job = self._schedule, self._job
         if last:
             schedule.release()
-        inputs = schedule.inputs[job.blocks.row_of, : job.dim]
-        outputs = self._outputs()[schedule.output_row_of, :, : job.dim]
+        take = unpack_in_place if last else lambda table, rows, dim: table[rows, ..., :dim]
+        inputs = take(schedule.inputs, job.blocks.row_of, job.dim)
+        outputs = take(self._outputs(), schedule.output_row_of, job.dim)
         check_tables(inputs, outputs)
         arrays = {"output": outputs[:, 0] if outputs.shape[1] == 1 else outputs}
         arrays["trained_counts"] = job.counts
