@@ -1,9 +1,9 @@
 """Learn word vectors from your own text, and put them to work."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from wordvane.errors import WordvaneError, WordvaneWarning
+from wordvane.lazy import lazy_names
 
 __version__ = "0.1.0"
 
@@ -77,11 +77,7 @@ if TYPE_CHECKING:
     from wordvane.vectors import Vectors as Vectors
     from wordvane.vectors import load as load
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'wordvane' has no attribute {name!r}")
-    return getattr(import_module(f"wordvane.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -59,7 +59,7 @@ def _cached(dispatcher: Any) -> Kernel:
 
 
 @cache
-def _source_digest(subpackage: str) -> str:
+def source_digest(subpackage: str) -> str:
     here = Path(__file__)
     sources = [here, *sorted((here.parent / subpackage).rglob("*.py"))]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
@@ -78,7 +78,7 @@ class _NoCache(caching.NullCache):
 class _Cache(caching.FunctionCache):
     def __init__(self, function: Kernel) -> None:
         super().__init__(function)
-        stamp = _source_digest(function.__module__.split(".")[1])
+        stamp = source_digest(function.__module__.split(".")[1])
         # In the name, since an index written for other source may not even load.
         name = f"{self._impl.filename_base}.{stamp[:12]}"
         self._cache_file = caching.IndexDataCacheFile(self._cache_path, name, stamp)

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 from wordvane.threads import thread_count
 
-Shared, Item, Result = TypeVar("Shared"), TypeVar("Item"), TypeVar("Result")
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def spread(
@@ -38,3 +41,12 @@ def spread(
         yield from pool.map(lambda item: task(shared, item, threads // together), items)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def connected(cluster: str | None) -> AbstractContextManager[None]:
+    """Within it, calls of `spread` share one connection and its workers."""
+    if cluster is None:
+        return nullcontext()
+    from wordvane.distributed import connection
+
+    return connection(cluster)

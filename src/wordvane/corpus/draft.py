@@ -10,7 +10,6 @@ from numba import uint32, uint64
 from numpy.typing import NDArray
 
 from wordvane.jit import kernel
-from wordvane.mapped import SLICE as SLICE
 from wordvane.mapped import joined, pieces, release, slices
 from wordvane.text import Tokenizer
 

@@ -9,10 +9,11 @@ from numba import uint32, uint64
 from numpy.typing import NDArray
 
 from wordvane.corpus.corpus import Corpus
-from wordvane.corpus.draft import SLICE, Key
+from wordvane.corpus.draft import Key
 from wordvane.corpus.report import counted
 from wordvane.errors import InputError
 from wordvane.jit import kernel
+from wordvane.mapped import SLICE
 from wordvane.text import Tokenizer
 
 Numbers = NDArray[np.int64]

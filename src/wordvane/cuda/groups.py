@@ -16,7 +16,7 @@ BIAS_STEP, VECTOR_STEP = tl.constexpr(0.5), tl.constexpr(5.0)
 TOTALS = tl.constexpr(8)
 _MASS, _PULL, _SQUARE, _SPREAD, _CURVE, _USED = map(tl.constexpr, range(6))
 
-_GROUP, _FIELDS = tl.constexpr(cells.GROUP), tl.constexpr(cells._FIELDS)
+_GROUP, _FIELDS = tl.constexpr(cells.GROUP), tl.constexpr(cells.FIELDS)
 _CONTEXTS, _LOGS, _WEIGHTS = map(tl.constexpr, (cells.CONTEXTS, cells.LOGS, cells.WEIGHTS))
 _BIAS, _BIAS_SUM, _VECTOR_SUM = map(tl.constexpr, (glove.BIAS, glove.BIAS_SUM, glove.VECTOR_SUM))
 _EXTRAS = tl.constexpr(4)

@@ -20,7 +20,7 @@ STEP = tl.constexpr(2.0)
 
 _SPAN = tl.constexpr(32)  # positions of context at a time
 _CENTER, _MEAN = tl.constexpr(int(Hidden.CENTER)), tl.constexpr(int(Hidden.MEAN))
-_GOLDEN, _LOW = tl.constexpr(chance._GOLDEN), tl.constexpr(2**32 - 1)
+_GOLDEN, _LOW = tl.constexpr(chance.GOLDEN), tl.constexpr(2**32 - 1)
 
 
 @triton.jit(do_not_specialize=["words", "positions", "first", "stride", "key"])

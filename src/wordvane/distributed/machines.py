@@ -102,13 +102,13 @@ def build() -> dict[str, str]:
     """What decides a result's bits here, besides the job."""
     import platform
 
-    from wordvane.engine.simd import _FEATURES, LANES
-    from wordvane.jit import _source_digest
+    from wordvane.engine.simd import FEATURES, LANES
+    from wordvane.jit import source_digest
 
-    fused = " without FMA" if "-fma" in _FEATURES.split(",") else ""
+    fused = " without FMA" if "-fma" in FEATURES.split(",") else ""
     return {
         "version": wordvane.__version__,
-        "source": _source_digest("engine"),
+        "source": source_digest("engine"),
         "cpu": f"{platform.machine()} CPU of {LANES} lanes{fused}",
     }
 

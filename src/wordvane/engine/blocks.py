@@ -46,7 +46,7 @@ def make_blocks(traffic: np.ndarray, crowded: bool = False) -> Blocks:
     most = int(min(most, fitting, words / _MIN_ROWS_IN_A_BLOCK))
     count = 1 << max(0, most.bit_length() - 1)
     busiest, block = np.argsort(-traffic, kind="stable"), np.empty(words, np.uint8)
-    _deal(traffic[busiest], np.zeros(count), block)
+    deal(traffic[busiest], np.zeros(count), block)
     order = np.argsort(block, kind="stable")
     row_of = np.empty(words, np.int32)
     row_of[busiest[order]] = np.arange(words)
@@ -90,7 +90,7 @@ def _permute(rows: np.ndarray, sources: np.ndarray, spare: np.ndarray) -> None:
 
 
 @kernel
-def _deal(traffic: np.ndarray, loads: np.ndarray, block: np.ndarray) -> None:
+def deal(traffic: np.ndarray, loads: np.ndarray, block: np.ndarray) -> None:
     for word in range(len(traffic)):
         lightest = 0
         for other in range(len(loads)):

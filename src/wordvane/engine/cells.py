@@ -21,7 +21,7 @@ from wordvane.jit import kernel
 GROUP = 4
 # A group is its word's row, then for each cell the context's row, log(count) and f(count). A short
 # group is filled up with its first context at a weight of 0.
-CONTEXTS, LOGS, WEIGHTS, _FIELDS = 1, 1 + GROUP, 1 + 2 * GROUP, 1 + 3 * GROUP
+CONTEXTS, LOGS, WEIGHTS, FIELDS = 1, 1 + GROUP, 1 + 2 * GROUP, 1 + 3 * GROUP
 AHEAD = 2  # groups between the prefetch of rows and their use
 
 
@@ -45,7 +45,7 @@ def sort_cells(
     count, sizes = len(blocks.first) - 1, blocks.by_row(counter.sizes)
     most = (sizes + (GROUP - 1) * np.minimum(sizes, count)) // GROUP
     room = np.concatenate([[0], np.cumsum(np.add.reduceat(most, blocks.first[:-1]))])
-    groups = counter.budget.empty((room[-1] + AHEAD, _FIELDS), np.int32)
+    groups = counter.budget.empty((room[-1] + AHEAD, FIELDS), np.int32)
     cells = Cells(groups, groups.view(np.float32), np.zeros((count, count + 1), np.int64))
     word_of = blocks.by_row(np.arange(len(sizes)))
 

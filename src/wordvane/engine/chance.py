@@ -7,7 +7,7 @@ import numpy as np
 from wordvane.engine.simd import row
 from wordvane.jit import helper, inlined, kernel
 
-_GOLDEN = -0x61C8864680B583EB  # 2^64 / φ, as a signed integer
+GOLDEN = -0x61C8864680B583EB  # 2^64 / φ, as a signed integer
 
 
 def derive_key(*parts: object) -> int:
@@ -18,7 +18,7 @@ def derive_key(*parts: object) -> int:
 @inlined
 def mix(counter: int) -> int:
     """SplitMix64's output function: a counter in, 64 random bits out (as a signed integer)."""
-    z = np.uint64(counter * _GOLDEN)
+    z = np.uint64(counter * GOLDEN)
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.int64(z ^ (z >> np.uint64(31)))  # type: ignore[return-value]
@@ -53,7 +53,7 @@ def draw(alias: np.ndarray, first: int, size: int, counter: int) -> int:
     Counting up from a random start steps round the table by the golden ratio. Each draw has the
     right distribution, and a run of them covers it more evenly than independent draws would.
     """
-    bits = counter * _GOLDEN
+    bits = counter * GOLDEN
     own = first + below(bits, size)
     entry = row(alias, own)
     other = np.int64(entry[1])

@@ -20,6 +20,7 @@ from numba.extending import intrinsic
 from wordvane.engine.blocks import make_blocks
 from wordvane.engine.chance import below, derive_key, mix
 from wordvane.engine.rowmath import prefetch_row
+from wordvane.engine.schedule import unmeasured_in
 from wordvane.engine.simd import (
     LANES,
     Pointer,
@@ -39,7 +40,6 @@ from wordvane.jit import inlined, kernel
 
 # Tokens from distant parts of a long bucket are drawn together, so that their waits overlap.
 _TOGETHER, _LONG_BUCKET = 4, 256
-_LOSS_SAMPLE = 200_000  # tokens in a sweep, or up to twice as many
 _AVERAGED = 4  # the result is the mean of the last quarter of the sweeps
 
 
@@ -88,7 +88,7 @@ class Sampler:
         )
         self._blocks = blocks = make_blocks(counts, crowded=True)
         self.rounds = count = len(blocks.first) - 1
-        self._unmeasured = (1 << max(0, (len(ids) // _LOSS_SAMPLE).bit_length() - 1)) - 1
+        self._unmeasured = unmeasured_in(len(ids) / 2)
         width, cuts = padded(prior.topics), even_cuts(bounds, count)
         self.chain = chain = Chain(
             tokens=np.empty((len(ids), 3), np.int32),

@@ -8,7 +8,7 @@ from wordvane.engine.blocks import make_alias
 from wordvane.engine.chance import derive_key, draw
 from wordvane.engine.job import Job
 from wordvane.engine.simd import placed
-from wordvane.engine.windows import _read_all, make_text, make_windows, read_only
+from wordvane.engine.windows import make_text, make_windows, read_all, read_only
 from wordvane.jit import kernel
 
 
@@ -27,7 +27,7 @@ def list_meetings(job: Job, epoch: int) -> Meetings:
     words = placed(np.stack([text.words[job.ids, 0], places], axis=1), np.uint32)
     text = text._replace(ids=read_only(places.astype(job.ids.dtype)), words=words)
     windows = make_windows(len(text.sentence_at) * text.room())
-    end = _read_all(text, windows)
+    end = read_all(text, windows)
     place, left, right = (part[:end].astype(np.int64) for part in windows)
     order = np.argsort(place, kind="stable")
     sizes = (left + right)[order]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.engine.chance import derive_key, fill_uniform
-from wordvane.engine.job import Job
+from wordvane.engine.job import Hidden, Job
 from wordvane.engine.rowmath import add_row, clear_row, dot_rows, prefetch_row
 from wordvane.engine.schedule import Schedule
 from wordvane.engine.simd import Pointer, aligned, row
@@ -26,8 +26,8 @@ _POSITIONS_FOR_A_WORD = 3  # in a stretch, whose end costs as much as training o
 _SHORTEST_STRETCH = 10_000  # positions, which outweigh the calls from Python
 # A piece takes the sum of its words' changes until this many of them have moved as far as they can.
 _WORDS_IN_FULL = 4
-# At the full rate a word would fit its own examples long before its pieces' other words had a say.
-_PACE = 0.35
+# In skip-gram at the full rate, a word fits its own examples before its relatives have a say.
+_CENTER_PACE = 0.35
 _ROWS_IN_A_TASK, _AHEAD = 512, 8
 
 
@@ -73,7 +73,7 @@ class NGrams:
         self._free = np.ones(len(self.pieces), np.bool_)
         self._before = aligned(words, job.width)
 
-        schedule.pace *= _PACE
+        schedule.pace *= _CENTER_PACE if job.hidden == Hidden.CENTER else 1
         stretches = np.ceil(job.traffic.sum() / stretch_length(job))
         self.rounds = int(min(schedule.rounds, max(stretches, 8)))
         examples = job.blocks.by_row(job.traffic) * job.mean_contexts / self.rounds

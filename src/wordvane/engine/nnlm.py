@@ -32,7 +32,7 @@ from wordvane.engine.ledger import (
 from wordvane.engine.logistic import sigmoid
 from wordvane.engine.losses import LOSSES, Turn
 from wordvane.engine.rowmath import copy_row, prefetch_row
-from wordvane.engine.schedule import Span, take_mean_loss
+from wordvane.engine.schedule import Span, take_mean_loss, unmeasured_in
 from wordvane.engine.simd import (
     LANES,
     aligned,
@@ -51,7 +51,6 @@ from wordvane.jit import helper, kernel, method
 
 _CHUNK, _MIN_BATCH, _MAX_BATCH, _FEWEST_ROUNDS = 128, 32, 1024, 2000
 _SLICES = 8  # of W's rows, each a task
-_LOSS_SAMPLE = 100_000
 _MOMENTUM, _MEMORY = 0.9, 0.999  # Adam's
 ADAM_PACE = 0.04  # its rate, as a part of the rows' rate
 _INPUT_STEP = 1.0  # a row's occurrences count in full until they and the rate multiply to this
@@ -151,7 +150,7 @@ class NNLMTrainer:
     def run(self, epoch: int, first: int, end: int, watch: Callable[[float], object]) -> None:
         job, desks, key = self.job, self._desks, derive_key(self.job.seed, "epoch", epoch)
         stream = self._stream._replace(key=key, earlier=epoch * self.rounds)
-        unmeasured = (1 << max(0, (len(job.ids) // _LOSS_SAMPLE).bit_length() - 1)) - 1
+        unmeasured = unmeasured_in(len(job.ids))
         fall = job.lr / job.epochs / self.rounds
         span = Span(first, end, job.lr * (1 - epoch / job.epochs), fall, unmeasured)
         shared = stream, span, self._phases, self.net, self._batch, self._loss

@@ -25,6 +25,11 @@ class Span(NamedTuple):
     unmeasured: int  # the loss is taken on one batch in unmeasured + 1, a power of two
 
 
+def unmeasured_in(examples: float) -> int:
+    """`Span.unmeasured` for an epoch of so many examples."""
+    return (1 << max(0, int(examples / _LOSS_SAMPLE).bit_length() - 1)) - 1
+
+
 def take_mean_loss(tally: np.ndarray) -> float | None:
     """The mean loss of an example, or None if there was no example. Empties the tally."""
     targets, examples, noise, met = tally.sum(axis=0)[:4].tolist()
@@ -51,7 +56,7 @@ class Schedule(ABC):
         self.extras: dict[str, np.ndarray] = {}
         # For each owner: the loss of targets and their number, then the same for noise.
         self.tally = np.zeros((owners, 16))
-        self._unmeasured = (1 << max(0, int(examples / _LOSS_SAMPLE).bit_length() - 1)) - 1
+        self._unmeasured = unmeasured_in(examples)
 
     def state(self) -> dict[str, np.ndarray]:
         return {"inputs": self.inputs, "outputs": self.outputs, "tally": self.tally, **self.extras}

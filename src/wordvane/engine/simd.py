@@ -13,14 +13,14 @@ from numba import types
 from numba.core import cgutils, config
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-_FEATURES = config.CPU_FEATURES
-if _FEATURES is None:
-    _FEATURES = binding.get_host_cpu_features().flatten()
+FEATURES = config.CPU_FEATURES
+if FEATURES is None:
+    FEATURES = binding.get_host_cpu_features().flatten()
 
 Pointer = Any
 Register = Any
 
-LANES = 16 if "+avx512f" in _FEATURES else 8
+LANES = 16 if "+avx512f" in FEATURES else 8
 _I32 = ir.IntType(32)
 _REGISTER = ir.VectorType(ir.FloatType(), LANES)
 _HUGE_PAGE = 2 << 20

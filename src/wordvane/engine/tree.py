@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.blocks import _deal
+from wordvane.engine.blocks import deal
 from wordvane.jit import kernel
 
 
@@ -47,7 +47,7 @@ def cut_tree(traffic: np.ndarray, word_row_of: np.ndarray, blocks: int) -> Tree:
     subtrees, subtree_of = np.unique(roots, return_inverse=True)
     work = np.bincount(subtree_of[:words], traffic * depths[:words], len(subtrees))
     busiest, dealt = np.argsort(-work, kind="stable"), np.empty(len(work), np.uint8)
-    _deal(work[busiest], np.zeros(blocks), dealt)
+    deal(work[busiest], np.zeros(blocks), dealt)
     block = dealt[np.argsort(busiest)][subtree_of]
 
     # Nodes were made lightest first, and each block's rows go heaviest first.

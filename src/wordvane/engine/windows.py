@@ -155,13 +155,13 @@ def list_windows(job: Job, epoch: int = 0) -> Windows:
     """All the windows of an epoch, in the order of training, with words in place of rows."""
     text = make_text(job, len(job.ids)).for_epoch(job.seed, epoch)
     windows = make_windows(len(text.sentence_at) * text.room())
-    end = _read_all(text, windows)
+    end = read_all(text, windows)
     words = np.argsort(job.blocks.row_of)[windows.rows[:end]]
     return Windows(words, windows.left[:end].astype(int), windows.right[:end].astype(int))
 
 
 @kernel
-def _read_all(text: Text, windows: Windows) -> int:
+def read_all(text: Text, windows: Windows) -> int:
     end = 0
     for turn in range(len(text.sentence_at)):
         end = read_chunk(text, turn, windows, end)

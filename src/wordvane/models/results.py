@@ -57,4 +57,4 @@ def identity(settings: Settings, run: Run, text: "Material") -> dict[str, Any]:
     parts = "".join(digest(some) for array in (text.ids, text.bounds) for some in pieces(array))
     facts = {"model": settings.name, "corpus": digest(np.frombuffer(parts.encode(), "u1"), words)}
     chosen = {name: value for name, value in asdict(settings).items() if name != "memory"}
-    return facts | {"seed": run.seed, "held_out": run.held_out} | chosen
+    return facts | {"seed": run.seed, "held_out": run.held_out, "device": run.device} | chosen

@@ -1,7 +1,8 @@
 """Figures, and pages to send to a colleague. They need the `plot` extra."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from wordvane.lazy import lazy_names
 
 # Names are imported on first use, so that a command's help never pays for Matplotlib.
 _HOMES = {
@@ -35,11 +36,7 @@ if TYPE_CHECKING:
     from wordvane.report.style import COLORS as COLORS
     from wordvane.report.style import legible as legible
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'wordvane.report' has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,8 @@
 """Findings with their uncertainty: stability, change of meaning, bias, passages and tuning."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from wordvane.lazy import lazy_names
 
 # Imported on first use, so that measuring bias in a vector file never pays for Numba.
 _HOMES = {
@@ -25,8 +26,4 @@ if TYPE_CHECKING:
     from wordvane.analysis.research.procrustes import align as align
     from wordvane.analysis.research.tuning import tune as tune
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)

@@ -9,9 +9,9 @@ import numpy as np
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.retraining import Workers
 from wordvane.corpus import Corpus
-from wordvane.corpus.draft import slices
 from wordvane.corpus.report import counted
 from wordvane.errors import UnknownWordError, WordvaneWarning
+from wordvane.mapped import slices
 from wordvane.models.settings import whole_number
 from wordvane.vectors.arguments import whole
 from wordvane.vectors.keys import Key, Keys, shown

@@ -24,7 +24,7 @@ from wordvane.errors import SettingError, TrainingError, WordvaneWarning, import
 from wordvane.files import PathLike
 from wordvane.models import Settings, train
 from wordvane.models.settings import whole_number
-from wordvane.spread import spread
+from wordvane.spread import connected, spread
 from wordvane.vectors import Vectors
 
 _USUAL_SECONDS = 300
@@ -117,7 +117,7 @@ def tune(
         exam = exams.Labelled(text, documents, labels, threads, seed)
 
     search = _Search(Selection.of(text), exam, workers, seed)
-    with retraining.quietly(), _silent(optuna):
+    with retraining.quietly(), _silent(optuna), connected(workers.cluster):
         sampler = optuna.samplers.TPESampler(
             seed=int(random.integers(2**32)), n_startup_trials=_RANDOM_TRIALS, constant_liar=True
         )

@@ -147,6 +147,11 @@ class SkipGram(Unordered):
     name, predicts_context = "skipgram", True
     _usual_lr = 0.03
 
+    def _defaults(self, tokens: int, words: int) -> dict[str, Any]:
+        # Words with subwords take only a part of the rate.
+        more = {"lr": 0.05} if self.subwords and self.loss == "negative" else {}
+        return super()._defaults(tokens, words) | more
+
 
 @dataclass(frozen=True, kw_only=True)
 class CBOW(Unordered):
