@@ -5,7 +5,7 @@ import pytest
 from gensim.test.utils import datapath
 from pyarrow import parquet
 
-from wordvane import Vectors
+from wordvane import Corpus, Vectors
 from wordvane.text import Tokenizer
 
 
@@ -66,3 +66,15 @@ def test_a_word_built_from_ngrams_is_said_to_be(run):
 def test_a_mistake_gets_one_sentence(run, path, arguments, message):
     result = run("neighbors", path, *arguments)
     assert (result.code, result.out, result.err.count("\n")) == (1, "", 1) and message in result.err
+
+
+def test_a_phrase_that_was_never_joined(run, tmp_path):
+    words = ["united", "states"]
+    Vectors(words, [[1, 0], [0, 1]], tokenizer=Tokenizer()).save(tmp_path / "v.wv")
+    assert "--phrases" in run("neighbors", tmp_path / "v.wv", "United States").err
+    assert "--phrases" not in run("neighbors", tmp_path / "v.wv", "United Kingdom").err
+
+
+def test_an_encoded_corpus_in_place_of_vectors(run, tmp_path):
+    Corpus([["war", "peace"]]).save(tmp_path / "c.wvc")
+    assert "is an encoded corpus" in run("neighbors", tmp_path / "c.wvc", "war").err

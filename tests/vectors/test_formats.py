@@ -196,7 +196,7 @@ def test_a_repeated_key_keeps_its_first_vector_and_is_reported(opened):
         ("", "is empty"),
         ("0 5\n", "no vectors"),
         ("3 0\n", "line 1: vectors need 1 to"),
-        ("Call me Ishmael.\n", "not a vector file"),
+        ("Call me Ishmael.\n", "not a vector file.*wordvane train"),
         ("My vectors\n" + ROWS, "line 1: expected a key and 2 numbers"),
         ("word\t0\t1\n" + ROWS, "line 1: these are column names"),
         (ROWS.replace(" ", ","), "commas"),

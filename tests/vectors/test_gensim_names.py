@@ -18,3 +18,11 @@ def test_a_name_of_gensims_says_what_to_use(name, ours):
 
 def test_other_names_are_missing_as_usual():
     assert not hasattr(VECTORS, "keys") and copy.deepcopy(VECTORS).words == ["cat", "dog"]
+
+
+def test_a_row_number_and_a_default_row():
+    with pytest.raises(KeyError, match=r"that row is vectors\.matrix\[1\]"):
+        VECTORS[1]
+    with pytest.raises(KeyError, match="keys begin with"):
+        Vectors([7, 8], VECTORS.matrix)[1]
+    assert [VECTORS.get_index(word, default=-1) for word in ("cat", "cow")] == [0, -1]

@@ -113,6 +113,9 @@ def test_a_cut_or_changed_fasttext_model(folder, name, seed):
 
 
 def test_a_folder_or_a_missing_file(folder):
-    for path, message in ((folder, "not a regular file"), (folder / "none", "does not exist")):
+    for path, message in (
+        (folder, "a folder.*wordvane train"),
+        (folder / "none", "does not exist"),
+    ):
         with pytest.raises(InputError, match=message):
             load(path)

@@ -83,9 +83,19 @@ class Keys:
         """The error for a key without a row."""
         if near := self._near_spellings(key) if isinstance(key, str) else []:
             advice = f"did you mean {' or '.join(map(shown, near))}?"
+        elif parts := self._known_parts(key):
+            advice = f"ask for {some(parts)} apart, or train with --phrases to join common ones."
+        elif isinstance(key, int) and 0 <= key < len(self.words) and str(self.words[key]).isalpha():
+            advice = f"a number is a key, never a row; that row is vectors.matrix[{key}]."
         else:
             advice = f"the {len(self.words):,} keys begin with {some(self.words[:3])}."
         return UnknownWordError(f"There is no vector for {shown(key)}; {advice}")
+
+    def _known_parts(self, key: Key) -> list[str]:
+        """The words of a typed phrase, if each of them has a row."""
+        parts = str(key).replace("_", " ").split()
+        known = len(parts) > 1 and all(self.find(part) is not None for part in parts)
+        return parts if known else []
 
     def _near_spellings(self, word: str) -> list[str]:
         from difflib import SequenceMatcher

@@ -151,11 +151,13 @@ class Vectors(GensimHints):
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} keys, {self.dim} dimensions>"
 
-    def get_index(self, key: Key) -> int:
-        """The row of a key: of the exact key, or else of what the tokenizer makes of it."""
-        if (row := self.lookup.find(key)) is None:
+    def get_index(self, key: Key, default: int | None = None) -> int:
+        """The row of the key or of what the tokenizer makes of it; else `default`, or an error."""
+        if (row := self.lookup.find(key)) is not None:
+            return row
+        if default is None:
             raise self.lookup.unknown(key)
-        return row
+        return default
 
     def _look_up(self, key: Any) -> tuple[int | None, np.ndarray]:
         if (row := self.lookup.find(key)) is not None:

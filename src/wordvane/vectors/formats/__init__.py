@@ -1,17 +1,18 @@
 """Vector files. A file's content tells its format; an output's extension picks one."""
 
+import os
 import re
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from wordvane.errors import OutputError, WordvaneWarning
+from wordvane.errors import InputError, OutputError, WordvaneWarning
 from wordvane.files import PathLike, check_output
 from wordvane.vectors.arguments import whole
 from wordvane.vectors.formats import binary, fasttext, projector, text, wv
 from wordvane.vectors.formats.rows import encode_keys, find_header
-from wordvane.vectors.formats.streams import Source, compression, reading
+from wordvane.vectors.formats.streams import TRAIN_FIRST, Source, compression, reading
 from wordvane.vectors.keys import Key
 from wordvane.vectors.vectors import Vectors
 
@@ -63,6 +64,8 @@ def load(path: PathLike, limit: int | None = None) -> Vectors:
     ['cat']
     """
     limit = None if limit is None else whole("limit", limit)
+    if isinstance(path, str | os.PathLike) and os.path.isdir(os.path.expanduser(path)):
+        raise InputError(f"{path} is a folder, not a vector file; {TRAIN_FIRST}.")
     with reading(path) as source:
         return _read(source, limit)[0]
 

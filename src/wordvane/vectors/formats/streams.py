@@ -16,6 +16,8 @@ from wordvane.vectors.keys import some
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _MAGIC = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9]1AY&SY", "lzma": rb"\xfd7zXZ\x00"}
+TRAIN_FIRST = "if it is a corpus, learn vectors from it first with wordvane train"
+
 _HEAD_BYTES = 2**16
 _MAX_LIST_BYTES = 2**28
 

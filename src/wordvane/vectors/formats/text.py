@@ -19,7 +19,7 @@ from wordvane.vectors.formats.rows import (
     first_not_finite,
     note,
 )
-from wordvane.vectors.formats.streams import Source, writing
+from wordvane.vectors.formats.streams import TRAIN_FIRST, Source, writing
 from wordvane.vectors.keys import shown
 from wordvane.vectors.parallel import in_order
 from wordvane.vectors.vectors import Vectors
@@ -116,7 +116,9 @@ def _guess_dim(source: Source, start: int) -> int:
             "spaces or tabs, or read the table with pandas and use Vectors.from_pandas"
         )
     if dim == 0:
-        raise source.error("is not a vector file: its lines are not a key followed by numbers")
+        raise source.error(
+            f"is not a vector file, whose lines are a key and numbers; {TRAIN_FIRST}"
+        )
     firsts = [line.split()[0] for line in lines]
     if all(map(_NUMBER.fullmatch, firsts)) and 2 * sum(b"." in f for f in firsts) >= len(firsts):
         raise source.error("has numbers but no keys; join the two with Vectors(words, matrix)")

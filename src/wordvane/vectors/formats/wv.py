@@ -173,6 +173,8 @@ def _tensors(source: Source) -> tuple[dict[str, np.ndarray], dict[str, int]]:
     start = 8 + int.from_bytes(source.head[:8], "little")
     header = json.loads(content[8 : min(start, 10**8)].tobytes())
     if "wordvane" not in (metadata := header.pop("__metadata__", {})):
+        if "wordvane-corpus" in metadata:
+            raise source.error("is an encoded corpus; learn vectors from it with wordvane train")
         raise source.error(
             "is a safetensors file but not a .wv; pass its matrix to Vectors(words, matrix)"
         )
