@@ -9,6 +9,7 @@ nav:
   - Home: index.md
   - Start:
       - Tutorial: tutorial.md
+      - A study of changing meaning: guide-change.md
       - Moving from other tools: moving.md
   - Train:
       - Corpora: corpora.md
@@ -22,6 +23,7 @@ nav:
       - Evaluation: evaluation.md
       - Documents: documents.md
       - Recommendations: recommendations.md
+      - Research tools: research.md
       - Pictures and reports: pictures.md
   - Measurements:
       - Training: benchmarks.md
@@ -61,6 +63,7 @@ plugins:
             merge_init_into_class: true
             separate_signature: true
             show_bases: false
+            show_labels: false
             show_root_heading: true
             show_signature_annotations: true
             show_source: false

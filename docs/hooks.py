@@ -6,7 +6,7 @@ from typing import Any
 import griffe
 from cyclopts.docs.markdown import generate_markdown_docs
 
-from wordvane.cli import build_app
+from wordvane.cli import COMMANDS, build_app
 
 _READING = re.compile(r"^\*\*Reading the corpus\*\*:\n\n(.*?\n)\n", re.MULTILINE | re.DOTALL)
 _EXAMPLE = re.compile(r"^>>> .*(\n.+)*", re.MULTILINE)
@@ -21,9 +21,10 @@ class FenceExamples(griffe.Extension):
 def on_page_markdown(markdown: str, **_: Any) -> str:
     if "<!-- commands -->" not in markdown:
         return markdown
-    commands = generate_markdown_docs(
-        build_app(), heading_level=2, generate_toc=False, no_root_title=True
-    )
+    app = build_app()
+    for name in COMMANDS:  # or the generator would list a --no-json that train does not have
+        app[name].default_parameter = app.default_parameter
+    commands = generate_markdown_docs(app, heading_level=2, generate_toc=False, no_root_title=True)
     # Most commands take the same two dozen reading options, which stand once.
     panels = [panel[0] for panel in _READING.finditer(commands)]
     usual = max(panels, key=panels.count)
