@@ -14,8 +14,9 @@ from wordvane.vectors.formats.streams import Source, reading
 from wordvane.vectors.keys import shown
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")
-_COMMENT = re.compile(r'\s*"?#(\s|#|$)|\s*$')
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.I)
+COMMENT = re.compile(r'\s*"?#(\s|#|$)|\s*$')
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.I)
+_COMMENT, _NUMBER = COMMENT, NUMBER  # for research/lists.py
 _MISSING = re.compile(r"|-|\?|nan?|null|none|-?inf|#?n/a|#.*[!?]", re.I)
 _WORD_NAME = re.compile(r"(word|w|term|item|key|concept|token)[ _]?[1-4a-d]|[a-d]", re.I)
 _RATING_NAME = re.compile(r"sim|score|mean|rating|human|gold|related", re.I)
@@ -57,7 +58,7 @@ def read_questions(test: PathLike) -> Analogies | Pairs:
     if not body:
         raise source.error("holds neither analogies (four words) nor two words and a rating a line")
     rated = _under_header(rows) is rows and 2 * sum(
-        any(map(_NUMBER.fullmatch, cells)) for cells in body
+        any(map(NUMBER.fullmatch, cells)) for cells in body
     ) >= len(body)
     fours = 2 * sum(len(cells) == 4 for cells in body) > len(body)
     if not rated or (fours and any(map(_section, rows))):
@@ -67,7 +68,7 @@ def read_questions(test: PathLike) -> Analogies | Pairs:
 
 def _split(source: Source, lines: list[str]) -> list[_Row]:
     """The cells of each line that is neither empty nor a comment, without empty columns."""
-    kept = [(number, line) for number, line in enumerate(lines, 1) if not _COMMENT.match(line)]
+    kept = [(number, line) for number, line in enumerate(lines, 1) if not COMMENT.match(line)]
     sample = [line for _, line in kept[:200]]
     votes = {s: sum(len(_cells(line, s) or ()) > 2 for line in sample) for s in _SEPARATORS}
     separator = next(s for s in _SEPARATORS if 2 * votes[s] >= max(votes.values()))
@@ -146,7 +147,7 @@ def _under_header(rows: list[_Row]) -> list[_Row]:
 def _pairs(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]], list[float]]:
     width = Counter(len(row.cells) for row in rows if len(row.cells) > 2).most_common(1)[0][0]
     full = [row.cells for row in rows if len(row.cells) == width]
-    votes = [sum(bool(_NUMBER.fullmatch(cells[i])) for cells in full) for i in range(width)]
+    votes = [sum(bool(NUMBER.fullmatch(cells[i])) for cells in full) for i in range(width)]
     if not (numeric := [i for i in range(width) if 2 * votes[i] >= len(full)]):
         raise source.error("has no column of ratings")
     surest = votes.index(max(votes))
@@ -169,7 +170,7 @@ def _pairs(source: Source, rows: list[_Row]) -> tuple[list[tuple[str, ...]], lis
     ratings: list[str] = []
     for row in rows[start:]:
         cells = row.cells + [""] * width
-        if not (cells[first] and cells[second] and _NUMBER.fullmatch(cells[rating])) or (
+        if not (cells[first] and cells[second] and NUMBER.fullmatch(cells[rating])) or (
             len(row.cells) > width == 3
         ):
             raise source.error(

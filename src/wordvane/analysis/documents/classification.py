@@ -102,7 +102,7 @@ def classify(
 
     originals = texts.originals()
     if test is None:
-        fold, folds = _deal(truth, originals, classes, found.source, folds, way.seed)
+        fold, folds = deal_to_folds(truth, originals, classes, found.source, folds, way.seed)
         usable, duplicates = np.ones(len(texts), bool), len(texts) - len(set(originals.tolist()))
     else:
         fold, usable = np.where(in_test, 0, _NEVER_SCORED), ~np.isin(originals, originals[in_test])
@@ -175,7 +175,7 @@ def _by_words(
         return LinearSVC(random_state=0).fit(matrix[taught], truth[taught]).predict(matrix[held])
 
 
-def _deal(
+def deal_to_folds(
     truth: np.ndarray,
     originals: np.ndarray,
     classes: list[Label],
@@ -195,6 +195,9 @@ def _deal(
     folds, fold = folds or min(_USUAL_FOLDS, len(distinct)), np.empty(len(truth), np.intp)
     fold[distinct[np.argsort(truth[distinct], kind="stable")]] = np.arange(len(distinct)) % folds
     return fold[originals], folds
+
+
+_deal = deal_to_folds  # for research/exams.py
 
 
 def _check_test(
