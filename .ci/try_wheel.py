@@ -13,7 +13,8 @@ with tempfile.TemporaryDirectory() as name:
     venv.create(folder / "env", with_pip=True)
     scripts = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
     install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
-    subprocess.run([scripts / "python", *install, *folder.glob("*.whl")], check=True)
+    (wheel,) = folder.glob("*.whl")
+    subprocess.run([scripts / "python", *install, wheel], check=True)
 
     # Permissions would not stop root, but a file where the cache's folder belongs stops anyone.
     (package,) = (folder / "env").rglob("site-packages/wordvane")
@@ -35,4 +36,7 @@ with tempfile.TemporaryDirectory() as name:
     assert "Compiling" in wordvane("train skipgram in.txt -o out.wv").stderr
     assert "Compiling" not in wordvane("train skipgram in.txt -o out.wv").stderr
     assert "café" in wordvane("neighbors out.wv homework").stdout
-    print("The wheel trains from a read-only installation.")
+    subprocess.run([scripts / "python", *install, f"{wheel}[plot]"], check=True)
+    wordvane("report out.wv -o out.html")
+    assert "homework" in (folder / "out.html").read_text("utf-8")
+    print("The wheel trains from a read-only installation, and writes a report.")

@@ -9,6 +9,7 @@ from wordvane.errors import SettingError
 from wordvane.models.model import Model
 from wordvane.models.settings import Settings
 from wordvane.progress import say
+from wordvane.spread import connected
 from wordvane.vectors import Vectors
 
 _WORTH_CHECKING = 2**28  # bytes
@@ -42,13 +43,11 @@ class Run:
     @contextmanager
     def connected(self) -> Iterator[None]:
         """Check the cluster, if there is one, and keep one connection for reading and training."""
-        if self.cluster is None:
-            yield
-            return
-        from wordvane.distributed import check_machines, connection
+        with connected(self.cluster):
+            if self.cluster is not None:
+                from wordvane.distributed import check_machines
 
-        with connection(self.cluster):
-            check_machines()
+                check_machines()
             yield
 
     def finish(self) -> None:
