@@ -84,17 +84,9 @@ def command(
 def rows(case: str, corpus: Path, out: Path) -> Iterator[list]:
     model, changes, peers = CASES[case]
     settings, our_seconds = USUAL | changes | json.loads(chosen.settings), 0.0
-    measure(
-        command(
-            "wordvane",
-            model,
-            settings | {"epochs": 1, "sample": 0},
-            out.with_name("warm.txt"),
-            out,
-            1,
-            1,
-        )
-    )
+    warm = settings | {"epochs": 1, "sample": 0}
+    for tool in {"wordvane", "negative"} & {"wordvane", *peers}:
+        measure(command(tool, model, warm, out.with_name("warm.txt"), out, 1, 1))
     for tool in ["wordvane", *(p for p in peers if p not in PROGRAMS or getattr(chosen, p))]:
         costs, scores = [], []
         for seed in range(1, 1 + (chosen.seeds if tool == "wordvane" else chosen.peer_seeds)):

@@ -38,7 +38,7 @@ class Word2Vec(Settings):
     loss: Literal["negative", "hierarchical", "sampled-softmax", "softmax"] = "negative"
     """Negative sampling, a Huffman tree, a sampled softmax, or the exact one (to 5,000 words)."""
     negative: int | None = None
-    """Noise words for each example. Default: 5."""
+    """Noise words for each example. Default: 5, or 20 for the sampled softmax."""
     noise_exponent: float | None = None
     """Noise is drawn by count to this power: 0 is uniform, 1 unigram. Default: 0.75."""
     sample: float | None = None
@@ -88,7 +88,8 @@ class Word2Vec(Settings):
             "lr": self._usual_lr if self.loss == "negative" else min(self._usual_lr, 0.05),
         }
         usual["reach"] = None if self.baskets else "fixed" if self.ordered else "drawn"
-        return usual | ({"negative": 5, "noise_exponent": 0.75} if self.draws_noise else {})
+        negative = 5 if self.loss == "negative" else 20  # a softmax over so few learns poorly
+        return usual | ({"negative": negative, "noise_exponent": 0.75} if self.draws_noise else {})
 
     def fit(self, corpus: "Corpus", run: "Run") -> "Model":
         from wordvane.models.word2vec.fit import fit
