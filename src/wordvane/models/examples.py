@@ -117,7 +117,7 @@ def _codes(job: "Job") -> list[str]:
     words = len(job.counts)
     if job.loss != "hierarchical":
         return [""] * words
-    from wordvane.engine.losses.hierarchical import huffman_tree
+    from wordvane.engine.tree import huffman_tree
 
     links = huffman_tree(job.traffic)[0].tolist()
     codes = [""] * len(links)
