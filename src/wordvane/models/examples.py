@@ -92,7 +92,7 @@ def _list(job: "Job", words: list[Key], pairs: bool, epoch: int) -> list[Example
     from wordvane.engine.listing import draw_noise, list_meetings
 
     center, context, offset = list_meetings(job, epoch)
-    if pairs and job.loss == "negative":
+    if pairs and job.loss in ("negative", "hierarchical"):
         # As in word2vec, the window's words are then the inputs, and its center is the target.
         order = np.lexsort((center, context))
         center, context, offset = context[order], center[order], -offset[order]
