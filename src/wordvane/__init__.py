@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 from wordvane.errors import WordvaneError, WordvaneWarning
 from wordvane.lazy import lazy_names
-
-__version__ = "0.1.0"
+from wordvane.version import __version__ as __version__
 
 # Names are imported on first use, so that querying vectors never pays for Numba.
 _HOMES = {

@@ -16,7 +16,6 @@ from wordvane.vectors.keys import shown
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 COMMENT = re.compile(r'\s*"?#(\s|#|$)|\s*$')
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.I)
-_COMMENT, _NUMBER = COMMENT, NUMBER  # for research/lists.py
 _MISSING = re.compile(r"|-|\?|nan?|null|none|-?inf|#?n/a|#.*[!?]", re.I)
 _WORD_NAME = re.compile(r"(word|w|term|item|key|concept|token)[ _]?[1-4a-d]|[a-d]", re.I)
 _RATING_NAME = re.compile(r"sim|score|mean|rating|human|gold|related", re.I)

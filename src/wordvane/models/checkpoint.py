@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from wordvane import __version__
 from wordvane.engine.simd import LANES
 from wordvane.errors import InputError, OutputError, WordvaneWarning
 from wordvane.files import replacing
+from wordvane.version import __version__
 
 SECONDS_BETWEEN = 15.0
 _WORK_FOR_A_WRITE = 30  # writing takes a thirtieth of the time at most

@@ -62,7 +62,8 @@ class Material:
         if met.sum() < 2:
             raise TrainingError(
                 "No sentence has two different words, so there is nothing to learn from; "
-                "check the tokenizer and --min-count, or widen --unit."
+                "check the tokenizer and --min-count, widen --unit, or for a table of events "
+                "give --group-by."
             )
         if met.all():
             return self.words

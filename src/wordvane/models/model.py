@@ -1,6 +1,7 @@
 """The result of training."""
 
 from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,10 +38,12 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Write a .wv file, whole or not at all, for `load_model` and for `load`."""
-        if check_destination(path) != "wv":
+        if Path(path).suffix.lower() != ".wv":
             raise OutputError(
-                f"Only a .wv file holds a whole model; for {path}, use model.vectors.save."
+                f"Only a .wv file holds a whole model, not {path}; for other formats, "
+                "use model.vectors.save."
             )
+        check_destination(path)
         wv.write(path, self.vectors, self.facts(), self.arrays)
 
     def facts(self) -> dict[str, Any]:

@@ -43,7 +43,7 @@ def encode(
 
 def find_rows(vectors: Vectors, words: list[Key], exact: bool = False) -> np.ndarray:
     """Each word's row, or -1. Unless `exact`, a word is also found as a typed query would be."""
-    keys = vectors._keys
+    keys = vectors.lookup
     rows = np.fromiter(map(keys.rows.get, words, repeat(-1)), np.int32, len(words))
     for missing in [] if exact else np.flatnonzero(rows < 0).tolist():
         if (row := keys.find(words[missing])) is not None:

@@ -90,7 +90,7 @@ class Atlas:
         self.opening = [] if word is None else [self._row(first.words[first.get_index(word)])]
         self.counts = None if first.counts is None else first.counts[rows]
         for vectors in models.values():
-            vectors._check_numbers()
+            vectors.check_numbers()
         self.labels, self.clusters = _cluster(first, self.words[: self.mapped], choices)
         self.views: list[View] = []
         for name, vectors in models.items():

@@ -32,7 +32,7 @@ class Curve(NamedTuple):
 def facts_of(source: Any) -> dict[str, Any] | None:
     """How a model was made. Vectors know that too, if they were loaded from a model's file."""
     if isinstance(source, Vectors):
-        return source._origin.model if source._origin else None
+        return source.origin.model if source.origin else None
     return source.facts() if isinstance(source, Model) else None
 
 

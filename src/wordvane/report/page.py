@@ -10,7 +10,6 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from wordvane import __version__
 from wordvane.analysis import evaluate
 from wordvane.analysis.comparison import (
     Standings,
@@ -31,7 +30,8 @@ from wordvane.report.maps import vectors_of
 from wordvane.report.style import COLORS, INK, MUTED, RULE, legible
 from wordvane.vectors import Vectors, load
 from wordvane.vectors.keys import Key
-from wordvane.vectors.table import _Cells
+from wordvane.vectors.spreadsheet import SafeCells
+from wordvane.version import __version__
 
 USUAL_WORDS, USUAL_WORDS_COMPARED = 5000, 2000
 
@@ -168,7 +168,7 @@ def _curves(models: Mapping[str, Model | Vectors]) -> list[dict[str, str]]:
 
 def _table(atlas: Atlas) -> str:
     """The map as a CSV file, in which no word is a formula."""
-    text, cells = io.StringIO(), _Cells()
+    text, cells = io.StringIO(), SafeCells()
     writer = csv.writer(text)
     writer.writerow(["word", "cluster", "x", "y"])
     rows = zip(atlas.words, atlas.labels.tolist(), atlas.views[0].points.tolist(), strict=False)

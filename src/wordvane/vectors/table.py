@@ -14,8 +14,6 @@ from wordvane.vectors.vectors import Neighbors
 COLUMNS = ("word", "rank", "neighbor", "score")
 SUFFIXES = (".csv", ".tsv", ".parquet")
 
-_Cells = SafeCells  # for report/page.py
-
 Row = tuple[Key, int, Key, float]
 
 

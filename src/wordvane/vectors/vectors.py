@@ -128,10 +128,6 @@ class Vectors(GensimHints):
         """Raise if a row holds NaN or is damaged. Opening a large .wv file does not read it all."""
         self.norms  # noqa: B018 - measuring the rows is what checks them
 
-    # For models/texts.py, report/atlas.py and report/curves.py.
-    _keys, _origin = property(lambda self: self.lookup), property(lambda self: self.origin)
-    _check_numbers = check_numbers
-
     def __len__(self) -> int:
         return len(self._matrix)
 

@@ -197,9 +197,6 @@ def deal_to_folds(
     return fold[originals], folds
 
 
-_deal = deal_to_folds  # for research/exams.py
-
-
 def _check_test(
     taught: np.ndarray, held: np.ndarray, classes: list[Label], source: str, duplicates: int
 ) -> None:

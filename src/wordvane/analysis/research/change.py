@@ -90,7 +90,8 @@ class Drift:
             f"The median word's distance is {self.distance:.3f}, against {min(others):.3f} to "
             f"{max(others):.3f} in {len(others)} shuffles (p = {self.p_value:.2g}).",
             f"{len(self.changed):,} of {counted(len(self.words), 'word')} changed, at a false "
-            f"discovery rate of {100 * self.fdr:g}%.",
+            f"discovery rate of {100 * self.fdr:g}%."
+            + ("" if self.changed else " A small corpus may hide even large changes."),
         ]
 
     def neighbors(self, word: Key, topn: int = 5) -> dict[str, Neighbors]:

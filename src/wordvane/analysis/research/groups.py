@@ -42,7 +42,9 @@ def of_corpora(
         ]
     names = list(map(str, arguments.listed(names)))
     if len(set(names)) != len(names) or len(names) != len(sources):
-        raise SettingError(f"The {len(sources)} corpora need as many names: {listed(names)}.")
+        raise SettingError(
+            f"The {len(sources)} corpora need as many different names: {listed(names)}."
+        )
     Options(phrases=options.get("phrases", False)).refuse(
         ["phrases"], "that corpora read apart could share (read them as one, and use --by)"
     )

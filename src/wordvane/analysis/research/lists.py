@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from wordvane.analysis.questions import _COMMENT, _NUMBER
+from wordvane.analysis.questions import COMMENT, NUMBER
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import listed
@@ -53,7 +53,7 @@ def read_words(given: str) -> list[str]:
         warnings.warn(message, WordvaneWarning, stacklevel=2)
     # Words with their counts, as `wordvane vocab` lists them, or after their rows' numbers.
     if len(rows) > 1 and all(len(row) > 1 for row in rows):
-        named = [[cell for cell in row if not _NUMBER.fullmatch(cell)] for row in rows]
+        named = [[cell for cell in row if not NUMBER.fullmatch(cell)] for row in rows]
         if not all(map(len, named)):
             raise InputError(f"{given} has several columns of numbers; keep one key to a line.")
         rows = named
@@ -86,7 +86,7 @@ def _lines(given: str) -> list[str]:
     if not (os.path.isfile(os.path.expanduser(given)) or _FILE_NAME.fullmatch(given)):
         return [given]
     with reading(given) as source:
-        return [line for line in source.lines() if not _COMMENT.match(line)]
+        return [line for line in source.lines() if not COMMENT.match(line)]
 
 
 def _cells(line: str) -> list[str]:
