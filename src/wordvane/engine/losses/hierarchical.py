@@ -196,7 +196,10 @@ class HierarchicalMaker:
     def scratch(self) -> Scratch:
         room = int(np.diff(self._tree.paths.starts).max()) + 2 * LANES
         return Scratch(
-            make_entries(self._positions),
-            *(aligned(room, dtype=kind) for kind in (np.int64, np.int64, np.float32, np.float32)),
-            aligned(self._table.shape[1]),
+            entries=make_entries(self._positions),
+            reads=aligned(room, dtype=np.int64),
+            writes=aligned(room, dtype=np.int64),
+            labels=aligned(room),
+            gains=aligned(room),
+            error=aligned(self._table.shape[1]),
         )
