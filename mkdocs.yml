@@ -30,6 +30,7 @@ nav:
       - Baselines: benchmarks-baselines.md
       - Reading: benchmarks-reading.md
       - Vectors: benchmarks-vectors.md
+      - Experiments: experiments.md
   - Reference:
       - Python: api.md
       - Commands: commands.md
