@@ -48,7 +48,7 @@ def test_every_experiment_gives_what_the_manual_shows(data, tmp_path, capsys, mo
     sections = dict(zip(NAMES, first.split("## ")[1:], strict=True))
     assert all(re.search(r"\d\.\d\W* \(.+ to .+\)", section) for section in sections.values())
     drawn = {path.name for path in (tmp_path / "out").glob("*.png")}
-    assert set() < set(re.findall(r"images/(experiment-\w+\.png)", manual)) <= drawn
+    assert drawn == set(re.findall(r"images/(experiment-\w+\.png)", manual))
 
     for name in ("train", "evaluate", "compare_scores"):  # a second time, all is in the cache
         monkeypatch.setattr(wordvane, name, None)
