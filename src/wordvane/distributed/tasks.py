@@ -24,6 +24,7 @@ from wordvane.errors import SettingError, WordvaneError
 from wordvane.threads import thread_count
 
 _WAITING = 4  # for each worker, results that may wait behind an earlier, slower task
+_CANCELLATIONS = 25
 
 
 def spread_over(
@@ -65,8 +66,18 @@ def _spread(places: list[Place], task: Any, shared: Any, items: Sequence[Any]) -
             else:
                 yield _outcome(waiting.popleft())
     finally:
-        for unwanted in running if ray.is_initialized() else ():
-            ray.cancel(unwanted, force=True)
+        if ray.is_initialized():
+            _cancel(running)
+
+
+def _cancel(unwanted: list[ray.ObjectRef]) -> None:
+    """Ray misses a task that has been sent to a worker but has not begun, so ask again."""
+    for _ in range(_CANCELLATIONS):
+        if not unwanted:
+            return
+        for task in unwanted:
+            ray.cancel(task, force=True)
+        _, unwanted = ray.wait(unwanted, num_returns=len(unwanted), timeout=0.2, fetch_local=False)
 
 
 @ray.remote
