@@ -211,8 +211,11 @@ def test_a_repeated_key_keeps_its_first_vector_and_is_reported(opened):
         ("2 2\n" + ROWS, "promises 2 vectors, but more follow"),
         ("3 2\n" + ROWS.replace("\n", " \n")[:-3], "line 4: the file seems cut short"),
         ("9000000000000 2\n" + ROWS, "line 1: the header promises 9,000,000,000,000"),
-        (gzip.compress(packed([b"a", b"b", b"c"], count=10**13)), "more than this machine's"),
-        (gzip.compress(ROWS.encode())[:-9], "cut short or damaged"),
+        (
+            gzip.compress(packed([b"a", b"b", b"c"], count=10**13), mtime=0),
+            "more than this machine's",
+        ),
+        (gzip.compress(ROWS.encode(), mtime=0)[:-9], "cut short or damaged"),
         (packed([b"a", b"b", b"c"])[:-1], "vector 3: the file ends here"),
         (packed([b"a", b"b", b"c"], count=2), "goes on after the 2 vectors"),
         (packed([b"a", b"b"], [[1, 2], [np.inf, 0]]), r"vector 2 \('b'\): it holds NaN"),
