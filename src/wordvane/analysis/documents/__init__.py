@@ -1,7 +1,8 @@
 """Vectors for whole documents, and classifying and clustering by them."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from wordvane.lazy import lazy_names
 
 # Imported on first use, so that only the names that need scikit-learn pay for it.
 _HOMES = {
@@ -33,8 +34,4 @@ if TYPE_CHECKING:
     from wordvane.analysis.documents.transformers import OneHot as OneHot
     from wordvane.analysis.documents.transformers import ParagraphVectors as ParagraphVectors
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)
