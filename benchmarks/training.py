@@ -39,6 +39,20 @@ def flags(prefix: str, values: dict) -> list:
     return [x for name, v in given.items() for x in ([prefix + name, v][: 1 if v is True else 2])]
 
 
+def gensim_settings(model: str, s: dict, seed: int, threads: int) -> dict:
+    return {
+        **{name: s[name] for name in ("window", "sample", "epochs")},
+        "vector_size": s["dim"],
+        "alpha": s["lr"],
+        "negative": s["negative"] or 0,
+        "ns_exponent": s.get("noise-exponent", 0.75),
+        "sg": model == "skipgram",
+        "hs": not s["negative"],
+        "seed": seed,
+        "workers": threads,
+    }
+
+
 def command(
     tool: str, model: str, s: dict, corpus: Path, out: Path, seed: int, threads: int
 ) -> list:
@@ -47,19 +61,15 @@ def command(
         s |= {"loss": "negative"} if tool == "negative" else {}
         return [*WORDVANE, "train", model, corpus, "-o", out, *flags("--", s)]
     if tool == "gensim":
-        theirs = {
-            **{name: s[name] for name in ("window", "sample", "epochs")},
-            "vector_size": s["dim"],
-            "alpha": s["lr"],
-            "negative": s["negative"] or 0,
-            "sg": model == "skipgram",
-            "hs": not s["negative"],
-            "seed": seed,
-            "workers": threads,
-        }
         script = Path(__file__).with_name("peer_gensim.py")
-        return [sys.executable, script, corpus, out, json.dumps(theirs)]
-    program = getattr(chosen, tool)
+        theirs = json.dumps(gensim_settings(model, s, seed, threads))
+        return [sys.executable, script, corpus, out, theirs]
+    return program_command(tool, getattr(chosen, tool), model, s, corpus, out, seed, threads)
+
+
+def program_command(
+    tool: str, program: Path, model: str, s: dict, corpus: Path, out: Path, seed: int, threads: int
+) -> list:
     if tool == "fasttext":
         names = {"dim": "dim", "ws": "window", "neg": "negative", "t": "sample", "epoch": "epochs"}
         theirs = {name: s[ours] for name, ours in names.items()} | {"lr": s["lr"], "seed": seed}
