@@ -85,7 +85,7 @@ class GloVeBatches(GloVeTrainer):
         with card.within_memory():
             if first == end:  # compile, on a group that has no weight and so moves nothing
                 self.train(self._empty(1).zero_())
-            for index, step in enumerate(self._steps(epoch, first, end).tolist(), first):
+            for index, step in enumerate(self.steps(epoch, first, end).tolist(), first):
                 self.train(self._round(step))
                 watch(index)
 

@@ -42,7 +42,7 @@ class SplitGloVe(Relay, GloVeTrainer):
             yield "cells", groups, range(worker, worker + 1)
 
     def _stages(self, epoch: int, first: int, end: int, size: int) -> Iterator[Stage]:
-        for shift, together in groupby(self._steps(epoch, first, end), lambda step: step // size):
+        for shift, together in groupby(self.steps(epoch, first, end), lambda step: step // size):
             steps = [int(step) for step in together]
             first += len(steps)
             yield Stage(int(shift), steps, first)

@@ -72,10 +72,10 @@ class GloVeTrainer:
         self.net = Net(side("words"), side("contexts"), np.float32(GROWTH / dim), tally)
 
     def run(self, epoch: int, first: int, end: int, watch: Callable[[float], object]) -> None:
-        steps, whole = self._steps(epoch, first, end), (0, self.rounds)
+        steps, whole = self.steps(epoch, first, end), (0, self.rounds)
         run_steps(self._cells, steps, whole, self.net, self._members, lambda at: watch(first + at))
 
-    def _steps(self, epoch: int, first: int, end: int) -> np.ndarray:
+    def steps(self, epoch: int, first: int, end: int) -> np.ndarray:
         return np.arange(first, end) ^ derive_key(self._seed, epoch) % self.rounds
 
     def state(self) -> dict[str, np.ndarray]:
