@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import FastText
+from gensim.models import FastText, KeyedVectors
 from gensim.test.utils import common_texts, datapath
 from hypothesis import given
 from hypothesis import strategies as st
@@ -226,3 +226,18 @@ def test_gensims_subwords_come_along():
 def test_a_frame_with_its_keys_in_a_column_is_refused(keys):
     with pytest.raises(SettingError, match=r"set_index\('item'\)"):
         Vectors.from_pandas(pd.DataFrame({"item": keys, "x": [0.5, 1.5], "y": [0.5, 2.5]}))
+
+
+def test_counts_that_gensim_made_up_are_not_taken_for_true_ones():
+    loaded = KeyedVectors.load_word2vec_format(datapath("euclidean_vectors.bin"), binary=True)
+    assert loaded.get_vecattr(loaded.index_to_key[-1], "count") == 1
+    assert Vectors.from_gensim(loaded).counts is None
+
+
+@pytest.mark.parametrize("size", [40, 9001])
+def test_one_query_equals_a_full_sort_among_many_ties(size):
+    matrix = np.random.default_rng(0).choice([-1, 1], (size, 4))
+    vectors, cosines = Vectors(range(size), matrix), matrix @ matrix[0] / 4
+    expected = [(row, cosines[row]) for row in np.argsort(-cosines, kind="stable")[1:11]]
+    assert vectors.most_similar(0) == expected
+    assert [row for row, _ in vectors.most_similar_cosmul(0)] == [row for row, _ in expected]

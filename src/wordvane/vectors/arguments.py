@@ -1,7 +1,7 @@
 """Checking the arguments of queries."""
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -37,19 +37,20 @@ def listed(keys: Any) -> list[Any]:
     return list(keys) if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys]
 
 
-def weighted(terms: Any, sign: float) -> Iterator[tuple[Any, float]]:
+def weighted(terms: Any, sign: float) -> list[tuple[Any, float]]:
     """Each key or vector of one side of a query, with its weight."""
     if terms is None:
-        return
+        return []
+    if isinstance(terms, str):
+        return [(terms, sign)]
     lone_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind == "f"
     lone_pair = isinstance(terms, tuple) and len(terms) == 2 and isinstance(terms[1], float)
-    for term in [terms] if lone_vector or lone_pair else listed(terms):
-        if not isinstance(term, tuple | list):
-            yield term, sign
-        elif (
-            len(term) == 2 and isinstance(term[1], int | float | np.number) and np.isfinite(term[1])
-        ):
-            # gensim wants the minus written out, so both spellings of "take away" must do so.
-            yield term[0], float(term[1]) if sign > 0 else -abs(float(term[1]))
-        else:
-            raise SettingError(f"A term is a key, an array or (key, weight), not {shown(term)}.")
+    terms = [terms] if lone_vector or lone_pair else listed(terms)
+    return [_pair(term, sign) if isinstance(term, tuple | list) else (term, sign) for term in terms]
+
+
+def _pair(term: Any, sign: float) -> tuple[Any, float]:
+    if len(term) == 2 and isinstance(term[1], int | float | np.number) and np.isfinite(term[1]):
+        # gensim wants the minus written out, so both spellings of "take away" must do so.
+        return term[0], float(term[1]) if sign > 0 else -abs(float(term[1]))
+    raise SettingError(f"A term is a key, an array or (key, weight), not {shown(term)}.")

@@ -41,9 +41,17 @@ def from_gensim(keyed_vectors: Any) -> Vectors:
     if getattr(source, "bucket", 0) and source.max_n >= max(source.min_n, 1):
         table = np.array(source.vectors_ngrams, np.float32)
         subwords = Subwords(table, max(source.min_n, 1), source.max_n)
-    counts = source.expandos.get("count")
-    counts = None if counts is None else np.array(counts, np.int64)
-    return Vectors(source.index_to_key, np.array(source.vectors), counts=counts, subwords=subwords)
+    matrix, counts = np.array(source.vectors), _true_counts(source.expandos)
+    return Vectors(source.index_to_key, matrix, counts=counts, subwords=subwords)
+
+
+def _true_counts(expandos: dict[str, np.ndarray]) -> np.ndarray | None:
+    """For a file without counts gensim makes up n, n - 1, ..., 1, which would mislead SIF."""
+    if "count" not in expandos:
+        return None
+    counts, trained = np.array(expandos["count"], np.int64), "sample_int" in expandos
+    made_up = not trained and np.array_equal(counts, np.arange(len(counts), 0, -1))
+    return None if made_up else counts
 
 
 def to_pandas(vectors: Vectors) -> Any:

@@ -1,5 +1,6 @@
 """Exact nearest neighbours by cosine, without a normalised copy of the matrix."""
 
+import math
 from collections.abc import Iterator
 from contextlib import nullcontext
 from threading import Event
@@ -12,6 +13,7 @@ from wordvane.vectors.parallel import in_order, one_blas_thread, spans
 _QUERIES_AT_ONCE = 1024
 _TILE = 2**20  # scores: few enough to be sifted while they are still in cache
 _FOLDS = 16
+_EXACT_AT_ONCE = 2**17  # numbers that are widened to float64
 # BLAS rounds differently from one batch size or thread count to the next. So it only picks
 # finalists, a few more than are wanted, and `cosines` ranks them.
 SPARE_FINALISTS = 3
@@ -22,17 +24,18 @@ class Space(NamedTuple):
     """The rows to search: `matrix[rows]`, or all of `matrix` if `rows` is None."""
 
     matrix: np.ndarray
-    norms: np.ndarray
-    scales: np.ndarray | None  # 1 / norms in float32, unless products would overflow in float32
+    lengths: np.ndarray  # of the rows, but 1 for a row of zeros
+    scales: np.ndarray | None  # 1 / lengths in float32, unless products would overflow in float32
     rows: np.ndarray | None = None
 
     @classmethod
     def of(cls, matrix: np.ndarray, norms: np.ndarray) -> "Space":
-        scales = 1 / np.where(norms > 0, norms, 1)
-        ordinary = 1e-30 < scales.min() <= scales.max() < 1e30
-        return cls(np.asarray(matrix), norms, scales.astype(np.float32) if ordinary else None)
+        lengths = np.where(norms > 0, norms, 1)
+        ordinary = 1e-30 < lengths.min() <= lengths.max() < 1e30
+        scales = (1 / lengths).astype(np.float32) if ordinary else None
+        return cls(np.asarray(matrix), lengths, scales)
 
-    def first(self, count: int | None) -> "Space":
+    def first(self, count: int) -> "Space":
         return self._replace(matrix=self.matrix[:count])
 
     @property
@@ -50,6 +53,24 @@ class Space(NamedTuple):
         result = np.matmul(queries, block.T, out=out)
         result *= self.scales[chosen]
         return result
+
+    def all_scores(self, queries: np.ndarray) -> np.ndarray:
+        """As `scores`, for a few queries and every row."""
+        queries = queries.astype(np.float32)
+        if self.rows is None and self.scales is not None:
+            return self.scores(slice(len(self.matrix)), queries)
+        blocks = spans(self.size, 2**23 // queries.shape[1])  # each of which is copied
+        return np.concatenate([self.scores(span, queries) for span in blocks], axis=1)
+
+    def best(self, scores: np.ndarray, top: int) -> np.ndarray:
+        """The finalists among the rows of the matrix, in their order, by one score for each."""
+        kept, peaks = min(top + SPARE_FINALISTS, len(scores)), scores
+        if len(scores) > _FOLDS**2 * kept:
+            peaks = scores[len(scores) % _FOLDS :].reshape(_FOLDS, -1).max(axis=0)
+        (found,) = (scores >= np.partition(peaks, -kept)[-kept]).nonzero()
+        if len(found) > kept:
+            found = np.sort(found[_falling(scores[found])[:kept]])
+        return found if self.rows is None else self.rows[found]
 
 
 def row_norms(matrix: np.ndarray) -> np.ndarray:
@@ -71,36 +92,63 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     """Vectors of length one, in float64; a zero vector stays zero."""
     vectors = np.asarray(vectors, np.float64)
     norms = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    return vectors / np.where(norms > 0, norms, 1)
+    return vectors / (norms + (norms == 0))
+
+
+def cosine(one: np.ndarray, other: np.ndarray) -> float:
+    """The cosine of two vectors; 0 if either is zero."""
+    pair = np.array([one, other], np.float64)
+    (first, both), (_, second) = pair.dot(pair.T).tolist()
+    return min(max(both / math.sqrt(first * second), -1.0), 1.0) if first * second else 0.0
 
 
 def cosines(space: Space, queries: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The float64 cosine of each unit query with each of its own `rows` of the matrix."""
-    result, dim = np.empty(rows.shape), queries.shape[1]
-    for these in spans(len(rows), 2**17 // (max(rows.shape[1], 1) * dim)):
-        for those in spans(rows.shape[1], 2**17 // dim):
-            block = space.matrix[rows[these, those]].astype(np.float64)
-            result[these, those] = np.einsum("qkd,qd->qk", block, queries[these])
-    norms = space.norms[rows]
-    return np.clip(result / np.where(norms > 0, norms, 1), -1, 1)
+    dim = queries.shape[1]
+    if rows.size * dim > _EXACT_AT_ONCE and rows.size > 1:
+        if len(rows) == 1:
+            parts = [(queries, rows[:, s]) for s in spans(rows.size, _EXACT_AT_ONCE // dim)]
+        else:
+            step = _EXACT_AT_ONCE // (rows.shape[1] * dim)
+            parts = [(queries[s], rows[s]) for s in spans(len(rows), step)]
+        return np.concatenate([cosines(space, *part) for part in parts], int(len(rows) == 1))
+    result = np.einsum("qkd,qd->qk", space.matrix[rows].astype(np.float64), queries)
+    result /= space.lengths[rows]
+    return np.minimum(np.maximum(result, -1.0), 1.0)
 
 
-def cosmul(cosines: np.ndarray, signs: np.ndarray) -> np.ndarray:
-    """3CosMul of the cosines along the first axis."""
-    shifted = (1 + cosines) / 2
-    return shifted[signs > 0].prod(axis=0) / (shifted[signs < 0].prod(axis=0) + COSMUL_EPSILON)
+def _falling(scores: np.ndarray) -> np.ndarray:
+    """The order of the scores, best first; a tie goes to the earlier one."""
+    return (-scores).argsort(kind="stable")
+
+
+def nearest_to_one(space: Space, query: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `top` rows nearest to a matrix's one row, and their cosines, best first."""
+    query = unit(query)
+    rows = space.best(space.all_scores(query)[0], top)
+    scores = cosines(space, query, rows[None])[0]
+    order = _falling(scores)[:top]
+    return rows[order], scores[order]
+
+
+def _cosmul(cosines: np.ndarray, signs: list[float]) -> np.ndarray:
+    """3CosMul of the cosines along the first axis, which are overwritten."""
+    cosines += 1
+    cosines *= 0.5
+    above, below = (
+        math.prod(row for row, its in zip(cosines, signs, strict=True) if its == sign)
+        for sign in (1, -1)
+    )
+    return np.asarray(above / (below + COSMUL_EPSILON))
 
 
 def nearest_by_cosmul(
-    space: Space, units: np.ndarray, signs: np.ndarray, top: int
+    space: Space, units: np.ndarray, signs: list[float], top: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `top` rows by 3CosMul with one query's unit terms, and their scores, best first."""
-    terms, blocks = units.astype(np.float32), spans(space.size, 2**23 // units.shape[1])
-    rough = np.concatenate([cosmul(space.scores(span, terms), signs) for span in blocks])
-    found = np.argsort(-rough, kind="stable")[: top + SPARE_FINALISTS]
-    rows = np.sort(found if space.rows is None else space.rows[found])
-    scores = cosmul(cosines(space, units, np.tile(rows, (len(units), 1))), signs)
-    order = np.argsort(-scores, kind="stable")[:top]
+    rows = space.best(_cosmul(space.all_scores(units), signs), top)
+    scores = _cosmul(cosines(space, units, np.tile(rows, (len(units), 1))), signs)
+    order = _falling(scores)[:top]
     return rows[order], scores[order]
 
 
@@ -108,7 +156,7 @@ def rank(space: Space, queries: np.ndarray, finalists: np.ndarray) -> tuple[np.n
     """Each unit query's finalists and their cosines, best first; a tie goes to the earlier row."""
     rows = np.sort(finalists, axis=1)
     scores = cosines(space, queries, rows)
-    order = np.argsort(-scores, axis=1, kind="stable")
+    order = _falling(scores)
     return np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
 
 
@@ -117,6 +165,9 @@ def nearest(space: Space, queries: np.ndarray, top: int) -> Iterator[tuple[np.nd
     kept, abandoned = min(top + SPARE_FINALISTS, space.size), Event()
 
     def search(span: slice) -> tuple[np.ndarray, np.ndarray]:
+        if span.stop - span.start == 1:
+            rows, scores = nearest_to_one(space, queries[span], top)
+            return rows[None], scores[None]
         units = unit(queries[span])
         found = _finalists(space, units.astype(np.float32), kept, abandoned)
         rows, scores = rank(space, units, found if space.rows is None else space.rows[found])
@@ -178,12 +229,11 @@ def _merge(
     held = (np.repeat(np.arange(count), kept), best.ravel(), places.ravel())
     query, score, place = map(np.concatenate, zip(*reversed(waiting), held, strict=True))
     # One sort of whole numbers orders by query, then by falling score, then by position, which
-    # follows the rows. The three fit 10, 32 and 22 bits, or 0, 32 and 32 for a lone query.
+    # follows the rows. The three fit 10, 32 and 22 bits.
     bits = (score + np.float32(0)).view(np.int32)  # the sum turns -0.0 into 0.0
     falling = np.where(bits < 0, bits, bits ^ 0x7FFFFFFF).view(np.uint32).astype(np.uint64)
-    low = 32 if count == 1 else 22
-    keys = (query.astype(np.uint64) << 32 | falling) << low | np.arange(len(query), dtype=np.uint64)
+    keys = (query.astype(np.uint64) << 32 | falling) << 22 | np.arange(len(query), dtype=np.uint64)
     keys.sort()
     sizes = np.bincount(query, minlength=count)
-    order = keys[(np.cumsum(sizes) - sizes)[:, None] + np.arange(kept)] & (2**low - 1)
+    order = keys[(np.cumsum(sizes) - sizes)[:, None] + np.arange(kept)] & (2**22 - 1)
     return score[order], place[order]

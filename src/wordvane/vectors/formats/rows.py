@@ -11,7 +11,7 @@ from wordvane.vectors.formats.streams import Source
 from wordvane.vectors.keys import Key, Keys, shown, some
 from wordvane.vectors.parallel import spans
 from wordvane.vectors.subwords import Subwords
-from wordvane.vectors.vectors import Vectors
+from wordvane.vectors.vectors import Vectors, unchecked
 
 MAX_DIM = 1_000_000
 MAX_KEY_BYTES = 65_536
@@ -107,9 +107,9 @@ def assemble(
         kept = np.sort(np.fromiter(firsts.values(), np.intp))
         for span in spans(len(kept), 4096):  # in place: rows only move up
             matrix[span] = matrix[kept[span]]
-        keys, matrix = Keys(keys.rows, None), matrix[: len(kept)]
+        keys, matrix = Keys(dict.fromkeys(words), None), matrix[: len(kept)]
         counts = None if counts is None else counts[kept]
-    return Vectors._unread(keys, matrix, counts, subwords)
+    return unchecked(keys, matrix, counts, subwords)
 
 
 def first_not_finite(numbers: np.ndarray) -> int | None:

@@ -12,7 +12,7 @@ from wordvane.vectors.formats.streams import Source, compression, reading, writi
 from wordvane.vectors.keys import Keys
 from wordvane.vectors.parallel import in_order, spans
 from wordvane.vectors.subwords import Subwords
-from wordvane.vectors.vectors import Vectors
+from wordvane.vectors.vectors import Vectors, unchecked
 
 VERSION = 1
 
@@ -129,6 +129,7 @@ def read(path: PathLike) -> Stored:
             raise source.error("is not a .wv file, the only kind that holds a whole model")
         vectors, origin = _open(source, None)
     origin.verify()
+    vectors.lookup.check_distinct()
     return Stored(vectors, origin.model, origin.arrays)
 
 
@@ -160,7 +161,7 @@ def _open(source: Source, limit: int | None) -> tuple[Vectors, Origin]:
         if origin.cut:
             words, matrix = words[:limit], matrix[:limit]
             counts = None if counts is None else counts[:limit]
-        return Vectors._unread(Keys(words, tokenizer), matrix, counts, subwords), origin
+        return unchecked(Keys(words, tokenizer), matrix, counts, subwords), origin
     except WordvaneError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:

@@ -1,0 +1,111 @@
+"""A matrix whose rows are found by key: what `Vectors` holds, before any search."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordvane.errors import InputError, SettingError
+from wordvane.vectors.arguments import finite
+from wordvane.vectors.keys import Key, Keys, is_key, shown
+from wordvane.vectors.search import row_norms
+from wordvane.vectors.subwords import Subwords
+
+if TYPE_CHECKING:
+    from wordvane.text import Tokenizer
+    from wordvane.vectors.formats.wv import Origin
+
+
+class KeyedMatrix:
+    def __init__(
+        self, keys: Keys, matrix: np.ndarray, counts: Any, subwords: Subwords | None
+    ) -> None:
+        size = len(keys.words)
+        if matrix.ndim != 2 or len(matrix) != size or not matrix.size:
+            raise SettingError(
+                f"matrix needs one row of numbers for each key, and one key at least, "
+                f"but there are {size:,} keys and its shape is {matrix.shape}."
+            )
+        if counts is not None:
+            counts = np.asarray(counts)
+            if counts.shape != (size,) or counts.dtype.kind not in "iu":
+                raise SettingError(f"counts needs one whole number for each of the {size:,} keys.")
+            counts = counts.astype(np.int64, copy=False)
+        if subwords and subwords.table.shape[1] != matrix.shape[1]:
+            raise SettingError("The n-gram table's rows must be as long as the matrix's.")
+        self.lookup, self._matrix = keys, matrix.view()
+        self._matrix.flags.writeable = False  # the norms are computed only once
+        self._plain = np.asarray(self._matrix)  # a memmap is ten times slower to index
+        self.counts: np.ndarray | None = counts
+        self.subwords = subwords
+        self.origin: Origin | None = None  # the .wv file that the arrays are mapped from
+
+    @property
+    def words(self) -> list[Key]:
+        """The keys in row order: commonest first, in a trained model."""
+        return self.lookup.words
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """One read-only row for each key."""
+        return self._matrix
+
+    @property
+    def tokenizer(self) -> "Tokenizer | None":
+        """What turned the corpus into keys, and turns queries into keys in the same way."""
+        return self.lookup.tokenizer
+
+    @property
+    def dim(self) -> int:
+        """Numbers in each vector."""
+        return self._matrix.shape[1]
+
+    @cached_property
+    def norms(self) -> np.ndarray:
+        """The length of each row."""
+        if self.origin:
+            self.origin.verify("vectors")
+        norms = row_norms(self._plain)
+        if len(bad := np.flatnonzero(~np.isfinite(norms))):
+            raise InputError(f"The vector of {shown(self.words[bad[0]])} holds NaN or infinity.")
+        norms.flags.writeable = False
+        return norms
+
+    def check_numbers(self) -> None:
+        """Raise if a row holds NaN or is damaged. Opening a large .wv file does not read it all."""
+        self.norms  # noqa: B018 - measuring the rows is what checks them
+
+    def __len__(self) -> int:
+        return len(self._matrix)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self.words)
+
+    def __contains__(self, key: Any) -> bool:
+        """Whether the key has a row; a word that only n-grams can build has none."""
+        return is_key(key) and self.lookup.find(key) is not None
+
+    def __getitem__(self, key: Key | Iterable[Key]) -> np.ndarray:
+        """The vector of a key, or a matrix for a list of keys. A number is never a row number."""
+        if isinstance(key, (str, int, bytes)) or not isinstance(key, Iterable):
+            return self._look_up(key)[1]
+        return np.array([self._look_up(one)[1] for one in key], np.float32).reshape(-1, self.dim)
+
+    def get_index(self, key: Key, default: int | None = None) -> int:
+        """The row of the key or of what the tokenizer makes of it; else `default`, or an error."""
+        if (row := self.lookup.find(key)) is not None:
+            return row
+        if default is None:
+            raise self.lookup.unknown(key)
+        return default
+
+    def _look_up(self, key: Any) -> tuple[int | None, np.ndarray]:
+        if (row := self.lookup.find(key)) is not None:
+            return row, self._plain[row].copy()
+        token = self.lookup.token(key) if self.subwords and isinstance(key, str) else None
+        if self.subwords and token and self.subwords.covers(token):
+            if self.origin:
+                self.origin.verify("subwords")
+            return None, finite(self.subwords.compose([token])[0], self.dim)
+        raise self.lookup.unknown(key)
