@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, compress, count
 
 import numpy as np
 
@@ -24,26 +25,31 @@ class Examinee:
     def __init__(self, vectors: Vectors, top_words: int | None, case_sensitive: bool) -> None:
         self._vectors, self._case_sensitive = vectors, case_sensitive
         self._space = Space.of(vectors.matrix[:top_words], vectors.norms[:top_words])
-        self._rows: dict[str, int] = {}
-        names = map(self._fold, map(str, vectors.words[:top_words]))
-        self._first = np.array([self._rows.setdefault(n, row) for row, n in enumerate(names)])
+        self._first = np.arange(self._space.size)  # of the keys that are one word with each
 
-    def _fold(self, word: str) -> str:
-        return word if self._case_sensitive else unicodedata.normalize("NFC", word.upper())
+    def _fold(self, words: Iterable[object]) -> Iterator[str]:
+        texts = map(str, words)
+        if self._case_sensitive:
+            return texts
+        return map(partial(unicodedata.normalize, "NFC"), map(str.upper, texts))
 
-    def _row(self, word: str) -> int:
-        for form in (word, word.replace(" ", "_")):
-            if (row := self._rows.get(self._fold(form))) is not None:
-                return row
-        if not self._case_sensitive and word in self._vectors:  # through its tokenizer
-            row = self._vectors.get_index(word)
-            return self._first[row] if row < len(self._first) else -1
-        return -1
+    def _forms(self, word: str) -> list[str]:
+        """The folded keys that a question's word could be, the likeliest first."""
+        forms: list[object] = [word, word.replace(" ", "_")]
+        if not self._case_sensitive and (token := self._vectors.lookup.token(word)):
+            forms.append(token)
+        return list(self._fold(forms))
 
     def rows(self, questions: Sequence[tuple[str, ...]]) -> np.ndarray:
         """The row of each word of each question, or -1."""
         words = list(chain.from_iterable(questions))
-        rows = {word: self._row(word) for word in set(words)}
+        forms = {word: self._forms(word) for word in set(words)}
+        keys, wanted = self._vectors.words[: self._space.size], {*chain(*forms.values())}
+        asked = list(compress(count(), map(wanted.__contains__, self._fold(keys))))
+        firsts: dict[str, int] = {}
+        for row, name in zip(asked, self._fold(keys[row] for row in asked), strict=True):
+            self._first[row] = firsts.setdefault(name, row)
+        rows = {w: next((firsts[f] for f in fs if f in firsts), -1) for w, fs in forms.items()}
         return np.fromiter(map(rows.get, words), np.intp).reshape(len(questions), -1)
 
     def cosines(self, pairs: np.ndarray) -> np.ndarray:
@@ -55,7 +61,10 @@ class Examinee:
         return result.round(12)
 
     def solves(self, questions: np.ndarray, multiply: bool) -> np.ndarray:
-        """Whether the best answer to each `a : b :: c : ?`, other than those three, is its `d`."""
+        """Whether the best answer to each `a : b :: c : ?`, other than those three, is its `d`.
+
+        The questions are some of those that `rows` gave.
+        """
         answers, waiting = np.empty(len(questions), np.intp), spans(len(questions), len(questions))
         with one_blas_thread:
             while waiting:

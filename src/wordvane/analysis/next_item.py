@@ -11,10 +11,11 @@ from wordvane.corpus import Corpus
 from wordvane.corpus.contents import NOT_HELD_OUT
 from wordvane.corpus.options import WORD_LISTS
 from wordvane.errors import InputError
+from wordvane.models.texts import find_rows, renumber
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import whole
 from wordvane.vectors.parallel import spans
-from wordvane.vectors.search import unit
+from wordvane.vectors.search import Space, nearest, unit
 
 _NONE = -1
 _NUMBERS_AT_ONCE = 1 << 22
@@ -84,15 +85,11 @@ def next_item_hits(
     """Whether the vectors, and popularity, found each held-out item; and how many had a chance."""
     if corpus.held_out is None:
         raise InputError("This corpus holds nothing out; make it with hold_out_last=True.")
-    numbers = {word: row for row, word in enumerate(vectors.words)}
-    rows = np.array([numbers.get(word, _NONE) for word in corpus.words], np.int32)
+    rows = find_rows(vectors, corpus.words, exact=True)
     _check_unseen(vectors, corpus, rows)
     asked = corpus.held_out != NOT_HELD_OUT
     answers = np.append(rows, _NONE)[corpus.held_out[asked]]
-    ids, bounds = rows[corpus.ids], corpus.document_bounds
-    if (ids == _NONE).any():
-        known = np.flatnonzero(ids != _NONE)
-        ids, bounds = ids[known], np.searchsorted(known, bounds)
+    ids, bounds = renumber(corpus.ids, corpus.document_bounds, rows)
     starts, ends = bounds[:-1][asked], bounds[1:][asked]
     answerable = np.flatnonzero((answers != _NONE) & (ends > starts))
 
@@ -101,6 +98,7 @@ def next_item_hits(
     hits, popular_hits = np.zeros((2, len(answers)), np.int64)
     # Many sequences end alike; side by side, they share one search.
     answerable = answerable[np.argsort(ids[ends[answerable] - 1], kind="stable")]
+    space = Space.of(vectors.matrix, vectors.norms)
     cost = (history + 1) * (top + history + vectors.dim)
     for span in spans(len(answerable), max(1, _NUMBERS_AT_ONCE // cost)):
         some = answerable[span]
@@ -109,8 +107,7 @@ def next_item_hits(
         distinct, which = np.unique(recent, axis=0, return_inverse=True)
         units = unit(vectors.matrix[distinct.ravel()]).reshape(*distinct.shape, -1)
         queries = (units * (distinct != _NONE)[..., None]).sum(axis=1)
-        neighbors = vectors.most_similar_many(list(queries), topn=top + history)
-        found = np.array([[numbers[word] for word, _ in near] for near in neighbors])
+        found = np.concatenate([near for near, _ in nearest(space, queries, top + history)])
         hits[some] = _hit(found[which], recent, answers[some], top)
         popular_hits[some] = _hit(popular[None], recent, answers[some], top)
     return hits, popular_hits, len(answerable)
