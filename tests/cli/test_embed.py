@@ -40,7 +40,7 @@ def test_printed_vectors_name_the_document_with_no_known_word(run, tmp_path):
     assert json.loads(done.out)[1] == {"name": "lines.txt:3", "vector": [0] * 6}
     assert "1 document with no known word got zeros: lines.txt:3" in done.err
     name, *numbers = run("embed", "words.wv", "lines.txt").out.splitlines()[0].split("\t")
-    assert name == "lines.txt:1" and np.allclose(list(map(float, numbers)), ROWS_OF(TEXTS)[0])
+    assert name == "lines.txt:1" and np.array_equal(np.array(numbers, "f4"), ROWS_OF(TEXTS)[0])
 
 
 def test_a_name_stays_text_in_a_spreadsheet(run, tmp_path):

@@ -103,4 +103,7 @@ def test_means_match_numpy_even_for_a_very_long_document():
     table, weights = random.normal(3, 1, (50, 11)).astype(np.float32), random.random(50)
     ids, bounds = random.integers(50, size=400_000), np.array([0, 1, 130, 399_000, 400_000])
     expected = [np.average(table[ids[a:b]], 0, weights[ids[a:b]]) for a, b in pairwise(bounds)]
-    assert np.allclose(weighted_means(table, weights, ids, bounds, 3), expected, rtol=2e-6, atol=0)
+    ids = np.stack([ids, np.full_like(ids, 50)], axis=1).ravel()  # a word without a row
+    rows, weights = np.append(np.arange(50)[::-1], -1), np.append(weights, 1)
+    means, known = weighted_means(table[::-1], rows, weights, ids, 2 * bounds, 3)
+    assert np.allclose(means, expected, rtol=2e-7, atol=0) and (known == np.diff(bounds)).all()

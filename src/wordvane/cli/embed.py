@@ -13,7 +13,7 @@ from wordvane.analysis.documents.methods import Method
 from wordvane.analysis.documents.table import write_table
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.neighbors import Limit
-from wordvane.cli.output import Json, print_json, print_rows
+from wordvane.cli.output import Json, print_json, print_matrix
 from wordvane.errors import OutputError, SettingError, WordvaneWarning
 from wordvane.progress import say
 from wordvane.vectors import Vectors, check_destination, load
@@ -71,11 +71,11 @@ def command(
     Method.of(loaded, method, seed or 0, threads)
     corpus = read_for(loaded, documents, reading, threads)
     found = embed(loaded, corpus, method=method, names=names, seed=seed, threads=threads)
-    rows = zip(found.words, found.matrix, strict=True)
     if json:
+        rows = zip(found.words, found.matrix, strict=True)
         print_json([{"name": name, "vector": vector.tolist()} for name, vector in rows])
     elif not output:
-        print_rows((name, *map("{:.7g}".format, vector.tolist())) for name, vector in rows)
+        print_matrix(found.words, found.matrix)
     else:
         if as_table:
             numbers = {f"v{j}": column for j, column in enumerate(found.matrix.T)}

@@ -18,6 +18,14 @@ def print_rows(rows: Iterable[Iterable[object]]) -> None:
     sys.stdout.writelines("\t".join(map(printable, row)) + "\n" for row in rows)
 
 
+def print_matrix(names: Iterable[object], matrix: Any) -> None:
+    """As `print_rows`, for named rows of float32, with the digits that give their bits back."""
+    from wordvane.vectors.formats.numerals import lines
+
+    keys = [printable(name).encode(errors="backslashreplace") for name in names]
+    sys.stdout.writelines(str(block, "utf-8") for block in lines(matrix, b"\t", b"\n", keys))
+
+
 def print_aligned(rows: Sequence[Sequence[str]]) -> None:
     """Print a table for a person, with the first column to the left and the rest to the right."""
     print(*aligned(rows), sep="\n")

@@ -106,21 +106,14 @@ def train(job: ParagraphJob, threads: int, watch: Callable[[float], object]) -> 
     output = negative.make_output(job, np.full(side, 1 / side))
     net = Net(inputs, output, np.zeros((job.epochs * side, 8)))
     unmeasured = (1 << max(0, int(len(job.ids) / _MEASURED_PAIRS).bit_length() - 1)) - 1
-    plan, members = (
-        Plan(derive_key(job.seed, "epochs"), job.epochs, job.lr, unmeasured),
-        min(threads, side),
-    )
+    plan = Plan(derive_key(job.seed, "epochs"), job.epochs, job.lr, unmeasured)
+    members = min(threads, side)
 
     def work(board: np.ndarray, member: int) -> None:
         targets, sharers = np.zeros((2, _SLICE + 3 * BATCH, 2), np.uint32)
         ones = np.ones(BATCH, np.float32)
-        _run(
-            board,
-            cells,
-            net,
-            plan,
-            Desk((member, members), targets, sharers, ones, negative.make_scratch()),
-        )
+        desk = Desk((member, members), targets, sharers, ones, negative.make_scratch())
+        _run(board, cells, net, plan, desk)
 
     run_team(work, members, lambda finished: watch(finished / (job.epochs * side * side)))
     losses = [take_mean_loss(tally) for tally in net.tally.reshape(job.epochs, side, -1)]
@@ -177,10 +170,8 @@ def _sort_group(
     for block in range(len(starts) - 1):
         begin = starts[block]
         for last in range(begin + 1, starts[block + 1]):
-            one, other = (
-                row(pairs, last),
-                row(pairs, begin + below(mix(key + last), last - begin + 1)),
-            )
+            one = row(pairs, last)
+            other = row(pairs, begin + below(mix(key + last), last - begin + 1))
             one[0], one[1], other[0], other[1] = other[0], other[1], one[0], one[1]
 
 
@@ -237,12 +228,8 @@ def _train_slice(
     desk: Desk,
 ) -> None:
     (block, key), (targets, sharers) = place, counts
-    inputs, output, ones, gain = (
-        net.inputs,
-        net.output,
-        row(desk.ones, 0),
-        row(desk.scratch.gain, 0),
-    )
+    inputs, output = net.inputs, net.output
+    ones, gain = row(desk.ones, 0), row(desk.scratch.gain, 0)
     advance_noise(output, block, 0, key - NOISE, row(desk.scratch.noise, 0))
     batches = -(-max(targets, sharers) // batch_size(rate))
     for turn in range(batches):
@@ -251,8 +238,6 @@ def _train_slice(
         batch = row(desk.targets, at), ones, end - at
         attract(inputs, output, batch, np.float32(rate), gain, tally, measured)
         at, end = sharers * turn // batches, sharers * (turn + 1) // batches
-        batch, where = (
-            (row(desk.sharers, at), ones, end - at),
-            (block, 0, key + turn * NOISE * output.draws),
-        )
+        batch = row(desk.sharers, at), ones, end - at
+        where = block, 0, key + turn * NOISE * output.draws
         repel_all(inputs, output, batch, where, rate, desk.scratch, tally, measured)

@@ -5,6 +5,7 @@ from itertools import repeat
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from wordvane.analysis.documents.collection import Documents
 from wordvane.analysis.documents.means import Encoded
@@ -18,6 +19,11 @@ def idf(ids: np.ndarray, bounds: np.ndarray, words: int) -> np.ndarray:
     with np.errstate(divide="ignore"):
         weights = word_weights(bags(ids, bounds, words), "tf-idf")
     return np.minimum(weights, np.log(max(len(bounds), 2)))
+
+
+def as_tf_idf(counts: csr_array, weights: np.ndarray) -> None:
+    """In place, log(1 + count) times the word's weight, in rows of length 1."""
+    weigh(counts, weights, "log-entropy")  # which takes that logarithm
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +50,7 @@ class Bags:
         ids, bounds = renumber(documents.ids, documents.bounds, self.find(documents))
         matrix = bags(ids, bounds, len(self.columns))
         if self.weights is not None:
-            weigh(matrix, self.weights, "log-entropy")  # which takes log(1 + count)
+            as_tf_idf(matrix, self.weights)
         elif self.weighting == "presence":
             matrix.data[:] = 1
         return Encoded(matrix, np.diff(bounds))

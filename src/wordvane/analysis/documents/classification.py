@@ -1,15 +1,15 @@
 """Learning documents' labels from their vectors, and an honest estimate of how well that works."""
 
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from wordvane.analysis.documents.bags import Bags
+from wordvane.analysis.documents.bags import as_tf_idf
 from wordvane.analysis.documents.classifier import Classifier, Linear
 from wordvane.analysis.documents.collection import (
     CUTTING,
@@ -19,13 +19,14 @@ from wordvane.analysis.documents.collection import (
     tokenizer_for,
 )
 from wordvane.analysis.documents.labels import Label, find_labels, number_labels
-from wordvane.analysis.documents.means import only_for
+from wordvane.analysis.documents.means import Encoded, only_for
 from wordvane.analysis.documents.methods import Method, check_coverage
 from wordvane.analysis.documents.scores import Classification, score
 from wordvane.analysis.intervals import paired_shares
 from wordvane.corpus.report import counted, listed
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models.settings import whole_number
+from wordvane.models.topics.bags import bags, word_weights
 from wordvane.progress import Progress, wanted
 from wordvane.vectors.parallel import one_blas_thread
 
@@ -110,12 +111,21 @@ def classify(
         _check_test(truth[usable], truth[in_test], classes, found.source, duplicates)
 
     guesses, rivals, known = np.zeros((3, len(texts)), np.intp)
-    with Progress("Classifying", folds or 1, "folds", wanted(progress)) as bar:
+    counts = bags(texts.ids, texts.bounds, len(texts.words)) if baseline else None
+    bar = Progress("Classifying", folds or 1, "folds", wanted(progress))
+    # liblinear has one random generator for the whole process, so its folds go one at a time.
+    with bar, one_blas_thread, warnings.catch_warnings(), ThreadPoolExecutor(1) as aside:
+        warnings.filterwarnings("ignore", "Liblinear failed to converge")
         for turn in range(folds or 1):
-            held, taught = fold == turn, usable & (fold != turn)
-            known[held], guesses[held] = _by_vectors(way, texts, truth, taught, held)
+            taught, held = usable & (fold != turn), fold == turn
+            by_words: Any = partial(_by_words, counts, truth, taught, held)
+            if baseline and way.threads > 1:
+                by_words = aside.submit(by_words).result
+            if turn == 0 or way.name != "mean":  # which is fitted to nothing
+                encoded = way.fit(texts.take(taught)).encode(texts, way.threads)
+            known[held], guesses[held] = _by_vectors(encoded, truth, taught, held)
             if baseline:
-                rivals[held] = _by_words(texts, truth, taught, held)
+                rivals[held] = by_words()
             bar.update(turn + 1)
 
     scored = fold != _NEVER_SCORED
@@ -157,22 +167,22 @@ def _fit_linear(matrix: np.ndarray, known: np.ndarray, truth: np.ndarray) -> Lin
 
 
 def _by_vectors(
-    way: Method, texts: Documents, truth: np.ndarray, taught: np.ndarray, held: np.ndarray
+    encoded: Encoded, truth: np.ndarray, taught: np.ndarray, held: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each document that is `held` out: its number of known tokens, and its likeliest class."""
-    matrix, known = way.fit(texts.take(taught)).encode(texts, way.threads)
+    matrix, known = encoded
     linear = _fit_linear(matrix[taught], known[taught], truth[taught])
     likeliest = linear.classes[linear.chances(matrix[held]).argmax(axis=1)]
     return known[held], np.where(known[held], likeliest, np.bincount(truth[taught]).argmax())
 
 
-def _by_words(
-    texts: Documents, truth: np.ndarray, taught: np.ndarray, held: np.ndarray
-) -> np.ndarray:
-    matrix = Bags.fit(texts.take(taught), "tf-idf").encode(texts, 1).matrix
-    with one_blas_thread, warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return LinearSVC(random_state=0).fit(matrix[taught], truth[taught]).predict(matrix[held])
+def _by_words(counts: Any, truth: np.ndarray, taught: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """The baseline's guesses. It knows only the words of the documents that it is `taught`."""
+    matrix = counts[:, np.flatnonzero(np.bincount(counts[taught].indices))]
+    if not matrix.shape[1]:
+        raise SettingError("These documents have no words to learn from.")
+    as_tf_idf(matrix, word_weights(matrix[taught], "tf-idf"))
+    return LinearSVC(random_state=0).fit(matrix[taught], truth[taught]).predict(matrix[held])
 
 
 def deal_to_folds(

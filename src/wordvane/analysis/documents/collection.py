@@ -72,7 +72,7 @@ class Documents:
         return replace(self, ids=ids, bounds=bounds, names=self.named(chosen), corpus=None)
 
     def named(self, chosen: np.ndarray) -> list[Key]:
-        return [self.names[i] for i in np.flatnonzero(chosen).tolist()]
+        return [self.names[i] for i in chosen.nonzero()[0].tolist()]
 
     @property
     def closed(self) -> bool:

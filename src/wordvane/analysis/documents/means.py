@@ -8,6 +8,7 @@ import numpy as np
 from wordvane.analysis.documents.collection import Documents
 from wordvane.models.texts import renumber
 from wordvane.vectors import Vectors
+from wordvane.vectors.keys import Key
 from wordvane.vectors.parallel import one_blas_thread
 
 WEIGHTINGS = ("mean", "tf-idf", "sif")
@@ -37,15 +38,14 @@ class Means:
     ) -> Self:
         if weighting == "mean":
             return cls(vectors)
-        if weighting == "tf-idf" or vectors.counts is None or not vectors.counts.any():
-            ids, bounds = renumber(documents.ids, documents.bounds, documents.rows_in(vectors))
-            counts = np.bincount(ids, minlength=len(vectors))
-        else:
-            counts = vectors.counts
         if weighting == "tf-idf":
             from wordvane.analysis.documents.bags import idf
 
+            ids, bounds = renumber(documents.ids, documents.bounds, documents.rows_in(vectors))
             return cls(vectors, idf(ids, bounds, len(vectors) + 1).astype(np.float32))
+        if (counts := vectors.counts) is None or not counts.any():
+            rows = documents.rows_in(vectors)[documents.ids]
+            counts = np.bincount(rows[rows >= 0], minlength=len(vectors))
         shares = np.append(counts / max(counts.sum(), 1), 0)
         means = cls(vectors, (smoothing / (smoothing + shares)).astype(np.float32))
         return replace(means, common=_common_direction(means.encode(documents, threads).matrix))
@@ -53,26 +53,18 @@ class Means:
     def encode(self, documents: Documents, threads: int) -> Encoded:
         from wordvane.engine.means import weighted_means
 
-        vectors, words = self.vectors, documents.words
+        vectors = self.vectors
         vectors.check_numbers()
-        rows = documents.rows_in(vectors)
-        used = np.flatnonzero(rows >= 0)
-        table = np.asarray(vectors.matrix)[rows[used]]
-        if subwords := vectors.subwords:
-            unseen = np.flatnonzero(rows < 0).tolist()
-            built = [i for i in unseen if isinstance(w := words[i], str) and subwords.covers(w)]
-            if vectors.origin:
-                vectors.origin.verify("subwords")
-            table = np.concatenate([table, subwords.compose([str(words[i]) for i in built])])
-            used = np.append(used, np.array(built, np.intp))
-        new_ids = np.full(len(words), -1, np.int32)
-        new_ids[used] = np.arange(len(used))
-        ids, bounds = renumber(documents.ids, documents.bounds, new_ids)
-        weights = np.ones(len(used)) if self.weights is None else self.weights[rows[used]]
-        matrix = weighted_means(table, weights, ids, bounds, threads)
+        table, rows = vectors.matrix, documents.rows_in(vectors)
+        weights = np.ones(len(rows), np.float32) if self.weights is None else self.weights[rows]
+        if vectors.subwords:
+            table, rows = _with_built_words(vectors, documents.words, rows)
+        matrix, known = weighted_means(
+            table, rows, weights, documents.ids, documents.bounds, threads
+        )
         if self.common is not None:  # without BLAS, whose rounding would depend on the batch
             matrix -= np.einsum("ij,j->i", matrix, self.common)[:, None] * self.common
-        return Encoded(matrix, np.diff(bounds))
+        return Encoded(matrix, known)
 
     def arrays(self) -> dict[str, np.ndarray]:
         parts = {"weights": self.weights, "common": self.common}
@@ -80,6 +72,23 @@ class Means:
 
     def settings(self) -> dict[str, Any]:
         return {}
+
+
+def _with_built_words(
+    vectors: Vectors, words: list[Key], rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A table of just these words, with vectors from n-grams for those that have no row."""
+    subwords: Any = vectors.subwords
+    seen, unseen = np.flatnonzero(rows >= 0), np.flatnonzero(rows < 0).tolist()
+    built = [i for i in unseen if isinstance(words[i], str) and subwords.covers(words[i])]
+    if not built:
+        return vectors.matrix, rows
+    if vectors.origin:
+        vectors.origin.verify("subwords")
+    table = np.vstack([vectors.matrix[rows[seen]], subwords.compose([words[i] for i in built])])
+    places = np.full(len(words), -1, np.int32)
+    places[np.append(seen, built)] = np.arange(len(table))
+    return table, places
 
 
 def only_for(documents: Documents, vectors: Vectors) -> Vectors:

@@ -33,7 +33,8 @@ class _Transformer(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """A document with no known word gets zeros, and is named in a warning."""
-        check_is_fitted(self)
+        if not hasattr(self, "encoder_"):  # the full check takes as long as a sentence does
+            check_is_fitted(self)
         return self._encode(from_texts(X, self.tokenizer_, self.threads))
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
