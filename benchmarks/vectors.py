@@ -27,8 +27,8 @@ def make_vectors(trained, rows, dim):
     random = np.random.default_rng(0)
     base = np.asarray(trained.matrix)
     if dim != trained.dim:
-        rotation = np.linalg.qr(random.standard_normal((dim, trained.dim)))[0]
-        base = base @ rotation.T.astype(np.float32)
+        rotation = np.linalg.qr(random.standard_normal((max(dim, trained.dim), trained.dim)))[0]
+        base = base @ rotation[:dim].T.astype(np.float32)
     matrix = np.resize(base, (rows, dim))
     for first in range(len(base), rows, 10_000):
         block = matrix[first : first + 10_000]
