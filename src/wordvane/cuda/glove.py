@@ -98,17 +98,8 @@ class GloVeBatches(GloVeTrainer):
         settle = groups.settle[(triton.cdiv(rows, ROWS.value),)]
         for batch in range(batches):
             groups.learn[(triton.cdiv(count - batch, batches),)](
-                *(
-                    *ours[:4],
-                    cells,
-                    losses,
-                    rows // 2,
-                    len(cells),
-                    batch,
-                    batches,
-                    self._dim,
-                    width,
-                ),
+                *(*ours[:4], cells, losses),
+                *(rows // 2, len(cells), batch, batches, self._dim, width),
                 **OPTIONS,
             )
             settle(*ours[:4], rows, growth, self._dim, width, **OPTIONS)

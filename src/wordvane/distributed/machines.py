@@ -1,5 +1,6 @@
 """A cluster's machines: whether they would give our bits, and which of their cores are free."""
 
+import platform
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,9 +9,9 @@ import ray
 from ray._private.state import available_resources_per_node
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-import wordvane
 from wordvane.errors import SettingError, TrainingError
 from wordvane.progress import say
+from wordvane.version import __version__
 
 # A process or machine is gone, as opposed to a fault in what it ran.
 LOSSES = (
@@ -100,14 +101,12 @@ def _nodes() -> dict[str, dict[str, Any]]:
 
 def build() -> dict[str, str]:
     """What decides a result's bits here, besides the job."""
-    import platform
-
     from wordvane.engine.simd import FEATURES, LANES
     from wordvane.jit import source_digest
 
     fused = " without FMA" if "-fma" in FEATURES.split(",") else ""
     return {
-        "version": wordvane.__version__,
+        "version": __version__,
         "source": source_digest("engine"),
         "cpu": f"{platform.machine()} CPU of {LANES} lanes{fused}",
     }

@@ -56,7 +56,8 @@ def _spread(places: list[Place], task: Any, shared: Any, items: Sequence[Any]) -
     running: list[ray.ObjectRef] = []
     try:
         while waiting or sent < len(items):
-            while sent < len(items) and len(running) < workers > len(waiting) // _WAITING:
+            room = min(len(items) - sent, workers - len(running), _WAITING * workers - len(waiting))
+            for _ in range(room):
                 with _sending():
                     running.append(remote.remote(common, items[sent], cores))
                 waiting.append(running[-1])
