@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
+from ctypes import c_ulong, py_object, pythonapi
+from threading import Lock, get_ident
 from typing import TypeVar
 
 from wordvane.threads import thread_count
@@ -36,9 +38,25 @@ def spread(
     if together == 1:
         yield from (task(shared, item, threads) for item in items)
         return
-    pool = ThreadPoolExecutor(together)
+    pool, busy, lock = ThreadPoolExecutor(together), set[int](), Lock()
+
+    def perform(item: Item) -> Result:
+        with lock:
+            busy.add(get_ident())
+        try:
+            return task(shared, item, threads // together)
+        finally:
+            with lock:
+                busy.remove(get_ident())
+
     try:
-        yield from pool.map(lambda item: task(shared, item, threads // together), items)
+        yield from pool.map(perform, items)
+    except KeyboardInterrupt:
+        # Only this thread gets the signal, and it would wait for the others' whole trainings.
+        with lock:
+            for thread in busy:
+                pythonapi.PyThreadState_SetAsyncExc(c_ulong(thread), py_object(KeyboardInterrupt))
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 
