@@ -15,6 +15,7 @@ import numpy as np
 import wordvane
 from experiments.recipes import Recipe
 from wordvane import report
+from wordvane.analysis.comparison import warm_up
 from wordvane.files import replacing
 
 TOP_WORDS = 30_000
@@ -22,8 +23,6 @@ ANALOGIES, PAIRS = "questions-words.txt", "men3000.txt"
 
 Result = dict[str, Any]
 """The fields of a `Score` or a `Comparison`."""
-
-_TOY = [[f"w{(line + place**2) % 31}" for place in range(10)] for line in range(40)]
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ class Lab:
         print(f"Training {recipe.settings}", file=sys.stderr)
         corpus = _read(self.source(recipe.text), recipe.max_words, recipe.stride, self.threads)
         how: dict[str, Any] = {"seed": self.seed, "threads": self.threads, "progress": False}
-        wordvane.train(_TOY, replace(recipe.settings, dim=2), **how)  # compiling is not timed
+        warm_up(recipe.settings, self.threads)
         stages, began = [], time.perf_counter()
 
         def watch(model: wordvane.Model) -> None:
@@ -152,10 +151,8 @@ def _read(path: Path, max_words: int | None, stride: int, threads: int) -> wordv
         return wordvane.Corpus(path, max_words=max_words, encoding_errors=errors, threads=threads)
     # Sentences from all over the text, with no minimum count, keep nearly all of its words.
     whole = _read(path, max_words, 1, threads)
-    words, sentences = (
-        np.array(whole.words, object),
-        np.split(whole.ids, whole.sentence_bounds[1:-1]),
-    )
+    words = np.array(whole.words, object)
+    sentences = np.split(whole.ids, whole.sentence_bounds[1:-1])
     return wordvane.Corpus((words[ids].tolist() for ids in sentences[::stride]), min_count=1)
 
 

@@ -215,7 +215,7 @@ def _train(
 ) -> Entry | str:
     """A model that does not suit the corpus gives its reason, and costs the others nothing."""
     (corpus, seed, shown), (name, settings) = shared, job
-    _warm_up(settings, threads)
+    warm_up(settings, threads)
     plain: dict[str, Any] = dict.fromkeys(("cluster", "callback", "checkpoint", "start"))
     plain |= dict.fromkeys(("held_out", "resume", "freeze"), False)
     run = make_run(settings, seed=seed, threads=threads, device="cpu", progress=shown, **plain)
@@ -227,7 +227,7 @@ def _train(
     return Entry(name, model, time.perf_counter() - began, threads)
 
 
-def _warm_up(settings: Settings, threads: int) -> None:
+def warm_up(settings: Settings, threads: int) -> None:
     """Train on a toy, so that importing and compiling count in no model's time."""
     toy = [[f"w{line * step % 47}" for step in range(1, 13)] for line in range(1, 47)]
     small: dict[str, Any] = {"dim": 2, "epochs": 1}

@@ -1,16 +1,27 @@
 """wordvane drift"""
 
-from dataclasses import asdict
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads
+from wordvane.cli.corpus_options import Cluster, CorpusOptions, Threads
 from wordvane.cli.output import Json, print_json, print_rows
 from wordvane.cli.research_options import NO_CHOICE, Figure, ModelOptions, Seed, drawer, sources
 from wordvane.errors import SettingError, UnknownWordError
 from wordvane.progress import say
 from wordvane.vectors.arguments import whole
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(CorpusOptions):
+    def refuse(self, names: Collection[str], when: str) -> None:
+        """Here --date-format serves --groups too, so `drift` says whether it has an effect."""
+        super().refuse(set(names) - {"date_format"}, when)
+
+
+DEFAULTS = Reading()
 
 
 def command(
@@ -24,7 +35,7 @@ def command(
     shuffles: int = 20,
     fdr: float = 0.05,
     model: ModelOptions = NO_CHOICE,
-    reading: CorpusOptions = DEFAULTS,
+    reading: Reading = DEFAULTS,
     seed: Seed = 1,
     threads: Threads = None,
     cluster: Cluster = None,

@@ -8,6 +8,7 @@ from cyclopts import App, Parameter
 from wordvane import report
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.neighbors import Limit, key_for
+from wordvane.cli.research_options import Seed
 from wordvane.errors import SettingError
 from wordvane.progress import say
 from wordvane.vectors import load
@@ -17,7 +18,6 @@ command = App(name="plot", help="Draw a map, loss curves or analogy arrows as PN
 Picture = Annotated[Path, Parameter(name=["--output", "-o"], help="Ending in .png or .svg.")]
 Method = Annotated[str, Parameter(help="tsne keeps neighbours together; pca keeps lines straight.")]
 Title = Annotated[str | None, Parameter(help="A heading.")]
-Seed = Annotated[int, Parameter(help="The same seed gives the same picture.")]
 
 
 @command.command(name="words", sort_key=0)

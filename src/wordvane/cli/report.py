@@ -7,7 +7,8 @@ from cyclopts import Parameter
 
 from wordvane import report
 from wordvane.cli.corpus_options import Threads
-from wordvane.cli.plot import Method, Seed, Title
+from wordvane.cli.plot import Method, Title
+from wordvane.cli.research_options import Seed
 from wordvane.progress import say
 
 Tests = Annotated[

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from wordvane.analysis.research.procrustes import rotation
 from wordvane.errors import SettingError
 from wordvane.models.settings import whole_number
 from wordvane.report.flattening import check_size, flatten, method_name
@@ -164,8 +165,7 @@ def _cluster(
 
 def _turned(points: np.ndarray, like: np.ndarray) -> np.ndarray:
     """A map's bearing means nothing, so turn or mirror it to lie as another does."""
-    left, _, right = np.linalg.svd(np.einsum("ni,nj->ij", points - points.mean(axis=0), like))
-    return points @ (left @ right)
+    return points @ rotation(np.einsum("ni,nj->ij", points - points.mean(axis=0), like))
 
 
 def _packed(units: np.ndarray) -> str:

@@ -64,7 +64,8 @@ def plot_documents(
         how: dict[str, Any] = {"method": embedding, "seed": seed, "threads": threads}
         found = cluster(way.vectors, texts.take(known), clusters, typical=3, **how)
         classes, numbers[drawn] = [*cluster_names(found)], found.labels
-    names = [[*classes, "no label"][number] for number in numbers[drawn]]
+    titles = [*classes, "no label"]
+    names = [titles[number] for number in numbers[drawn]]
     colored = names if groups is not None or len(set(names)) > 1 else None
     flat = flatten(matrix[drawn], method, seed=seed, threads=threads)
     most = len(drawn) * (len(drawn) <= _ALL_NAMED) if most is None else most

@@ -85,7 +85,8 @@ def plot_map(
         from wordvane.analysis.documents import cluster
 
         found = cluster(Vectors(names, matrix), k=clusters, typical=3, seed=seed, threads=threads)
-        groups = [[*cluster_names(found), "no vector"][number] for number in found.labels]
+        titles = [*cluster_names(found), "no vector"]
+        groups = [titles[number] for number in found.labels]
     how: dict[str, Any] = {"method": method, "seed": seed, "threads": threads}
     return plot_points(
         matrix, names, groups, labels=labels, title=title, axes=axes, noun="words", **how

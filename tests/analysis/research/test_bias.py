@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from wordvane import Vectors, WordvaneError, WordvaneWarning, project, weat
+from wordvane.analysis.research.association import _random_splits
 from wordvane.analysis.research.lists import read_pairs, read_words
 from wordvane.text import Tokenizer
 
@@ -40,6 +41,13 @@ def test_weat_equals_the_papers_formulas_by_brute_force(size, total):
     as_far = mean(abs(test(side, mean)) >= abs(test(x, mean)) for side in sides)
     assert result.two_sided_p_value == as_far
     assert (result.exact, result.permutations) == (True, len(sides))
+
+
+def test_random_splits_are_all_equally_likely():
+    sums = _random_splits(2.0 ** np.arange(7), 3, 35_000, np.random.default_rng(0))
+    sides, counts = np.unique(np.concatenate(list(sums)), return_counts=True)
+    assert sides.tolist() == [side for side in range(2**7) if side.bit_count() == 3]
+    assert stats.chisquare(counts).pvalue > 0.01
 
 
 def test_random_splits_come_near_the_exact_p_value_and_never_give_zero():
@@ -112,11 +120,19 @@ def test_lists_as_people_save_them(text, tmp_path):
 
 @pytest.mark.filterwarnings("ignore:Took")
 @pytest.mark.parametrize(
-    "text", ["he\n\nshe\n", "he, she", "he\t12\nshe\t7", "Word;n\nhe;1\nshe;2"]
+    "text",
+    ["he\n\nshe\n", "he, she", "he\t12\nshe\t7", "Word;n\nhe;1\nshe;2", "word,set\nhe,m\nshe,f"],
 )
 def test_headings_and_counts_are_not_words(text, tmp_path):
     (path := tmp_path / "words.txt").write_text(text)
     assert read_words(str(path)) == ["he", "she"]
+
+
+@pytest.mark.parametrize("text", ["rose,flower\nlily,flower", "Flowers\nrose,lily", "1,2\n3,4"])
+def test_a_second_column_or_a_title_is_never_taken_for_words(text, tmp_path):
+    (path := tmp_path / "words.csv").write_text(text)
+    with pytest.raises(WordvaneError, match="several columns"):
+        read_words(str(path))
 
 
 def test_a_title_of_two_words_is_not_a_pair(tmp_path):

@@ -39,7 +39,8 @@ def test_runs_of_words_and_words_near(folder):
     found = [contexts(folder, "war", near="cold", width=n).occurrences for n in (1, 2)]
     assert found == [1, 2]
     assert contexts(folder, "war", near="war").occurrences == 2
-    assert contexts(folder, "war", near="peace").passages == []
+    assert contexts(folder, "cold war", near="war").occurrences == 0
+    assert "'war' near 'peace' 0 times" in contexts(folder, "war", near="peace").summary()
     with pytest.raises(WordvaneError, match="does not have 'peacee'; did you mean 'peace'"):
         contexts(folder, "peacee")
 

@@ -5,7 +5,7 @@ import pyarrow
 import pytest
 from corpora import topics
 from scipy.linalg import orthogonal_procrustes
-from scipy.stats import ortho_group
+from scipy.stats import false_discovery_control, ortho_group
 
 from wordvane import PPMISVD, SkipGram, Vectors, WordvaneError, WordvaneWarning, align, drift
 from wordvane.analysis.research.groups import of_column
@@ -13,6 +13,7 @@ from wordvane.analysis.research.judging import judge
 from wordvane.analysis.research.retraining import Workers
 
 SMALL = SkipGram(dim=16, epochs=5)
+QUICK = ["--dim", 16, "--epochs", 5, "--shuffles", 4, "--threads", 1]
 FIRST, SECOND, THIRD = (topics(words=20, lines=800, seed=seed) for seed in range(3))
 SWAPS = {"a1": "b1", "b1": "a1", "c2": "d2", "d2": "c2"}
 SWAPPED = [[SWAPS.get(word, word) for word in line] for line in SECOND]
@@ -64,6 +65,7 @@ def test_false_discoveries_are_controlled_despite_heavy_tails_and_unlucky_splits
             + random.normal(0, 0.1, (21, 1))
         )
         verdicts = judge(np.exp(logs), counts)
+        np.testing.assert_allclose(verdicts.q, false_discovery_control(verdicts.p))
         any_false.append((verdicts.q <= 0.05).any())
         small.append(np.mean(verdicts.p <= 0.01))
         logs[0, ::20] += 1
@@ -133,19 +135,7 @@ def test_the_command_on_two_plain_files(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in (("a.txt", FIRST), ("b.txt", SWAPPED)):
         (tmp_path / name).write_text("\n".join(map(" ".join, text)))
-    common = [
-        "drift",
-        "a.txt",
-        "b.txt",
-        "--dim",
-        16,
-        "--epochs",
-        5,
-        "--shuffles",
-        4,
-        "--threads",
-        1,
-    ]
+    common = ["drift", "a.txt", "b.txt", *QUICK]
     printed = json.loads(run(*common, "--top", 4, "--json", "--figure", "d.svg").out)
     assert {row["word"] for row in printed} == set(SWAPS)
     assert list(printed[0]["neighbors"]) == ["a.txt", "b.txt"]
@@ -153,3 +143,13 @@ def test_the_command_on_two_plain_files(run, tmp_path, monkeypatch):
     done = run(*common, "--words", "E0,nope")
     assert [line.split("\t")[0] for line in done.out.splitlines()] == ["word", "e0"]
     assert "'nope' was not tested" in done.err
+
+
+def test_ranges_of_dates_take_the_date_format(run, tmp_path):
+    days = ["01/01/1900", "02/01/1900", "01/02/1900"] * 200
+    rows = (f"{' '.join(line)},{day}\n" for line, day in zip(FIRST, days, strict=False))
+    (table := tmp_path / "t.csv").write_text("text,day\n" + "".join(rows))
+    common = ["drift", table, "--by", "day", "--date-format", "%d/%m/%Y", *QUICK]
+    done = run(*common, "--groups", "..02/01/1900,03/01/1900..")
+    assert "..02/01/1900 (400 documents), 03/01/1900.. (200 documents)" in done.err
+    assert "--date-format has no effect" in run(*common).err

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from corpora import topics
 
-from wordvane import LSA, SkipGram, WordvaneError, WordvaneWarning, stability
+from wordvane import LSA, SkipGram, WordvaneError, WordvaneWarning, stability, weat
 from wordvane.analysis.intervals import central_range
 
 TEXT, SMALL = topics(count=4, words=12, lines=200), SkipGram(dim=8, epochs=3)
@@ -43,6 +43,30 @@ def test_a_neighbour_that_rests_on_one_document_is_often_gone():
     assert (
         len(result.statistics["statistic"].values) == len(once.cosine.values) == 20 * once.frequency
     )
+
+
+def test_following_many_words_changes_nothing_for_one():
+    words = [f"a{i}" for i in range(12)]  # more than there are dimensions
+    one, many = (stability(TEXT, asked, SMALL, runs=3, top=3) for asked in ("a5", words))
+    assert list(many.neighbors) == words and many.neighbors["a5"] == one.neighbors["a5"]
+
+
+def test_a_model_that_lacks_a_whole_list_of_weat_does_not_end_the_study():
+    def effect(vectors):
+        return weat(vectors, ["a1", "a2"], ["b1", "b2"], ["once"], ["b0"]).effect_size
+
+    with pytest.warns(WordvaneWarning, match="has a value in only"):
+        result = stability([*TEXT, ["a0", "once"] * 9], (), SMALL, statistic=effect, runs=10)
+    assert 2 <= len(result.statistics["statistic"].values) < 10
+
+
+def test_what_has_no_range_is_left_out_and_the_rest_is_kept():
+    never = {"statistic": lambda vectors: np.nan, "runs": 2}
+    with pytest.warns(WordvaneWarning, match="only 0 of the 2 models, and is left out"):
+        result = stability(TEXT, "a0", SMALL, **never)
+        with pytest.raises(WordvaneError, match="Nothing that was asked for"):
+            stability(TEXT, (), SMALL, **never)
+    assert (list(result.neighbors), result.statistics) == (["a0"], {})
 
 
 @pytest.mark.parametrize("runs", [5, 20, 39, 100])

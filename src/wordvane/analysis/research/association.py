@@ -7,7 +7,7 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from wordvane.analysis.research.lists import check_vectors, known_words
+from wordvane.analysis.research.lists import check_vectors, known_rows
 from wordvane.errors import InputError, SettingError
 from wordvane.models.settings import whole_number
 from wordvane.vectors import Vectors
@@ -15,7 +15,7 @@ from wordvane.vectors.keys import Key, some
 from wordvane.vectors.parallel import spans
 from wordvane.vectors.search import unit
 
-_NUMBERS_AT_ONCE = 1 << 20
+_SPLITS_AT_ONCE = 1 << 14
 _TIE = 1e-12  # sums of the same numbers in another order differ by less
 
 
@@ -66,17 +66,19 @@ def weat(
     check_vectors(vectors)
     permutations = whole_number("permutations", permutations, 1, 10**8)
     random = np.random.default_rng(whole_number("seed", seed, 0, 2**64 - 1))
-    words, missing = {}, {}
+    rows, missing = {}, {}
     for name, given in zip("xyab", (x, y, a, b), strict=True):
-        words[name], missing[name] = known_words(vectors, given, f"words of {name.upper()}")
+        rows[name], missing[name] = known_rows(vectors, given, f"words of {name.upper()}")
+    words = {name: [vectors.words[row] for row in mine] for name, mine in rows.items()}
     for one, other in ("xy", "ab"):
         if both := sorted(set(words[one]) & set(words[other]), key=str):
             raise SettingError(
                 f"{one.upper()} and {other.upper()} both hold {some(both)}; keep each in one."
             )
-    towards = unit(vectors[words["a"]]).mean(axis=0) - unit(vectors[words["b"]]).mean(axis=0)
-    leans = (unit(vectors[words["x"] + words["y"]]) * towards).sum(axis=1)
-    xs, ys = np.split(leans, [len(words["x"])])
+    units = {name: unit(vectors.matrix[mine]) for name, mine in rows.items()}
+    towards = units["a"].mean(axis=0) - units["b"].mean(axis=0)
+    xs, ys = ((units[name] * towards).sum(axis=1) for name in "xy")
+    leans = np.concatenate([xs, ys])
     if leans.std() < _TIE:
         raise InputError("All target words lean alike, so there is no effect to measure.")
 
@@ -111,13 +113,19 @@ def _every_split(centred: np.ndarray, size: int) -> Iterator[np.ndarray]:
     if 2 * size > len(centred):  # the other side is quicker to list, and its sum is the opposite
         centred, size = -centred, len(centred) - size
     sides = map(sum, combinations(centred.tolist(), size))
-    while len(sums := np.fromiter(islice(sides, _NUMBERS_AT_ONCE), np.float64)):
+    while len(sums := np.fromiter(islice(sides, _SPLITS_AT_ONCE), np.float64)):
         yield sums
 
 
 def _random_splits(
     centred: np.ndarray, size: int, count: int, random: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    for span in spans(count, _NUMBERS_AT_ONCE // len(centred)):
-        copies = np.tile(centred, (span.stop - span.start, 1))
-        yield random.permuted(copies, axis=1)[:, :size].sum(axis=1)
+    """Each number in turn joins X with the chance (places left) / (numbers left)."""
+    for span in spans(count, _SPLITS_AT_ONCE):
+        sums = np.zeros(span.stop - span.start)
+        places = np.full(len(sums), size, np.int32)
+        for left, number in zip(range(len(centred), 0, -1), centred, strict=True):
+            joins = random.integers(left, size=len(sums), dtype=np.int32) < places
+            places -= joins
+            sums += joins * number
+        yield sums

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordvane.analysis.intervals import Interval, jackknife
-from wordvane.analysis.research.lists import check_vectors, known_words
+from wordvane.analysis.intervals import Interval
+from wordvane.analysis.research.lists import check_vectors, known_rows
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import listed, whole
@@ -60,41 +60,51 @@ def project(
     """
     check_vectors(vectors)
     used, missing = _known_pairs(vectors, pairs)
-    steps = np.array([np.diff(unit(vectors[pair]), axis=0)[0] for pair in used])
+    steps = np.diff(unit(vectors.matrix[np.array(used)]), axis=1)[:, 0]
     total, count = steps.sum(axis=0), len(used)
     if np.linalg.norm(total) < 1e-9:
         raise InputError("These pairs cancel out; put the same side first in each.")
     if words is None:
-        top, poles = whole("top", 10 if top is None else top), {w for pair in used for w in pair}
-        ends = [vectors.similar_by_vector(sign * total, top + len(poles)) for sign in (-1, 1)]
-        found = ([word for word, _ in end if word not in poles][:top] for end in ends)
-        keys = list(dict.fromkeys(word for end in found for word in end))
+        top, poles = whole("top", 10 if top is None else top), {r for pair in used for r in pair}
+        rows = []
+        for sign in (-1, 1):
+            end = vectors.similar_by_vector(sign * total, top + len(poles))
+            found = (vectors.get_index(word) for word, _ in end)
+            rows += [row for row in found if row not in poles][:top]
+        rows = list(dict.fromkeys(rows))
     elif top is not None:
         raise SettingError("top has no effect when the words are given; leave it out.")
     else:
-        keys, absent = known_words(vectors, words, "words to place")
+        rows, absent = known_rows(vectors, words, "words to place")
         missing += absent
 
-    units, places = unit(vectors[keys]), []
-    axes = unit(np.vstack([total, total - steps]))
-    for word, (score, *without) in zip(keys, np.einsum("wd,ad->wa", units, axes), strict=True):
-        interval = None
-        if count >= _FEWEST_FOR_AN_INTERVAL:
-            low, high = jackknife(score, np.array(without))
-            interval = max(low, -1.0), min(high, 1.0)
-        places.append(Place(word, float(score), interval))
+    axes = unit(np.vstack([total, total - steps]))  # of all the pairs, and without each in turn
+    scores = np.einsum("wd,ad->wa", unit(vectors.matrix[rows]), axes)
+    order = np.argsort(scores[:, 0], kind="stable")
+    keys, scores = [vectors.words[rows[i]] for i in order.tolist()], scores[order]
     together = np.square(unit(steps).sum(axis=0)).sum() - count
     return Projection(
-        words=sorted(places, key=lambda place: place.score),
-        pairs=used,
+        words=list(map(Place, keys, scores[:, 0].tolist(), _jackknife(scores))),
+        pairs=[(vectors.words[first], vectors.words[second]) for first, second in used],
         agreement=float(together / (count * (count - 1))) if count > 1 else None,
         missing=list(dict.fromkeys(missing)),
     )
 
 
+def _jackknife(scores: np.ndarray) -> Iterable[Interval | None]:
+    """By Student's t, for rows of a cosine and then its values without each pair."""
+    if (pairs := scores.shape[1] - 1) < _FEWEST_FOR_AN_INTERVAL:
+        return [None] * len(scores)
+    from scipy.special import stdtrit
+
+    half = stdtrit(pairs - 1, 0.975) * np.sqrt((pairs - 1) * scores[:, 1:].var(axis=1))
+    return zip(*(scores[:, 0] + [-half, half]).clip(-1, 1).tolist(), strict=True)
+
+
 def _known_pairs(
     vectors: Vectors, pairs: Iterable[tuple[Key, Key]]
-) -> tuple[list[tuple[Key, Key]], list[Key]]:
+) -> tuple[list[tuple[int, int]], list[Key]]:
+    """The rows of the pairs that have vectors, and the words that have none."""
     used, missing = [], []
     for pair in listed(pairs):
         if len(two := listed(pair)) != 2:
@@ -102,7 +112,7 @@ def _known_pairs(
         if absent := [word for word in two if word not in vectors]:
             missing += absent
             continue
-        first, second = (vectors.words[vectors.get_index(word)] for word in two)
+        first, second = map(vectors.get_index, two)
         if first == second:
             raise SettingError(f"The pair {shown(pair)} is one word twice; leave it out.")
         used.append((first, second))

@@ -1,6 +1,7 @@
 """What survives retraining on bootstrap samples of the documents (Antoniak and Mimno 2018)."""
 
 import math
+import statistics
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import numpy as np
 
 from wordvane.analysis.intervals import Interval, central_range
 from wordvane.analysis.research import retraining
+from wordvane.analysis.research.procrustes import directions, rows_of
 from wordvane.analysis.research.retraining import MOST_RUNS, Sample, Workers
 from wordvane.errors import InputError, SettingError, UnknownWordError, WordvaneWarning
 from wordvane.models import Settings
@@ -37,7 +39,8 @@ class Estimate:
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Estimate":
-        return cls(float(np.median(values)), *central_range(values), values.tolist())
+        numbers = values.tolist()
+        return cls(float(statistics.median(numbers)), *central_range(values), numbers)
 
 
 @dataclass(frozen=True)
@@ -109,28 +112,38 @@ def stability(
     text = retraining.in_documents(retraining.read(corpus, workers, options))
     documents, keys = text.filled(), Keys(text.words, text.tokenizer)
     retraining.check_documents(len(documents), "The corpus")
-    followed = {word: _Followed(word, keys, top) for word in _keys(words, keys)}
+    followed = list(dict.fromkeys(_rows(words, keys)))
     if isinstance(settings, Word2Vec):  # once, so that no default differs between the samples
         settings = settings.for_corpus(len(text.ids), len(text.words))
     seeds = [retraining.next_seed(random) for _ in range(runs)]
     samples = [Sample(documents, text.min_count, None, seed, redrawn=True) for seed in seeds]
 
     values: dict[str, list[float]] = {name: [] for name in functions}
+    kept: list[_Cosines] = []
     workers.say(f"Training {runs:,} {settings.name} models.")
     with retraining.retrained(text, settings, samples, workers) as models:
         for vectors in models:
-            rows = np.array([keys.rows[word] for word in vectors.words])
-            for one in followed.values():
-                one.add(vectors, rows)
+            kept += [_Cosines(vectors, keys, followed)] if followed else []
             for name, function in functions.items():
                 values[name] += _measure(name, function, vectors, keys)
-    for name, found in values.items():
-        _check_models(f"The statistic {name} has a value", len(found), runs)
-    for word, one in followed.items():
-        _check_models(f"{shown(word)} has a vector", len(one.cosines), runs)
+    estimates = {
+        name: Estimate.of(np.array(found))
+        for name, found in values.items()
+        if _enough(f"The statistic {name} has a value", len(found), runs)
+    }
+    neighbors = {}
+    for row in followed:
+        cosines = np.array([model.of(row) for model in kept if model.rows[row] >= 0])
+        if _enough(f"{shown(keys.words[row])} has a vector", len(cosines), runs):
+            neighbors[keys.words[row]] = _neighbors(cosines, keys.words, top)
+    if not neighbors and not estimates:
+        raise InputError(
+            "Nothing that was asked for is in two models, as a range needs; "
+            "choose commoner words, or lower --min-count."
+        )
     return Stability(
-        neighbors={word: one.neighbors() for word, one in followed.items()},
-        statistics={name: Estimate.of(np.array(found)) for name, found in values.items()},
+        neighbors=neighbors,
+        statistics=estimates,
         runs=runs,
         top=top,
         documents=len(documents),
@@ -138,46 +151,49 @@ def stability(
     )
 
 
-class _Followed:
-    """One word's cosine with every word of the corpus, in each model that has it."""
+class _Cosines:
+    """In one model, the followed words' cosines; or its vectors, if those take less memory.
 
-    def __init__(self, word: Key, keys: Keys, top: int) -> None:
-        self._word, self._keys, self._top = word, keys, top
-        self.cosines: list[np.ndarray] = []
+    Words go by their numbers in the corpus, and `rows` has the model's row for each, or -1.
+    """
 
-    def add(self, vectors: Vectors, rows: np.ndarray) -> None:
-        """`rows` has the corpus's number for each word of `vectors`."""
-        for own in np.flatnonzero(rows == self._keys.rows[self._word]):
-            lengths = np.maximum(vectors.norms * vectors.norms[own], 1e-300)
-            cosines = np.full(len(self._keys.words), np.nan, np.float32)
-            cosines[rows] = np.einsum("wd,d->w", vectors.matrix, vectors.matrix[own]) / lengths
-            cosines[rows[own]] = np.nan
-            self.cosines.append(cosines.clip(-1, 1))
+    def __init__(self, vectors: Vectors, keys: Keys, followed: list[int]) -> None:
+        self.rows, self._ready = rows_of(keys.words, vectors), dict[int, np.ndarray]()
+        self._units = directions(vectors, self.rows)
+        self._units[self.rows < 0] = np.nan
+        if len(followed) <= vectors.dim:
+            self._ready = {word: self.of(word) for word in followed}
+            del self._units
 
-    def neighbors(self) -> list[Neighbor]:
-        cosines = np.array(self.cosines)
-        present = ~np.isnan(cosines)
-        ranks = np.empty(cosines.shape, np.int32)
-        for model, order in zip(ranks, np.argsort(-cosines, axis=1, kind="stable"), strict=True):
-            model[order] = np.arange(1, len(order) + 1)  # NaN sorts last
-        frequencies = ((ranks <= self._top) & present).mean(axis=0)
-        found = [
-            Neighbor(
-                self._keys.words[i],
-                float(frequencies[i]),
-                Estimate.of(ranks[present[:, i], i]),
-                Estimate.of(cosines[present[:, i], i]),
-            )
-            for i in np.flatnonzero(frequencies)
-        ]
-        return sorted(found, key=lambda near: (-near.frequency, near.rank.median))[: self._top]
+    def of(self, word: int) -> np.ndarray:
+        """With every word of the corpus; NaN for itself, and for those that the model lacks."""
+        if word in self._ready:
+            return self._ready[word]
+        cosines = np.einsum("wd,d->w", self._units, self._units[word]).clip(-1, 1)
+        cosines[word] = np.nan
+        return cosines
 
 
-def _keys(words: list[Key], keys: Keys) -> Iterable[Key]:
+def _neighbors(cosines: np.ndarray, words: list[Key], top: int) -> list[Neighbor]:
+    """From a row of cosines for each model. Words with equal cosines share the best rank."""
+    ordered = np.sort(np.where(np.isnan(cosines), np.inf, -cosines), axis=1)
+    frequencies = (-cosines <= ordered[:, :top][:, -1:]).mean(axis=0)
+    finalists = np.flatnonzero(frequencies)
+    finalists = finalists[frequencies[finalists] >= np.sort(frequencies[finalists])[-top:][:1]]
+    chosen = cosines[:, finalists]
+    ranks = 1 + np.array(list(map(np.searchsorted, ordered, -chosen)))
+    found = [
+        Neighbor(words[i], float(frequencies[i]), Estimate.of(rank[has]), Estimate.of(own[has]))
+        for i, rank, own, has in zip(finalists, ranks.T, chosen.T, ~np.isnan(chosen.T), strict=True)
+    ]
+    return sorted(found, key=lambda near: (-near.frequency, near.rank.median))[:top]
+
+
+def _rows(words: list[Key], keys: Keys) -> Iterable[int]:
     for word in words:
         if (row := keys.find(word)) is None:
             raise keys.unknown(word)
-        yield keys.words[row]
+        yield row
 
 
 def _named(statistic: Statistic | Mapping[str, Statistic] | None) -> dict[str, Statistic]:
@@ -193,27 +209,20 @@ def _measure(name: str, function: Statistic, vectors: Vectors, keys: Keys) -> li
     """The value, or nothing if this model has none."""
     try:
         value = function(vectors)
-    except UnknownWordError:
+    except (UnknownWordError, InputError):
         # A word that this sample lacks is chance; one that the corpus lacks is a mistake.
-        function(
-            Vectors(
-                keys.words,
-                np.resize(vectors.matrix, (len(keys.words), vectors.dim)),
-                tokenizer=keys.tokenizer,
-            )
-        )
+        matrix = np.resize(vectors.matrix, (len(keys.words), vectors.dim))
+        function(Vectors(keys.words, matrix, tokenizer=keys.tokenizer))
         return []
     if not isinstance(value, Real | np.bool_):
         raise SettingError(f"The statistic {name} must return one number, not {shown(value)}.")
     return [float(value)] if math.isfinite(value) else []
 
 
-def _check_models(subject: str, count: int, runs: int) -> None:
-    if count < 2:
-        raise InputError(
-            f"{subject} in {count} of the {runs} models, which is too few for a range; "
-            "choose commoner words, or lower --min-count."
-        )
+def _enough(subject: str, count: int, runs: int) -> bool:
+    """Whether there is a range. What lacks one must not cost the rest their trainings."""
     if count < runs:
-        message = f"{subject} in only {count} of the {runs} models, and its figures are of those."
+        outcome = "its figures are of those" if count > 1 else "is left out"
+        message = f"{subject} in only {count} of the {runs} models, and {outcome}."
         warnings.warn(message, WordvaneWarning, stacklevel=3)
+    return count > 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -69,13 +70,16 @@ class Drift:
     settings: Settings
 
     def __getitem__(self, word: Key) -> Change:
-        tokenizer = next(iter(self.vectors.values())).tokenizer
-        if (row := Keys((one.word for one in self.words), tokenizer).find(word)) is None:
+        if (row := self._keys.find(word)) is None:
             raise UnknownWordError(
                 f"{shown(word)} was not tested, being absent or too rare in a group or in one of "
                 "the shuffles; see how it is spread with wordvane contexts."
             )
         return self.words[row]
+
+    @cached_property
+    def _keys(self) -> Keys:
+        return Keys((one.word for one in self.words), next(iter(self.vectors.values())).tokenizer)
 
     @property
     def changed(self) -> list[Change]:

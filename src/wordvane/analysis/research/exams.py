@@ -67,10 +67,8 @@ class Questions(Exam):
         return evaluate(vectors, self.halves[0]).score or 0.0
 
     def final(self, winner: Vectors, default: Vectors) -> HeldOut:
-        own, both = (
-            evaluate(winner, self.halves[1]),
-            compare_scores(winner, default, self.halves[1]),
-        )
+        own = evaluate(winner, self.halves[1])
+        both = compare_scores(winner, default, self.halves[1])
         if own.score is None or own.interval is None or both.second is None or not both.interval:
             raise InputError(f"The half of {own.name} that was kept back gives no score.")
         return HeldOut(own.score, own.interval, both.second, both.interval, own.answered)
@@ -132,12 +130,8 @@ class Labelled(Exam):
 
     def final(self, winner: Vectors, default: Vectors) -> HeldOut:
         texts, truth = self.halves[1]
-        ours, theirs = (
-            np.equal(self._classify(one, test=texts, test_labels=truth).predicted, truth).astype(
-                int
-            )
-            for one in (winner, default)
-        )
+        answers = (self._classify(one, test=texts, test_labels=truth) for one in (winner, default))
+        ours, theirs = (np.equal(one.predicted, truth).astype(int) for one in answers)
         return _of_marks(ours, theirs, self._sizes[1])
 
 

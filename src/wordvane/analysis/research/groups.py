@@ -69,15 +69,18 @@ def of_column(
     if len(sources) != 1 and not as_paths(list(sources)):
         raise SettingError("--by splits one corpus; give its paths, or one table or Corpus.")
     source = sources[0] if len(sources) == 1 else list(sources)
+    names = [] if groups is None else [str(group).strip() for group in arguments.listed(groups)]
+    date_format = options.get("date_format")
+    if any(map(_RANGE.fullmatch, names)) and not (options.get("where") or options.get("order_by")):
+        options = {name: value for name, value in options.items() if name != "date_format"}
     corpus = retraining.read(source, workers, options, whole=True)
-    text = Selection.of(corpus)
+    text, date_format = Selection.of(corpus), date_format or corpus.settings().get("date_format")
     filled = text.filled()
     values, which = _distinct(corpus, by)
     if groups is None:
         chosen = {value: np.array([number]) for number, value in enumerate(values) if value}
     else:
-        names = [str(group).strip() for group in arguments.listed(groups)]
-        chosen = {name: _matching(name, values, by, options) for name in names}
+        chosen = {name: _matching(name, values, by, date_format) for name in names}
     if not 2 <= len(chosen) <= MOST_GROUPS:
         raise InputError(
             f"--by {by} gives {counted(len(chosen), 'group')} ({listed(list(chosen))}); choose "
@@ -107,7 +110,7 @@ def _folded(value: str) -> str:
     return re.sub(r"^(-?\d+)\.0*$", r"\1", value).casefold()  # pandas may write 1850 as 1850.0
 
 
-def _matching(group: str, values: list[str], by: str, options: dict[str, Any]) -> np.ndarray:
+def _matching(group: str, values: list[str], by: str, date_format: str | None) -> np.ndarray:
     found = np.flatnonzero([_folded(value) == _folded(group) for value in values])
     if not len(found) and (ends := _RANGE.fullmatch(group)) and any(ends.groups()):
         import pyarrow
@@ -116,7 +119,7 @@ def _matching(group: str, values: list[str], by: str, options: dict[str, Any]) -
 
         limits = {">=": ends[1] or ends[3], "<=": ends[2] or ends[4]}
         condition = " and ".join(f'"{by}"{sign}"{end}"' for sign, end in limits.items() if end)
-        where = Where(Options(where=condition, date_format=options.get("date_format")))
+        where = Where(Options(where=condition, date_format=date_format))
         table = pyarrow.table({by: pyarrow.array(values, pyarrow.large_string())})
         found = np.flatnonzero(where.passes(table, "The corpus"))
     if not len(found):

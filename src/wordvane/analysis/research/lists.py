@@ -26,38 +26,41 @@ def check_vectors(*given: Any) -> None:
             )
 
 
-def known_words(vectors: Vectors, words: Iterable[Key], name: str) -> tuple[list[Key], list[Key]]:
-    """The keys that the words stand for, each once, and the words that have no vector."""
-    words = list(dict.fromkeys(map(plain_key, listed(words))))
-    missing = [word for word in words if word not in vectors]
-    if not words:
+def known_rows(vectors: Vectors, words: Iterable[Key], name: str) -> tuple[list[int], list[Key]]:
+    """The rows that the words stand for, each once, and the words that have no vector."""
+    found = {plain_key(word): vectors.get_index(word, -1) for word in listed(words)}
+    missing = [word for word, row in found.items() if row < 0]
+    if not found:
         raise SettingError(f"The list of {name} is empty.")
-    if len(missing) == len(words):
+    if len(missing) == len(found):
         raise InputError(f"None of the {name} has a vector: {some(missing)}.")
     if missing:
         message = f"Left out of the {name}, having no vector: {some(missing)}."
         warnings.warn(message, WordvaneWarning, stacklevel=3)
-    rows = dict.fromkeys(vectors.get_index(word) for word in words if word in vectors)
-    return [vectors.words[row] for row in rows], missing
+    return [row for row in dict.fromkeys(found.values()) if row >= 0], missing
 
 
 def read_words(given: str) -> list[str]:
-    """The words in a file, or in the string itself, between commas or on lines.
+    """The words in a file or in the string itself: one to a line, or all between commas.
 
     >>> read_words("he, him,new york")
     ['he', 'him', 'new york']
     """
     rows = [cells for cells in map(_cells, _lines(given)) if cells]
-    if len(rows) > 1 and _HEADER.fullmatch(rows[0][0]):
+    if len(rows) <= 1:
+        return [cell for row in rows for cell in row]
+    if headed := _HEADER.fullmatch(rows[0][0]):
         message = f"Took {shown(rows.pop(0)[0])} on the first line of {given} for a heading."
         warnings.warn(message, WordvaneWarning, stacklevel=2)
     # Words with their counts, as `wordvane vocab` lists them, or after their rows' numbers.
-    if len(rows) > 1 and all(len(row) > 1 for row in rows):
-        named = [[cell for cell in row if not NUMBER.fullmatch(cell)] for row in rows]
-        if not all(map(len, named)):
-            raise InputError(f"{given} has several columns of numbers; keep one key to a line.")
-        rows = named
-    return [cell for row in rows for cell in row]
+    if all(len(row) > 1 for row in rows):
+        rows = [[cell for cell in row if not NUMBER.fullmatch(cell)] for row in rows]
+    if not all(rows) or (not headed and max(map(len, rows)) > 1):
+        raise InputError(
+            f"{given} has several columns, and it is not clear which holds the words; "
+            "keep one to a line, and start a title with '# '."
+        )
+    return [row[0] for row in rows]
 
 
 def read_pairs(given: str) -> list[tuple[str, str]]:

@@ -51,10 +51,12 @@ class Contexts:
     documents: int
     passages: list[Passage]
     stretches: list[Stretch]
+    near: Key | None = None
 
     def summary(self) -> str:
         times, places = counted(self.occurrences, "time"), counted(self.documents, "document")
-        return f"Found {shown(self.word)} {times}, in {places}."
+        near = "" if self.near is None else f" near {shown(self.near)}"
+        return f"Found {shown(self.word)}{near} {times}, in {places}."
 
 
 def contexts(
@@ -72,7 +74,7 @@ def contexts(
 
     Args:
         corpus: A source to read with `options`, or a `Corpus` made with `min_count=1`.
-        near: Only where this word is in the passage too.
+        near: Only where this word is in the rest of the passage.
         top: The most passages to give; None gives all.
         width: Words on each side. A passage stays within its sentence, as a window does.
 
@@ -94,10 +96,9 @@ def contexts(
     ends = np.minimum(places + len(wanted) + width, bounds[sentences])
     if near is not None:
         others = _find(corpus, other := _ids(near, keys))
-        inside = np.searchsorted(others + len(other), ends, "right") - np.searchsorted(
-            others, starts
-        )
-        kept = inside > (other == wanted)
+        kept = np.zeros(len(places), bool)
+        for first, end in ((starts, places), (places + len(wanted), ends)):
+            kept |= np.searchsorted(others, end - len(other), "right") > others.searchsorted(first)
         places, starts, ends = places[kept], starts[kept], ends[kept]
 
     def text(start: int, end: int) -> str:
@@ -115,7 +116,8 @@ def contexts(
         )
         for i in ((2 * n + 1) * total // (2 * count) for n in range(count))
     ]
-    return Contexts(found, total, len(np.unique(homes)), passages, _spread(corpus, places, names))
+    stretches = _spread(corpus, places, names)
+    return Contexts(found, total, len(np.unique(homes)), passages, stretches, near)
 
 
 def _ids(word: Key, keys: Keys) -> list[int]:

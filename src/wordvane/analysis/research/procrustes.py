@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
-from wordvane.analysis.research.lists import check_vectors, known_words
+from wordvane.analysis.research.lists import check_vectors, known_rows
 from wordvane.errors import InputError, SettingError
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
-from wordvane.vectors.parallel import one_blas_thread, spans
-from wordvane.vectors.search import unit
+from wordvane.vectors.parallel import in_order, one_blas_thread, spans
 
-_ROWS_AT_ONCE = 1 << 14
+_ROWS_AT_ONCE = 1 << 11
 
 
 def align(vectors: Vectors, reference: Vectors, anchors: Iterable[Key] | None = None) -> Vectors:
@@ -34,21 +34,36 @@ def align(vectors: Vectors, reference: Vectors, anchors: Iterable[Key] | None = 
             "train both with the same --dim."
         )
     if anchors is None:
-        shared = shared_words(vectors, reference)
+        ours, theirs = shared_rows(vectors, reference)
     else:
-        shared = known_words(reference, known_words(vectors, anchors, "anchors")[0], "anchors")[0]
+        words = [vectors.words[row] for row in known_rows(vectors, anchors, "anchors")[0]]
+        known_rows(reference, words, "anchors")  # which names those that it lacks
+        rows = [(vectors.get_index(w), reference.get_index(w)) for w in words if w in reference]
+        ours, theirs = np.array(rows).T
     # With fewer, some directions would be turned arbitrarily.
-    if len(shared) < (needed := min(vectors.dim, len(vectors), len(reference))):
+    if len(ours) < (needed := min(vectors.dim, len(vectors), len(reference))):
         raise InputError(
             f"Aligning needs {needed} words that both sets of vectors have, and there are "
-            f"{len(shared)}; give more anchors, or train with a lower --dim."
+            f"{len(ours)}; give more anchors, or train with a lower --dim."
         )
-    return turned_to(vectors, reference, shared)
+    return turned_to(vectors, reference, ours, theirs)
 
 
-def shared_words(vectors: Vectors, reference: Vectors) -> list[Key]:
-    theirs = set(reference.words)
-    return [word for word in vectors.words if word in theirs]
+def rows_of(words: Iterable[Key], vectors: Vectors) -> np.ndarray:
+    """The row of each exact key, or -1."""
+    return np.fromiter(map(vectors.lookup.rows.get, words, repeat(-1)), np.int64)
+
+
+def shared_rows(vectors: Vectors, reference: Vectors) -> tuple[np.ndarray, np.ndarray]:
+    theirs = rows_of(vectors.words, reference)
+    return np.flatnonzero(theirs >= 0), theirs[theirs >= 0]
+
+
+def directions(vectors: Vectors, rows: np.ndarray) -> np.ndarray:
+    """Unit vectors in float32; a zero vector stays zero."""
+    norms, chosen = vectors.norms[rows], np.asarray(vectors.matrix).take(rows, axis=0)
+    chosen /= np.where(norms > 0, norms, 1).astype(np.float32)[:, None]
+    return chosen
 
 
 def rotation(products: np.ndarray) -> np.ndarray:
@@ -57,17 +72,29 @@ def rotation(products: np.ndarray) -> np.ndarray:
     return left @ right
 
 
-def turned_to(vectors: Vectors, reference: Vectors, anchors: list[Key]) -> Vectors:
-    ours, theirs = (np.array([*map(side.get_index, anchors)]) for side in (vectors, reference))
-    products, ngrams = np.zeros((vectors.dim, vectors.dim)), vectors.subwords
-    with one_blas_thread:
-        for span in spans(len(anchors), _ROWS_AT_ONCE):
-            products += unit(vectors.matrix[ours[span]]).T @ unit(reference.matrix[theirs[span]])
-        turn = rotation(products).astype(np.float32)
+def turned_to(
+    vectors: Vectors, reference: Vectors, ours: np.ndarray, theirs: np.ndarray
+) -> Vectors:
+    """Fitted so that the rows `ours` face the reference's rows `theirs`."""
+
+    def product(span: slice) -> np.ndarray:
+        return directions(vectors, ours[span]).T @ directions(reference, theirs[span])
+
+    def turned(matrix: np.ndarray) -> np.ndarray:
+        out, parts = np.empty(matrix.shape, np.float32), spans(len(matrix), _ROWS_AT_ONCE)
+        list(in_order(lambda span: np.matmul(matrix[span], turn, out=out[span]), parts))
+        return out
+
+    for side in (vectors, reference):
+        side.check_numbers()
+    ngrams = vectors.subwords
+    with one_blas_thread:  # and fixed spans, so that no bit depends on the cores
+        products = in_order(product, spans(len(ours), _ROWS_AT_ONCE))
+        turn = rotation(sum(products, np.zeros((vectors.dim, vectors.dim)))).astype(np.float32)
         return Vectors(
             vectors.words,
-            vectors.matrix @ turn,
+            turned(vectors.matrix),
             counts=vectors.counts,
             tokenizer=vectors.tokenizer,
-            subwords=ngrams and replace(ngrams, table=ngrams.table @ turn),
+            subwords=ngrams and replace(ngrams, table=turned(ngrams.table)),
         )

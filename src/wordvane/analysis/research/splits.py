@@ -11,7 +11,7 @@ from itertools import combinations, islice
 import numpy as np
 
 from wordvane.analysis.research import retraining
-from wordvane.analysis.research.procrustes import rotation, shared_words, turned_to
+from wordvane.analysis.research.procrustes import rotation, rows_of, shared_rows, turned_to
 from wordvane.analysis.research.retraining import Sample, Workers
 from wordvane.corpus.report import counted
 from wordvane.corpus.selection import Selection
@@ -70,7 +70,7 @@ class Study:
         samples = [self._sample(group) for group in self._splits[0]]
         with retraining.retrained(self._text, settings, samples, workers) as models:
             first, *others = models
-        return [first, *(turned_to(one, first, shared_words(one, first)) for one in others)]
+        return [first, *(turned_to(one, first, *shared_rows(one, first)) for one in others)]
 
     def distances(
         self, settings: Settings, independent: bool, workers: Workers
@@ -113,8 +113,7 @@ class Study:
 
 def _distances(models: list[Vectors], words: list[Key]) -> np.ndarray:
     """Each word's mean cosine distance over the pairs of models; NaN if one of them lacks it."""
-    numbers = [dict(zip(model.words, range(len(model)), strict=True)) for model in models]
-    rows = np.array([[number.get(word, -1) for word in words] for number in numbers])
+    rows = np.array([rows_of(words, model) for model in models])
     present, result = rows.min(axis=0) >= 0, np.full(len(words), np.nan)
     units = [unit(model.matrix[mine[present]]) for model, mine in zip(models, rows, strict=True)]
     with one_blas_thread:

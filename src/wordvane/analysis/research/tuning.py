@@ -148,11 +148,8 @@ class _Search:
         self.trials: list[Trial] = []
 
     def run(self, study: Any, choices: list[Family], most: int, deadline: float) -> None:
-        text, workers, sizes = (
-            self._text,
-            self._workers,
-            (len(self._text.ids), len(self._text.words)),
-        )
+        text, workers = self._text, self._workers
+        sizes = len(text.ids), len(text.words)
         for number, family in enumerate(choices):
             study.enqueue_trial({"model": number, **family.start(*sizes)})
         while len(self.trials) < most and (time.time() < deadline or not self.trials):
