@@ -115,7 +115,7 @@ def asking(
     """`command` leaves out the vector file."""
     ours, theirs = opened(inputs, size)
     whole = [command[0], file(inputs, size, "wv"), *command[1:]] if command else None
-    peers = {"gensim": Code(theirs, their_call or call)}
+    peers = {"gensim": Code(theirs + "v.fill_norms()", their_call or call)}
     return Case(feature, str(size), Code(ours + "v.most_similar('the')", call), whole, peers)
 
 
