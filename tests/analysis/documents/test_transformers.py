@@ -144,3 +144,11 @@ def test_inferred_paragraph_vectors_lie_with_the_trained_ones_and_follow_the_see
 def test_mistakes_are_named(transformer, texts, cause):
     with pytest.raises(WordvaneError, match=cause):
         transformer.fit(texts)
+
+
+def test_tokens_given_in_lists_are_built_from_ngrams_as_a_query_would_be():
+    subwords = Subwords(np.random.default_rng(0).random((500, 2), np.float32))
+    tokenizer = Tokenizer(stop_words={"the"})
+    vectors = Vectors(["king"], [[1, 2]], tokenizer=tokenizer, subwords=subwords)
+    rows = MeanVectors(vectors).transform([["The", "Kings", "!"], ["kings"]])
+    assert np.array_equal(rows, vectors[["kings", "kings"]])

@@ -8,7 +8,6 @@ import numpy as np
 from wordvane.analysis.documents.collection import Documents
 from wordvane.models.texts import renumber
 from wordvane.vectors import Vectors
-from wordvane.vectors.keys import Key
 from wordvane.vectors.parallel import one_blas_thread
 
 WEIGHTINGS = ("mean", "tf-idf", "sif")
@@ -58,7 +57,7 @@ class Means:
         table, rows = vectors.matrix, documents.rows_in(vectors)
         weights = np.ones(len(rows), np.float32) if self.weights is None else self.weights[rows]
         if vectors.subwords:
-            table, rows = _with_built_words(vectors, documents.words, rows)
+            table, rows = _with_built_words(vectors, documents, rows)
         matrix, known = weighted_means(
             table, rows, weights, documents.ids, documents.bounds, threads
         )
@@ -75,19 +74,23 @@ class Means:
 
 
 def _with_built_words(
-    vectors: Vectors, words: list[Key], rows: np.ndarray
+    vectors: Vectors, documents: Documents, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """A table of just these words, with vectors from n-grams for those that have no row."""
     subwords: Any = vectors.subwords
-    seen, unseen = np.flatnonzero(rows >= 0), np.flatnonzero(rows < 0).tolist()
-    built = [i for i in unseen if isinstance(words[i], str) and subwords.covers(words[i])]
+    words, tokenizer = documents.words, vectors.tokenizer
+    unseen = {i: w for i in np.flatnonzero(rows < 0).tolist() if isinstance(w := words[i], str)}
+    if tokenizer and tokenizer.rule != "custom" and tokenizer != documents.tokenizer:
+        unseen = {i: tokenizer.query(word) or "" for i, word in unseen.items()}  # as in vectors[w]
+    built = {i: word for i, word in unseen.items() if subwords.covers(word)}
     if not built:
         return vectors.matrix, rows
     if vectors.origin:
         vectors.origin.verify("subwords")
-    table = np.vstack([vectors.matrix[rows[seen]], subwords.compose([words[i] for i in built])])
+    seen = np.flatnonzero(rows >= 0)
+    table = np.vstack([vectors.matrix[rows[seen]], subwords.compose([*built.values()])])
     places = np.full(len(words), -1, np.int32)
-    places[np.append(seen, built)] = np.arange(len(table))
+    places[np.append(seen, [*built])] = np.arange(len(table))
     return table, places
 
 
