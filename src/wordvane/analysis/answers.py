@@ -2,8 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from itertools import chain, compress, count
 
 import numpy as np
@@ -27,28 +26,30 @@ class Examinee:
         self._space = Space.of(vectors.matrix[:top_words], vectors.norms[:top_words])
         self._first = np.arange(self._space.size)  # of the keys that are one word with each
 
-    def _fold(self, words: Iterable[object]) -> Iterator[str]:
-        texts = map(str, words)
+    def _fold(self, words: Iterable[object]) -> list[str]:
         if self._case_sensitive:
+            return list(map(str, words))
+        texts = list(map(str.upper, map(str, words)))
+        if unicodedata.is_normalized("NFC", " ".join(texts)):
             return texts
-        return map(partial(unicodedata.normalize, "NFC"), map(str.upper, texts))
+        return [unicodedata.normalize("NFC", text) for text in texts]
 
     def _forms(self, word: str) -> list[str]:
         """The folded keys that a question's word could be, the likeliest first."""
         forms: list[object] = [word, word.replace(" ", "_")]
         if not self._case_sensitive and (token := self._vectors.lookup.token(word)):
             forms.append(token)
-        return list(self._fold(forms))
+        return self._fold(forms)
 
     def rows(self, questions: Sequence[tuple[str, ...]]) -> np.ndarray:
         """The row of each word of each question, or -1."""
         words = list(chain.from_iterable(questions))
         forms = {word: self._forms(word) for word in set(words)}
-        keys, wanted = self._vectors.words[: self._space.size], {*chain(*forms.values())}
-        asked = list(compress(count(), map(wanted.__contains__, self._fold(keys))))
+        names = self._fold(self._vectors.words[: self._space.size])
+        wanted = set(chain.from_iterable(forms.values()))
         firsts: dict[str, int] = {}
-        for row, name in zip(asked, self._fold(keys[row] for row in asked), strict=True):
-            self._first[row] = firsts.setdefault(name, row)
+        for row in compress(count(), map(wanted.__contains__, names)):
+            self._first[row] = firsts.setdefault(names[row], row)
         rows = {w: next((firsts[f] for f in fs if f in firsts), -1) for w, fs in forms.items()}
         return np.fromiter(map(rows.get, words), np.intp).reshape(len(questions), -1)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ Key = str | int
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _SPELLINGS_SEARCHED = 500_000
+_SEARCHED_FOR_CAPITALS = 10_000
 _SCANS = 8  # of the whole list, which take about as long as hashing it once
 
 
@@ -77,6 +79,12 @@ class Keys:
         self.check_distinct()
         assert self._rows is not None
         return self._rows
+
+    @cached_property
+    def cased(self) -> bool:
+        """Whether any of the first keys has a capital letter."""
+        text = " ".join(map(str, self.words[:_SEARCHED_FOR_CAPITALS]))
+        return text != text.lower()
 
     def _scan(self, key: Key) -> int | None:
         self._scans += 1

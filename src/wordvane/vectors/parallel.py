@@ -1,10 +1,12 @@
 """Work on several threads, with results in order and few of them waiting."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from threading import Lock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from wordvane.threads import usable_cores
 
@@ -36,6 +38,19 @@ def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Res
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for long jobs
 
 
+def thread_pools(kind: str) -> Any:
+    """threadpoolctl's controller of the loaded libraries of one kind: "blas" or "openmp"."""
+    return _libraries(len(sys.modules)).select(user_api=kind)
+
+
+@lru_cache(1)
+def _libraries(modules: int) -> Any:
+    """Finding them takes milliseconds, and only an import brings a new one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 class _OneBlasThread:
     """A context in which BLAS leaves the cores to our threads, which also work between products.
 
@@ -46,11 +61,9 @@ class _OneBlasThread:
         self._lock, self._users = Lock(), 0
 
     def __enter__(self) -> None:
-        from threadpoolctl import threadpool_limits
-
         with self._lock:
             if not self._users:
-                self._limit = threadpool_limits(1, "blas")
+                self._limit = thread_pools("blas").limit(limits=1)
             self._users += 1
 
     def __exit__(self, *_: object) -> None:

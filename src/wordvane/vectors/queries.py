@@ -26,7 +26,7 @@ Terms = Term | Iterable[Term] | None
 class Queries(KeyedMatrix):
     @cached_property
     def _everything(self) -> Space:
-        return Space.of(self._matrix, self.norms)
+        return Space.of(self._plain, self.norms)
 
     def _term(self, term: Any) -> tuple[int | None, np.ndarray]:
         return (

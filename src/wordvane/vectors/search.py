@@ -12,6 +12,7 @@ from wordvane.vectors.parallel import in_order, one_blas_thread, spans
 
 _QUERIES_AT_ONCE = 1024
 _TILE = 2**20  # scores: few enough to be sifted while they are still in cache
+_CACHED = 2**20  # numbers of the matrix: few enough to be in cache when they are read again
 _FOLDS = 16
 _EXACT_AT_ONCE = 2**17  # numbers that are widened to float64
 # BLAS rounds differently from one batch size or thread count to the next. So it only picks
@@ -57,10 +58,14 @@ class Space(NamedTuple):
     def all_scores(self, queries: np.ndarray) -> np.ndarray:
         """As `scores`, for a few queries and every row."""
         queries = queries.astype(np.float32)
-        if self.rows is None and self.scales is not None:
+        if len(queries) == 1 and self.rows is None and self.scales is not None:
             return self.scores(slice(len(self.matrix)), queries)
-        blocks = spans(self.size, 2**23 // queries.shape[1])  # each of which is copied
-        return np.concatenate([self.scores(span, queries) for span in blocks], axis=1)
+        # One product with all of them would spend longer on packing the matrix than on arithmetic.
+        result = np.empty((len(queries), self.size), np.float32)
+        for span in spans(self.size, _CACHED // queries.shape[1]):
+            for one in spans(len(queries), 1):
+                self.scores(span, queries[one], result[one, span])
+        return result
 
     def best(self, scores: np.ndarray, top: int) -> np.ndarray:
         """The finalists among the rows of the matrix, in their order, by one score for each."""
@@ -84,7 +89,7 @@ def row_norms(matrix: np.ndarray) -> np.ndarray:
             squares[odd] = np.square(block[odd], dtype=np.float64).sum(axis=1)
         return np.sqrt(squares)
 
-    blocks = spans(len(matrix), 2**23 // matrix.shape[1])
+    blocks = spans(len(matrix), 2**21 // matrix.shape[1])
     return np.concatenate([np.empty(0), *in_order(measure, blocks)])
 
 

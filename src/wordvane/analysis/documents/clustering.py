@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import normalized_mutual_info_score
-from threadpoolctl import ThreadpoolController
 
 from wordvane.analysis.documents.collection import Documents, as_vectors, read_documents
 from wordvane.analysis.documents.labels import Label, find_labels, number_labels
@@ -18,7 +17,7 @@ from wordvane.models.topics.bags import bags
 from wordvane.spread import spread
 from wordvane.vectors.arguments import whole
 from wordvane.vectors.keys import Key, some
-from wordvane.vectors.parallel import one_blas_thread, spans
+from wordvane.vectors.parallel import one_blas_thread, spans, thread_pools
 from wordvane.vectors.search import unit
 
 NO_CLUSTER = -1
@@ -183,7 +182,7 @@ def _assign(
     if len(points) > size:
         sample = points[np.sort(random.choice(len(points), size, replace=False))]
         sample = sample if _count_distinct(sample, k) == k else points
-    libraries = ThreadpoolController().select(user_api="openmp")
+    libraries = thread_pools("openmp")
 
     def fit(data: np.ndarray, start: Any, _: int = 1) -> KMeans:
         given = {"init": start} if isinstance(start, np.ndarray) else {"random_state": start}

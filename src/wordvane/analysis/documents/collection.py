@@ -5,7 +5,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Self
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 CUTTING = ("min_count", "max_words", "vocabulary")  # the options that drop words
 
-_KEYS_SEARCHED_FOR_CAPITALS = 10_000
 _SPLITTING = ("tokenizer", "keep_case")
 
 
@@ -41,6 +40,8 @@ class Documents:
     tokenizer: Tokenizer | None  # None if the keys were given
     corpus: "Corpus | None" = None  # which knows their folders or columns
     places: np.ndarray | None = None  # of the corpus's documents among these, if it lacks some
+    # The last answer of `rows_in`, which parts of these documents share.
+    _found: list[Any] = field(default_factory=lambda: [None] * 3, repr=False)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -97,11 +98,15 @@ class Documents:
 
     def rows_in(self, vectors: Vectors) -> np.ndarray:
         """The row of each of `words`, or -1."""
+        words, those, rows = self._found
+        if words is self.words and those is vectors:
+            return rows
         splitter = self.tokenizer
         rows = find_rows(vectors, self.words, bool(splitter and splitter == vectors.tokenizer))
         if vectors.tokenizer is None and splitter and splitter.keep_case:
             missing = np.flatnonzero(rows < 0)  # such as the first word of a sentence
             rows[missing] = find_rows(vectors, [str(self.words[i]).lower() for i in missing], True)
+        self._found[:] = self.words, vectors, rows
         return rows
 
     def vocabulary(self, min_count: int | None, max_words: int | None = None) -> Any:
@@ -142,8 +147,7 @@ def tokenizer_for(vectors: Any, **splitting: Any) -> Tokenizer:
     """
     saved = vectors.tokenizer
     if not any(splitting.values()):
-        keys = "" if saved else " ".join(map(str, vectors.words[:_KEYS_SEARCHED_FOR_CAPITALS]))
-        return saved or Tokenizer(keep_case=keys != keys.lower())
+        return saved or Tokenizer(keep_case=vectors.lookup.cased)
     from wordvane.corpus.prose import make_tokenizer
 
     asked = make_tokenizer(Options(**splitting))

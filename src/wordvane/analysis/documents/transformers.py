@@ -34,7 +34,7 @@ class _Transformer(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """A document with no known word gets zeros, and is named in a warning."""
         if not hasattr(self, "encoder_"):  # the full check takes as long as a sentence does
-            check_is_fitted(self)
+            self._when_unfitted()
         return self._encode(from_texts(X, self.tokenizer_, self.threads))
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
@@ -45,6 +45,9 @@ class _Transformer(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         prefix, dim = type(self).__name__.lower(), self.encoder_.vectors.dim
         return np.array([f"{prefix}{i}" for i in range(dim)], object)
+
+    def _when_unfitted(self) -> None:
+        check_is_fitted(self)
 
     def _fitted_to(self, X: Any) -> Documents:
         tokenizer = self._tokenizer()
@@ -73,7 +76,7 @@ class _Transformer(TransformerMixin, BaseEstimator):
 
 
 class MeanVectors(_Transformer):
-    """Each document as the mean of its words' vectors.
+    """Each document as the mean of its words' vectors. The plain mean needs no `fit`.
 
     Args:
         vectors: `Vectors`, a model or the path of a vector file. Clones share them.
@@ -101,11 +104,10 @@ class MeanVectors(_Transformer):
         self.vectors, self.weighting, self.smoothing = vectors, weighting, smoothing
         self.tokenizer, self.threads = tokenizer, threads
 
-    def transform(self, X: Any) -> Any:
-        """A document with no known word gets zeros. The plain mean needs no `fit`."""
-        if self.weighting == "mean" and not hasattr(self, "encoder_"):
+    def _when_unfitted(self) -> None:
+        if self.weighting == "mean":
             self.fit([])
-        return super().transform(X)
+        check_is_fitted(self)
 
     def __sklearn_clone__(self) -> Self:
         clone = type(self)(**self.get_params(deep=False))  # the usual one would copy the vectors
