@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from openTSNE.tsne import kl_divergence_bh
+from scipy.sparse import csr_matrix
 from sklearn.decomposition import PCA
 
 from wordvane import Vectors
+from wordvane.engine.tsne import gradient
 from wordvane.errors import SettingError, UnknownWordError
 from wordvane.report import flatten, plot_analogies, plot_map, plot_points
 from wordvane.report.labels import Labels
@@ -29,10 +32,18 @@ def test_tsne_keeps_each_word_among_its_own_whatever_its_length(blobs):
     assert (nearest % 4 == np.arange(120)[:, None] % 4).all()
 
 
+def test_the_exact_gradient_is_that_of_opentsne_with_no_approximation():
+    random = np.random.default_rng(0)
+    points, weights = random.normal(0, 5, (37, 2)), random.random((37, 37)) - 0.7
+    affinities = csr_matrix(np.maximum(weights + weights.T, 0) / 100)
+    _, expected = kl_divergence_bh(points, affinities, dof=1, bh_params={"theta": 0})
+    np.testing.assert_allclose(gradient(points, affinities, None, 1), expected, atol=1e-7)
+
+
 def test_tsne_gives_the_same_bits_on_any_threads(monkeypatch):
     monkeypatch.setattr("wordvane.report.flattening._EARLY_STEPS", 5)
     monkeypatch.setattr("wordvane.report.flattening._STEPS", 5)
-    matrix = np.random.default_rng(0).normal(size=(600, 8))
+    matrix = np.random.default_rng(0).normal(size=(1301, 8))
     one, three, other = (flatten(matrix, threads=t, seed=s)[0] for t, s in [(1, 1), (3, 1), (1, 2)])
     assert (one == three).all() and (one != other).any()
 

@@ -1,5 +1,6 @@
 """From many dimensions to two. Both methods see only directions, as cosine does."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ Method = Literal["tsne", "pca"]
 
 MAX_TSNE_POINTS = 200_000
 _PERPLEXITY, _EARLY_STEPS, _STEPS = 30, 125, 300
-_THETA = 0.8  # coarser than the usual 0.5, which on words takes half as long again for no gain
+# Fewer points are mapped sooner than Numba loads, and more by openTSNE's Fourier transforms.
+_EXACT_POINTS = range(300, 15_000)
 
 
 class Flat(NamedTuple):
@@ -91,13 +93,22 @@ def _tsne(
 
     rows, cosines = _neighbors(units.astype(np.float32), min(3 * perplexity, len(units) - 1))
     index = PrecomputedNeighbors(rows, np.sqrt(np.maximum(2 - 2 * cosines, 0)))
-    threads = threads if len(units) > 500 else 1  # fewer are done before a team has woken
-    affinities = PerplexityBasedNN(knn_index=index, perplexity=perplexity, n_jobs=threads)
+    jobs = threads if len(units) >= _EXACT_POINTS.stop else 1
+    affinities = PerplexityBasedNN(knn_index=index, perplexity=perplexity, n_jobs=jobs)
     # The shake parts equal rows, which would otherwise never leave each other.
     start = start * (1e-4 / (start[:, 0].std() or 1))
     start += np.random.default_rng(seed).normal(0, 1e-6, start.shape)
-    tsne = TSNE(early_exaggeration_iter=_EARLY_STEPS, n_iter=_STEPS, theta=_THETA, n_jobs=threads)
-    return np.array(tsne.fit(affinities=affinities, initialization=start))
+
+    def exact(points: np.ndarray, weights: Any, **_: Any) -> tuple[float, np.ndarray]:
+        from wordvane.engine.tsne import gradient
+
+        return np.nan, gradient(np.asarray(points), weights, pool, threads)  # no loss is needed
+
+    method = exact if len(units) in _EXACT_POINTS else "auto"
+    steps = {"early_exaggeration_iter": _EARLY_STEPS, "n_iter": _STEPS}
+    tsne = TSNE(**steps, negative_gradient_method=method, n_jobs=jobs)
+    with ThreadPoolExecutor(threads) as pool:
+        return np.array(tsne.fit(affinities=affinities, initialization=start))
 
 
 def _neighbors(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
