@@ -73,15 +73,18 @@ def command(
     if not found:
         say("Subsampling left no two words together; raise --sample.")
         return
-    header = ["input" if settings.predicts_context else "context", "target"]
-    header += ["position" if settings.predicts_context else "positions", "noise", "code"]
-    rows = [
-        [_words(inputs), str(target), " ".join(f"{p:+}" for p in positions), _words(noise), code]
-        for inputs, target, positions, noise, code in found
+    inputs, targets, positions, noise, codes = zip(*found, strict=True)
+    signed = {some: " ".join(f"{p:+}" for p in some) for some in set(positions)}
+    pairs = settings.predicts_context
+    columns = [
+        ["input" if pairs else "context", *map(_words, inputs)],
+        ["target", *map(str, targets)],
+        ["position" if pairs else "positions", *map(signed.__getitem__, positions)],
+        ["noise", *map(_words, noise)],
+        ["code", *codes],
     ]
-    used = [i for i, cell in enumerate(rows[0]) if cell]
-    for line in aligned([[row[i] for i in used] for row in (header, *rows)], left=len(used)):
-        print(line)
+    used = [column for column in columns if column[1]]
+    print("\n".join(aligned(list(zip(*used, strict=True)), left=len(used))))
 
 
 def _words(keys: tuple[object, ...]) -> str:

@@ -18,6 +18,7 @@ from matplotlib import font_manager, rcsetup, ticker  # noqa: E402
 from matplotlib.axes import Axes  # noqa: E402
 from matplotlib.backends.backend_agg import FigureCanvasAgg  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
+from matplotlib.layout_engine import ConstrainedLayoutEngine  # noqa: E402
 from matplotlib.text import Text  # noqa: E402
 
 _DPI = 150
@@ -69,7 +70,11 @@ class Picture(Figure):
             text.set_parse_math(text in formulas)
             if text.get_fontfamily() == ["sans-serif"]:
                 text.set_fontfamily(fonts())
-        super().draw(renderer)
+        engine = self.get_layout_engine()
+        if self.canvas.is_saving() and isinstance(engine, ConstrainedLayoutEngine):
+            engine.execute(self)  # saving makes this pass for the layout alone, and then another
+        else:
+            super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
         return render(self, "png", dpi=110)

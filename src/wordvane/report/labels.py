@@ -10,7 +10,7 @@ from wordvane.report.style import INK, MUTED, legible
 
 # isort: split
 from matplotlib.artist import Artist
-from matplotlib.lines import Line2D
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.text import Text
 from matplotlib.transforms import IdentityTransform
 
@@ -40,17 +40,18 @@ class Labels(Artist):
         axes: Any = self.axes
         point, frame = renderer.points_to_pixels(1), axes.bbox.extents
         dots, every = axes.transData.transform(self._points), self._most >= len(self._names)
-        halo = {"boxstyle": "round,pad=0.08", "facecolor": "white", "linewidth": 0, "alpha": 0.65}
         text = Text(fontsize=self._size, fontfamily=fonts(), color=INK, ha="center", va="center")
-        text.set(bbox=halo, parse_math=False, usetex=False, figure=axes.figure)
+        text.set(parse_math=False, usetex=False, figure=axes.figure)
         text.set_transform(IdentityTransform())
-        self.shown, self.boxes = [], np.empty((0, 4))
+        self.shown, self.boxes, lines = [], np.empty((0, 4)), []
+        gaps = np.repeat(_FAR if every else _NEAR, len(_SIDES))[:, None] * point
+        sides = np.resize(_SIDES, (len(gaps), 2))
+        offsets = sides / np.hypot(*sides.T)[:, None] * gaps
+        spots = np.hstack([dots - _DOT * point, dots + _DOT * point])
         for i in self._candidates(dots, frame):
             text.set_text(legible(self._names[i], 30))
             half = np.divide(text.get_window_extent(renderer).size, 2) + point * _PADDING
-            gaps = np.repeat(_FAR if every else _NEAR, len(_SIDES))[:, None] * point
-            sides = np.resize(_SIDES, (len(gaps), 2))
-            anchors = dots[i] + sides / np.hypot(*sides.T)[:, None] * gaps
+            anchors = dots[i] + offsets
             boxes = np.hstack([anchors + (sides - 1) * half, anchors + (sides + 1) * half])
             free = ((boxes[:, :2] >= frame[:2]) & (boxes[:, 2:] <= frame[2:])).all(axis=1)
             free &= _overlaps(boxes, self.boxes) == 0
@@ -58,20 +59,25 @@ class Labels(Artist):
                 continue
             cost = gaps[:, 0] / point
             if every:  # a label that hides another dot, or a line through one, would mislead
-                others = np.delete(np.hstack([dots - _DOT * point, dots + _DOT * point]), i, 0)
-                lines = np.hstack([np.minimum(dots[i], anchors), np.maximum(dots[i], anchors)])
-                cost += 25 * (_overlaps(boxes, others) + _overlaps(lines, others))
+                others = np.delete(spots, i, 0)
+                spans = np.hstack([np.minimum(dots[i], anchors), np.maximum(dots[i], anchors)])
+                cost += 25 * (_overlaps(boxes, others) + _overlaps(spans, others))
             best = np.where(free, cost, np.inf).argmin()
             if best >= len(_SIDES):
-                line = Line2D(*np.c_[dots[i], anchors[best]], color=MUTED, linewidth=0.4)
-                line.set(figure=axes.figure, transform=IdentityTransform())
-                line.draw(renderer)
-            text.set_position(anchors[best] + sides[best] * half)
-            text.draw(renderer)
+                lines.append((dots[i], anchors[best]))
             self.shown.append(i)
             self.boxes = np.vstack([self.boxes, boxes[best]])
             if len(self.shown) == self._most:
-                return
+                break
+        corners = self.boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
+        halos = PolyCollection(corners, facecolors="white", linewidths=0, alpha=0.65)
+        for behind in (LineCollection(lines, colors=MUTED, linewidths=0.4), halos):
+            behind.set(figure=axes.figure, transform=IdentityTransform())
+            behind.draw(renderer)
+        for i, middle in zip(self.shown, corners.mean(axis=1), strict=True):
+            text.set_text(legible(self._names[i], 30))
+            text.set_position(middle)
+            text.draw(renderer)
 
     def _candidates(self, dots: np.ndarray, frame: np.ndarray) -> Iterator[int]:
         """The points in view. If only some get a label, each part of the map has its turn."""
@@ -88,5 +94,6 @@ class Labels(Artist):
 
 def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """How many of the others each box meets."""
-    mine = boxes[:, None]
-    return ((mine[..., :2] < others[:, 2:]) & (others[:, :2] < mine[..., 2:])).all(2).sum(1)
+    (left, bottom, right, top), theirs = boxes.T[:, :, None], others.T
+    across = (left < theirs[2]) & (theirs[0] < right)
+    return (across & (bottom < theirs[3]) & (theirs[1] < top)).sum(axis=1)
