@@ -1,4 +1,4 @@
-"""Reading corpora, beside gensim and pandas. docs/benchmarks-reading.md has the results.
+"""The memory that large corpora take to read. docs/benchmarks-reading.md has the results.
 
 Each job runs in a process of its own. Its time is that of the call, after imports and after a
 tiny job of the same kind has loaded the kernels; its memory is the process's peak.
@@ -14,10 +14,7 @@ from pathlib import Path
 
 import harness
 import reading_data as data
-
-EVENTS = {"column": "item", "group_by": "user", "order_by": "time"}
-SKIP_GRAM = {"window": 5, "negative": 5, "sample": 1e-3, "epochs": 5}
-
+from cases.reading import EVENTS
 
 # Each job does its set-up and gives the function to time.
 
@@ -35,19 +32,6 @@ def gensim_vocab(path, threads):
     def job():
         model = Word2Vec(workers=threads)
         model.build_vocab(corpus_file=path)
-        return len(model.wv)
-
-    return job
-
-
-def gensim_raw(path, threads):
-    from gensim.models import Word2Vec
-    from gensim.utils import simple_preprocess
-
-    def job():
-        model = Word2Vec(workers=threads)
-        with open(path, encoding="utf-8") as lines:
-            model.build_vocab(simple_preprocess(line) for line in lines)
         return len(model.wv)
 
     return job
@@ -86,21 +70,6 @@ def gensim_phrases(path, threads):
         return lambda: scores_digest(phrases.phrasegrams)
 
     return job
-
-
-def our_lists(path, threads):
-    import wordvane
-
-    sentences, model = token_lists(path), wordvane.SkipGram(dim=100, lr=0.025, **SKIP_GRAM)
-    wordvane.train(sentences[:20], model)
-    return lambda: len(wordvane.train(sentences, model, threads=threads).vectors)
-
-
-def gensim_lists(path, threads):
-    from gensim.models import Word2Vec
-
-    sentences = token_lists(path)
-    return lambda: len(Word2Vec(sentences, sg=1, workers=threads, **SKIP_GRAM).wv)
 
 
 def our_events(path, threads):
@@ -156,19 +125,8 @@ def run_here(name, path, threads, options, out):
 def compared(arguments, folder):
     text = partial(harness.unpack, arguments.data, folder=folder)
     cases = {
-        "text": [
-            (partial(text, "wiki17m.txt"), ours, gensim_vocab),
-            (partial(text, "wiki-raw.txt"), ours, gensim_raw),
-            (partial(text, "anna-karenina.ru.txt"), ours, gensim_raw),
-        ],
+        "text": [(partial(text, "wiki17m.txt"), ours, gensim_vocab)],
         "phrases": [(partial(text, "wiki17m.txt"), our_phrases, gensim_phrases)],
-        "lists": [
-            (
-                lambda: data.first_lines(folder / "wiki6m.txt", text("wiki17m.txt"), 6000),
-                our_lists,
-                gensim_lists,
-            )
-        ],
         **{
             f"events-{kind}": [
                 (partial(data.events, folder / f"events.{kind}"), our_events, pandas_events)
@@ -193,7 +151,7 @@ def scaled(arguments, folder):
 
 def main():
     parser = harness.parser(__doc__)
-    cases = ["text", "phrases", "lists", "events-csv", "events-parquet", "scale"]
+    cases = ["text", "phrases", "events-csv", "events-parquet", "scale"]
     parser.add_argument("case", choices=cases)
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder in which generated inputs are reused")

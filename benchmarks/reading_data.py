@@ -38,7 +38,7 @@ def events(path, count=50_000_000, users=2_000_000, items=200_000):
         if path.suffix == ".csv"
         else parquet.ParquetWriter(path, schema)
     ) as writer:
-        for _ in range(count // (size := 1_000_000)):
+        for _ in range(count // (size := 500_000)):
             user = user_names.take((users * chance.random(size) ** 2).astype(int))
             item = item_names.take((items ** chance.random(size)).astype(int) - 1)
             time = chance.integers(1_700_000_000, 1_731_000_000, size)
