@@ -16,6 +16,7 @@ def as_if_huge(patch):
         "corpus.sources.HEAD_BYTES": 300,
         "corpus.decoding.READ_BYTES": 500,
         "corpus.prose.PIECE_BYTES": 1000,
+        "corpus.chunks._WORTH_A_THREAD": 1000,
         "corpus.segments.MOST_KEYS": 100,
         "corpus.segments._KEYS_AT_ONCE": 300,
         "corpus.phrases._MOST_CANDIDATES": 400,
@@ -38,7 +39,7 @@ def everything(source, **options):
         warnings.simplefilter("ignore")
         corpus = source if isinstance(source, Corpus) else Corpus(source, **options)
     arrays = ("ids", "counts", "sentence_bounds", "document_bounds", "held_out")
-    table = corpus._contents.origins.table
+    table = corpus.origins.table
     return {
         **{name: np.asarray(getattr(corpus, name)).tolist() for name in arrays},
         **{name: getattr(corpus, name) for name in ("words", "phrases", "paths")},

@@ -57,6 +57,11 @@ def mapping_of(values: Any) -> Mapped | None:
     return values if isinstance(values, Mapped) else None
 
 
+def _is_short(values: np.ndarray) -> bool:
+    """Whether an array needs neither pieces nor releasing."""
+    return values.size <= _PIECE and fits(values.nbytes) and mapping_of(values) is None
+
+
 def release(*arrays: np.ndarray) -> None:
     """Leave the pages of contiguous arrays to the system's cache. They can still be used."""
     for values in arrays:
@@ -153,7 +158,7 @@ class Spilling(Growing):
         return self.written + len(self.items)
 
     def extend(self, values: np.ndarray) -> None:
-        for some in pieces(values):
+        for some in [values] if _is_short(values) else pieces(values):
             if self._fits(some.size):
                 super().extend(some)
             else:
@@ -233,6 +238,8 @@ def nearby(values: np.ndarray, places: np.ndarray) -> Iterator[np.ndarray]:
 
 def picked(values: np.ndarray, places: np.ndarray) -> np.ndarray:
     """`values[places]`, where `places` ascend."""
+    if _is_short(values) and _is_short(places):
+        return values[places]
     return joined((values[run] for run in nearby(values, places)), values.dtype)
 
 

@@ -35,6 +35,7 @@ def small_pieces(monkeypatch):
         "corpus.sources.HEAD_BYTES": 300,
         "corpus.decoding.READ_BYTES": 61,
         "corpus.prose.PIECE_BYTES": 37,
+        "corpus.chunks._WORTH_A_THREAD": 37,
         "mapped.SLICE": 7,
     }.items():
         monkeypatch.setattr(f"wordvane.{name}", size)

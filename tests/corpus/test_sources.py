@@ -151,3 +151,11 @@ def test_nothing_to_read(write, source, message):
     write("empty.txt", ""), write("marks.txt", "... !\n")
     with pytest.raises(InputError, match=message):
         Corpus(source)
+
+
+@pytest.mark.parametrize(("errors", "word"), [("ignore", "nave"), ("replace", "na\ufffdve")])
+def test_bad_bytes_far_into_a_file_are_placed_once(write, small_pieces, errors, word):
+    name = write("a.txt", "plain words\r\n" * 70 + "naïve\r\n" * 40, "cp1252")
+    with pytest.warns(WordvaneWarning, match=r"from here on: a\.txt line 71\.$"):
+        corpus = Corpus(name, encoding_errors=errors)
+    assert (corpus.words, corpus.counts.tolist()) == (["plain", "words", word], [70, 70, 40])

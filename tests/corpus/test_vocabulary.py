@@ -45,3 +45,14 @@ def test_many_equal_counts_are_in_code_point_order(monkeypatch):
     starts = ["", "\0", "é", "\uffff", "𝒜", "\ud800", "a long common start "]
     words = [f"{start}{n * 7 % 30}" for n in range(30) for start in starts]
     assert Corpus([words]).words == sorted(words)
+    words = [word for word in words if "\ud800" not in word]
+    assert Corpus([words]).words == sorted(words)
+
+
+def test_a_list_under_the_home_folder_is_not_read_as_text(write, monkeypatch, tmp_path):
+    write("d/words.txt", "the\nzebra\n"), write("d/a.txt", TEXT[0])
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    with pytest.warns(WordvaneWarning, match="zebra"):
+        corpus = Corpus("d", vocabulary="~/d/words.txt")
+    assert (corpus.words, corpus.counts.tolist()) == (["the"], [3])

@@ -49,11 +49,14 @@ class CorpusOptions(Options):
                 sources, threads=threads, cluster=cluster, progress=progress, **self.given()
             )
 
-    def inputs(self, sources: list[str]) -> list[Path]:
-        """The local files that `read` would use, so that none is taken as an output."""
+    def inputs(self, sources: list[str], output: Path | None = None) -> list[Path]:
+        """The local files that `read` would use, so that none is taken as an output.
+
+        Naming the `output` spares a look into all the others.
+        """
         from wordvane.corpus.reading import files_to_read
 
-        return files_to_read(sources, self)
+        return files_to_read(sources, self, output)
 
 
 DEFAULTS = CorpusOptions()

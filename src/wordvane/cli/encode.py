@@ -27,6 +27,6 @@ def command(
     """
     from wordvane.corpus.encoded import check_name
 
-    check_name(output, reading.inputs(list(corpus)))
+    check_name(output, reading.inputs(list(corpus), output))
     read_aloud(reading, corpus, threads, cluster).save(output)
     say(f"Saved {output}.")

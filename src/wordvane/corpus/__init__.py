@@ -1,17 +1,13 @@
 """From a user's data to token ids, with the bounds of sentences and documents."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from wordvane.lazy import lazy_names
 
 __all__ = ["Corpus"]
 
 if TYPE_CHECKING:
     from wordvane.corpus.corpus import Corpus
 
-
-def __getattr__(name: str) -> Any:
-    # Imported on first use, so that the command can list the reading options without Numba.
-    if name != "Corpus":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from wordvane.corpus.corpus import Corpus
-
-    return Corpus
+# Imported on first use, so that the command can list the reading options without Numba.
+__getattr__ = lazy_names(__name__, {"Corpus": "corpus"})

@@ -18,6 +18,8 @@ from wordvane.jit import kernel
 from wordvane.mapped import Growing
 from wordvane.text import Tokenizer
 
+_WORTH_A_THREAD = 3 << 18  # bytes; under a whole piece
+
 
 class Piece(NamedTuple):
     """UTF-8 that ends with a space or a line feed, and then `PADDING`."""
@@ -56,7 +58,8 @@ class ChunkEncoder(segments.Encoder):
         self._waiting: list[Future[_Hashed]] = []
 
     def add_piece(self, piece: Piece) -> None:
-        if self._pool is None:
+        # A short text is done sooner than a thread starts.
+        if self._pool is None or not (self._waiting or len(piece.data) >= _WORTH_A_THREAD):
             self._spell(self._hash(piece))
         else:
             self._waiting.append(self._pool.submit(self._hash, piece))

@@ -6,14 +6,12 @@ import warnings
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from dataclasses import fields
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
 from wordvane.corpus import encoded
 from wordvane.corpus.contents import Contents, finish, narrowed, plain_settings
-from wordvane.corpus.options import FOR_PHRASES, Options
+from wordvane.corpus.options import FOR_PHRASES, NAMES, Options
 from wordvane.corpus.reading import Reader, Texts, as_paths
 from wordvane.corpus.report import Report, counted
 from wordvane.corpus.sharing import Sharing
@@ -51,6 +49,7 @@ class Corpus:
         phrases: With `phrases=True`, each one's key, score and occurrences, best first.
         held_out: With `hold_out_last=True`, the id of each document's last item; -1 if it is not
             in `words`, and -2 if the document was too short to give one.
+        origins: Where each document came from, and the Arrow table of their columns, if any.
         paths: The local files that were read.
     """
 
@@ -71,9 +70,8 @@ class Corpus:
         else:
             report = Report()
             with ThreadPoolExecutor(1) if threads > 1 else nullcontext() as pool:
-                draft = Reader(chosen, report, pool, wanted(progress), sharing).read_unmerged(
-                    source
-                )
+                reader = Reader(chosen, report, pool, wanted(progress), sharing)
+                draft = reader.read_unmerged(source)
             contents, self.paths = finish(draft, chosen, lists, report), report.paths
             for note in contents.notes:
                 warnings.warn(note, WordvaneWarning, stacklevel=2)
@@ -83,7 +81,7 @@ class Corpus:
         self.document_bounds = contents.document_bounds
         self.tokenizer, self.phrases = contents.tokenizer, contents.phrases
         self.min_count: int = contents.settings["min_count"]
-        self.held_out = contents.held_out
+        self.held_out, self.origins = contents.held_out, contents.origins
 
     @classmethod
     def from_texts(cls, strings: Iterable[str], **options: Any) -> Self:
@@ -103,7 +101,7 @@ class Corpus:
         >>> Corpus.from_texts(["The dog barked.", "The end!"]).document_names()
         ['1', '2']
         """
-        origins = self._contents.origins
+        origins = self.origins
         places = zip(origins.name.tolist(), origins.number.tolist(), strict=True)
         return [":".join(filter(None, (origins.names[i], str(n or "")))) for i, n in places]
 
@@ -114,7 +112,7 @@ class Corpus:
         >>> Corpus(pyarrow.table({"text": ["War!", "Peace."], "Year": [1812, 1815]})).column("year")
         ['1812', '1815']
         """
-        origins = self._contents.origins
+        origins = self.origins
         if origins.table is None or not origins.table.num_columns:
             raise InputError(f"This corpus has no column {name!r}; join a table with --metadata.")
         from wordvane.corpus.tables.columns import column
@@ -154,10 +152,11 @@ class Corpus:
 
 
 def _options(given: dict[str, Any]) -> Options:
-    names = [field.name for field in fields(Options)]
     for name in given:
-        if name not in names:
-            near = "".join(f"; did you mean {n!r}?" for n in get_close_matches(name, names, 1))
+        if name not in NAMES:
+            from difflib import get_close_matches
+
+            near = "".join(f"; did you mean {n!r}?" for n in get_close_matches(name, NAMES, 1))
             raise SettingError(f"A corpus has no option {name!r}{near or '.'}")
     options = Options(**given)
     if not options.phrases:

@@ -15,6 +15,8 @@ from wordvane.text.tokenizer import with_line_feeds
 
 READ_BYTES = 1 << 20
 
+_BAD = "\ufffd"  # what a decoder leaves of bad bytes
+
 # A long title may push a marker's closing stars to the next line.
 _MARKER = re.compile(
     r"^[ \t]*\*{3} ?(START|END) OF (?:THE|THIS) PROJECT GUTENBERG(?:[^*\n]*\n[^*\n]*\*{3})?.*",
@@ -39,26 +41,28 @@ class BadBytesError(InputError):
 
 def decode(source: Source, options: Options, report: Report) -> Iterator[str]:
     """Give pieces of text. Each ends with a line feed, unless its line is very long or the last."""
-    decoder = codecs.getincrementaldecoder(options.encoding or "utf-8")()
-    lines, rest, first = 0, "", True
+    lenient = options.encoding_errors in ("replace", "ignore")
+    decoder = codecs.getincrementaldecoder(options.encoding or "utf-8")(
+        "replace" if lenient else "strict"
+    )
+    lines, rest, first, told = 0, "", True, False
     for data in chain([source.head], iter(lambda: source.read(READ_BYTES), b""), [b""]):
-        state = decoder.getstate()
         try:
             text = decoder.decode(data, final=not data)
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 before = error.object[: error.start].decode(error.encoding, "ignore")
                 lines += with_line_feeds(rest + before).count("\n")
-            place = Place(source.name, lines + 1)
-            if options.encoding_errors in (None, "strict") or type(error) is UnicodeError:
-                raise BadBytesError([place], options.encoding) from None
-            verb = "Replaced" if options.encoding_errors == "replace" else "Dropped"
-            report.list_file(f"{verb} bad bytes, from here on", place)
-            decoder.setstate(state)
-            decoder.errors = options.encoding_errors
-            text = decoder.decode(data, final=not data)
+            raise BadBytesError([Place(source.name, lines + 1)], options.encoding) from None
         text = rest + (text.removeprefix("\ufeff") if first else text)
         first = False
+        if lenient and (at := text.find(_BAD)) >= 0:
+            dropping = options.encoding_errors == "ignore"
+            if not told:
+                heading = f"{'Dropped' if dropping else 'Replaced'} bad bytes, from here on"
+                line = lines + with_line_feeds(text[:at]).count("\n") + 1
+                report.list_file(heading, Place(source.name, line))
+            text, told = text.replace(_BAD, "") if dropping else text, True
         # A carriage return may be half of a line end.
         held = "\r" if data and text.endswith("\r") else ""
         text = with_line_feeds(text.removesuffix(held))

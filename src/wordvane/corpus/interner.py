@@ -18,6 +18,7 @@ from wordvane.jit import inlined, kernel
 PADDING = bytes(64)
 
 _MAX_KEYS = 2**30
+_FIRST_ROOM = 1 << 15  # at most; a short text's table then never grows
 _BATCH = 64
 _SHORT = np.uint64(11)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -99,9 +100,8 @@ class Interner:
     def _clear(self, expected: int) -> None:
         self.count = 0
         room = 1 << max(10, (expected - 1).bit_length())
-        self._store = _Store(
-            np.zeros(4 * room, np.uint64), np.empty(0, np.uint8), np.zeros(room + 1, np.int64)
-        )
+        arena = np.empty(8 * room, np.uint8)
+        self._store = _Store(np.zeros(4 * room, np.uint64), arena, np.zeros(room + 1, np.int64))
 
     def number(
         self, data: NDArray[np.uint8], edges: NDArray[np.uint32], add: bool = True
@@ -111,6 +111,8 @@ class Interner:
         Without `add`, that of an unknown key is -1.
         """
         ids = np.empty(len(edges) // 2, np.int32)
+        if not self.count and len(self._store.offsets) <= min(len(ids), _FIRST_ROOM):
+            self._clear(min(len(ids), _FIRST_ROOM))
         scratch = np.empty(3 * _BATCH, np.uint64)
         done = 0
         while True:

@@ -86,7 +86,8 @@ class Options:
 
     def __post_init__(self) -> None:
         for field in fields(Options):
-            self._check_type(field.name, field.type)
+            if getattr(self, field.name) is not field.default:
+                self._check_type(field.name, field.type)
         if self.encoding is not None:
             try:
                 "".encode(self.encoding)
@@ -114,8 +115,7 @@ class Options:
 
     def given(self) -> dict[str, Any]:
         """The options that were set."""
-        values = {field.name: getattr(self, field.name) for field in fields(Options)}
-        return {name: v for name, v in values.items() if v is not None and v is not False}
+        return {n: v for n in NAMES if (v := getattr(self, n)) is not None and v is not False}
 
     def refuse(self, names: Collection[str], when: str) -> None:
         """Raise if one of these options is set, since it would be ignored."""
@@ -123,10 +123,11 @@ class Options:
             if name in names:
                 raise SettingError(f"{flag(name)} has no effect {when}; leave it out.")
 
-    def list_files(self) -> list[PathLike]:
-        """The files that the options themselves name."""
+    def list_files(self) -> list[str]:
+        """The local files that the options themselves name."""
         values = [getattr(self, name) for name in (*WORD_LISTS, "metadata")]
-        return [value for value in values if isinstance(value, str | os.PathLike)]
+        paths = (os.path.expanduser(v) for v in values if isinstance(v, str | os.PathLike))
+        return list(filter(os.path.isfile, paths))
 
     def _check_type(self, name: str, annotation: Any) -> None:
         value = getattr(self, name)
@@ -154,6 +155,9 @@ class Options:
             wanted = "a string"
         if not valid:
             raise SettingError(f"{flag(name)} must be {wanted}, not {value!r}.")
+
+
+NAMES = tuple(field.name for field in fields(Options))
 
 
 def flag(name: str) -> str:

@@ -123,8 +123,12 @@ class Prose:
     def add_part(self, text: str) -> None:
         """Add a whole string, of any length and with any line ends."""
         text = with_line_feeds(text)
-        for start in range(0, len(text), PIECE_BYTES):
-            self.add(text[start : start + PIECE_BYTES])
+        if len(text) < PIECE_BYTES // 8:  # as most are; it can hold no long run
+            self._held.append(data := text.encode("utf-8", "replace"))
+            self._held_bytes += len(data)
+        else:
+            for start in range(0, len(text), PIECE_BYTES):
+                self.add(text[start : start + PIECE_BYTES])
         self.end_part()
 
     def end_part(self) -> None:

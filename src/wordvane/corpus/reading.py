@@ -54,13 +54,23 @@ def as_paths(source: Any) -> list[PathLike] | None:
     return None
 
 
-def files_to_read(paths: Sequence[PathLike], options: Options) -> list[Path]:
-    """The local files that reading would take text or settings from."""
-    found = [os.path.expanduser(path) for path in options.list_files()]
+def files_to_read(
+    paths: Sequence[PathLike], options: Options, output: PathLike | None = None
+) -> list[Path]:
+    """The local files that reading would take text or settings from.
+
+    Given an `output`, files that are not it may be left out, which spares opening them.
+    """
+    target = None if output is None else os.path.expanduser(output)
+    if target is not None and not os.path.exists(target):
+        return []
+    found = options.list_files()
     for entry in find_entries(paths, Report()):
-        if entry.path and (entry.named or _kind(entry, options) not in ("vectors", "encoded")):
+        if not entry.path or (target and not os.path.samefile(entry.path, target)):
+            continue
+        if entry.named or _kind(entry, options) not in ("vectors", "encoded"):
             found.append(entry.path)
-    return [Path(path) for path in found if os.path.isfile(path)]
+    return list(map(Path, found))
 
 
 def _kind(entry: Entry, options: Options) -> Kind:
@@ -161,7 +171,8 @@ class Reader:
         bad_bytes: list[Place] = []
         files = done = 0
         total = sum(entry.size for entry in entries)
-        bar = Progress("Reading", total, "bytes", self._progress and total > 50 * PIECE_BYTES)
+        shown = self._progress and total > 50 * PIECE_BYTES
+        bar = Progress("Reading", total, "bytes", shown)
 
         def drain() -> None:
             nonlocal done
@@ -185,7 +196,8 @@ class Reader:
                     drain()
                     try:
                         for _ in reader.add_file(source, kind):
-                            bar.update(min(total, done + source.position()))
+                            if shown:
+                                bar.update(min(total, done + source.position()))
                     except BadBytesError as error:
                         bad_bytes += error.places
                 done += source.entry.size
@@ -203,7 +215,7 @@ class Reader:
 
     def _without_lists(self, entries: list[Entry]) -> list[Entry]:
         """A folder may hold its own metadata table or stop words."""
-        lists = [path for path in self._options.list_files() if os.path.isfile(path)]
+        lists = self._options.list_files()
         self._report.paths += map(Path, lists)
         sizes = {os.path.getsize(path) for path in lists}
         return [

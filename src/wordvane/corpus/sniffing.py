@@ -109,7 +109,7 @@ def _is_json(lines: list[str]) -> bool:
 
 def _is_delimited(lines: list[str]) -> bool:
     """Prose has commas too, so only tabs or a row of short names make a table."""
-    for separator in SEPARATORS:
+    for separator in filter("".join(lines).__contains__, SEPARATORS):
         if sum(separator in line for line in lines) < 2:
             continue
         rows = list(csv.reader(lines, delimiter=separator))

@@ -73,6 +73,7 @@ class Source:
                 if magic.match(start):
                     self._stream = stack.enter_context(unpack(self._file))
             self.head: bytes = self._stream.read(HEAD_BYTES)
+        self._ended = len(self.head) < HEAD_BYTES
 
     @property
     def packed(self) -> bool:
@@ -91,6 +92,8 @@ class Source:
             self.head = self.read(block + (len(self.head) - start) % block)
 
     def read(self, size: int) -> bytes:
+        if self._ended:  # asking for a megabyte more would cost as much as all of a small file
+            return b""
         with reading(self.name):
             if self.stop is not None:
                 size = min(size, self.stop - self._file.tell())
@@ -115,19 +118,20 @@ class Source:
     def members(self, report: Report) -> list[Entry] | None:
         """An archive's files, in the order that a folder would give them."""
         found: list[tuple[str, Callable[[], Any], int]]
-        with reading(self.name):
-            if self.head.startswith((b"PK\3\4", b"PK\5\6")) and self.entry.suffix in (".zip", ""):
+        if self.head.startswith((b"PK\3\4", b"PK\5\6")) and self.entry.suffix in (".zip", ""):
+            with reading(self.name):
                 zipped = self._stack.enter_context(zipfile.ZipFile(self.whole()))
-                found = [
-                    (info.filename, partial(_open_zipped, zipped, info), info.file_size)
-                    for info in zipped.infolist()
-                    if not info.is_dir()
-                ]
-            elif self.head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in self.head[:257]:
+            found = [
+                (info.filename, partial(_open_zipped, zipped, info), info.file_size)
+                for info in zipped.infolist()
+                if not info.is_dir()
+            ]
+        elif self.head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in self.head[:257]:
+            with reading(self.name):
                 tar = self._stack.enter_context(tarfile.TarFile(fileobj=self.whole()))
                 found = [(m.name, partial(tar.extractfile, m), m.size) for m in tar if m.isfile()]
-            else:
-                return None
+        else:
+            return None
         members = []
         for name, opener, size in sorted(found, key=lambda member: member[0].split("/")):
             steps = [step for step in name.split("/") if step not in ("", ".")]
@@ -206,11 +210,14 @@ def _expand(pattern: str) -> list[str]:
 
 
 def _walk(path: str, seen: set[tuple[int, int]], report: Report, *, named: bool) -> Iterator[Entry]:
-    if not named and not os.path.exists(path):
-        report.list_file("Left out broken links", path)
-        return
     with reading(path):
-        status = os.stat(path)
+        try:
+            status = os.stat(path)
+        except OSError:
+            if named or not os.path.islink(path):
+                raise
+            report.list_file("Left out broken links", path)
+            return
         folder = stat.S_ISDIR(status.st_mode)
         children = sorted(os.listdir(path)) if folder else []
     identity = status.st_dev, status.st_ino

@@ -106,7 +106,7 @@ class Sieve:
 
     def unsegmented(self, words: list, counts: NDArray[np.int64]) -> float:
         ours = self._tokenizer and self._tokenizer.rule != "custom"
-        return unsegmented_share(words, counts.tolist) if ours else 0
+        return unsegmented_share(words, counts) if ours else 0
 
     def check_segmented(self, share: float) -> None:
         message = (
@@ -163,31 +163,36 @@ def choose(
         # Only the words that can make the cut need sorting.
         wanted &= counts >= np.partition(counts[wanted], -options.max_words)[-options.max_words]
 
-    kept = np.flatnonzero(wanted)
-    kept = kept[np.argsort(-counts[kept], kind="stable")]
-    order: list[int] = []
-    words: list[Key] = []
-    for tied in np.split(kept, np.flatnonzero(np.diff(counts[kept])) + 1):
-        for run in _by_start(tied, draft.words):
-            ids = _by_word(run.tolist(), draft.words)
-            order += ids
-            words += map(draft.words.__getitem__, ids)
-    chosen = np.array(order[: options.max_words])
+    chosen = _in_order(np.flatnonzero(wanted), counts, draft.words)[: options.max_words]
     new_ids = np.full(len(counts), -1, np.int32)
     new_ids[chosen] = np.arange(len(chosen))
-    del words[len(chosen) :]
+    # In NumPy's loop, unlike Python's, the cache misses of scattered words overlap.
+    words = np.fromiter(draft.words, object, len(draft.words))[chosen].tolist()
     return Vocabulary(words, counts[chosen], min_count, new_ids)
 
 
-def _by_start(ids: NDArray[np.intp], words: list) -> list[NDArray[np.intp]]:
-    """Runs that are in order of their words' first bytes. Python sorts millions far more slowly."""
-    if len(ids) <= _SORTED_AT_ONCE or set(map(type, map(words.__getitem__, ids.tolist()))) != {str}:
-        return [ids]
-    encoded = (words[i].encode("utf-8", "surrogatepass") for i in ids.tolist())
-    starts = np.fromiter(encoded, "S8", len(ids)).view(">u8").astype(np.uint64)
-    order = np.argsort(starts)
-    starts = starts[order]
-    return np.split(ids[order], np.searchsorted(starts, starts[:: _SORTED_AT_ONCE // 8]))
+def _in_order(ids: NDArray[np.intp], counts: NDArray[np.int64], words: list) -> NDArray[np.intp]:
+    ids = ids[np.argsort(-counts[ids], kind="stable")]
+    cuts = np.flatnonzero(np.diff(counts[ids], prepend=-1, append=-1))
+    tied = np.diff(cuts) > 1
+    for start, stop in zip(cuts[:-1][tied].tolist(), cuts[1:][tied].tolist(), strict=True):
+        same = ids[start:stop]
+        unsettled = _sort_by_start(same, words) if len(same) > _SORTED_AT_ONCE // 16 else ...
+        same[unsettled] = _by_word(same[unsettled].tolist(), words)
+    return ids
+
+
+def _sort_by_start(ids: NDArray[np.intp], words: list) -> NDArray[np.bool_]:
+    """Sort in place by eight bytes, far sooner than Python would; mark what that leaves open."""
+    try:
+        starts = np.fromiter(map(str.encode, map(words.__getitem__, ids.tolist())), "S8", len(ids))
+    except (TypeError, UnicodeError):  # integers, or half a surrogate pair
+        return np.ones(len(ids), np.bool_)
+    numbers = starts.view(">u8").astype(np.uint64)
+    order = np.argsort(numbers)
+    ids[:] = ids[order]
+    repeated = np.diff(numbers[order]) == 0
+    return np.append(repeated, False) | np.append(False, repeated)
 
 
 def _by_word(ids: list[int], words: list[Key]) -> list[int]:

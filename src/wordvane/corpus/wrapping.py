@@ -46,11 +46,11 @@ def measure_lines(
             ending = False
             for i in range(start, stop):
                 byte = data[i]
-                if byte <= 32:
-                    first_word = first_word or width
-                    flags |= _INNER_STOP if ending else 0
+                space = byte <= 32  # with no branch, since words' ends cannot be predicted
+                first_word += width * (space & (first_word == 0))
+                flags |= _INNER_STOP * (space & ending)
                 width += byte & 0xC0 != 0x80
-                ending = _ends_sentence(data, i) or (ending and _may_follow_stop(byte))
+                ending = _ends_sentence(data, i) | (ending & _may_follow_stop(byte))
             first_word = first_word or width
             width += start - begin
             flags |= _CLOSED if ending else 0
@@ -86,6 +86,8 @@ def _is_full(shapes: NDArray[np.uint8], line: int, next_word: int, margin: float
 
 def find_wraps(shapes: NDArray[np.uint8], part_bounds: NDArray[np.int64]) -> bool:
     """Flag each line that goes on in the next, and say if any does. Each part is judged alone."""
+    if len(shapes) < 3:
+        return False
     tallies, found = (np.empty(_LONG + 1, np.int64), np.empty(_SIGNS, np.int64)), False
     for bounds in pieces(part_bounds, overlap=1):
         while len(bounds) > 1:

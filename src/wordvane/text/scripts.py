@@ -1,36 +1,46 @@
 """Noticing text in a script that puts no spaces between words."""
 
-import re
-from collections.abc import Callable, Sequence
-from itertools import compress
-from operator import mul, not_
+from collections.abc import Sequence
+
+import numpy as np
 
 # Each group of scripts, with a mean length in characters that its words stay well under and its
 # clauses pass: Chinese and Japanese; then Thai, Lao, Tibetan, Burmese and Khmer.
 _SCRIPTS = (
-    ("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]", 3.5),
-    ("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]", 12),
+    (((0x3040, 0x30FF), (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x323AF)), 3.5),
+    (((0x0E00, 0x0FFF), (0x1000, 0x109F), (0x1780, 0x17FF)), 12),
 )
+_LOWEST = 0x0E00
+_WORDS_AT_ONCE = 1 << 14
 
 
-def unsegmented_share(words: Sequence[str], counts: Callable[[], Sequence[int]]) -> float:
+def unsegmented_share(words: Sequence[str], counts: np.ndarray) -> float:
     """The share of a corpus's characters that lie in "words" which are really whole clauses.
 
-    >>> unsegmented_share(["我们今天去北京"], lambda: [1])
+    >>> unsegmented_share(["我们今天去北京"], np.array([1]))
     1.0
-    >>> unsegmented_share(["我们", "今天", "去", "北京"], lambda: [1, 1, 1, 1])
+    >>> unsegmented_share(["我们", "今天", "去", "北京"], np.array([1, 1, 1, 1]))
     0.0
     """
-    foreign = list(compress(range(len(words)), map(not_, map(str.isascii, words))))
-    letters = "".join([words[i] for i in foreign])
-    unsegmented = total = 0
-    for script, longest_mean in _SCRIPTS:
-        if not letters or not re.search(script, letters):
+    characters, runs = np.zeros((2, len(_SCRIPTS)))
+    for first in range(0, len(words), _WORDS_AT_ONCE):
+        text = " ".join(some := words[first : first + _WORDS_AT_ONCE])
+        if text.isascii():
             continue
-        times, find = counts(), re.compile(f"{script}+").findall
-        runs = [(len(run), times[i]) for i in foreign for run in find(words[i])]
-        characters = sum(length * count for length, count in runs)
-        if characters > longest_mean * sum(count for _, count in runs):
-            unsegmented += characters
-            total = total or sum(map(mul, map(len, words), times))
-    return unsegmented / max(total, 1)
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+        places = np.flatnonzero(codes >= _LOWEST)
+        codes = codes[places]
+        for script, (ranges, _) in enumerate(_SCRIPTS):
+            inside = places[np.any([(low <= codes) & (codes <= high) for low, high in ranges], 0)]
+            if len(inside):
+                times = counts[
+                    first + np.searchsorted((_lengths(some) + 1).cumsum(), inside, "right")
+                ]
+                characters[script] += times.sum()
+                runs[script] += times[np.diff(inside, prepend=-2) > 1].sum()
+    unsegmented = characters[characters > runs * [longest for _, longest in _SCRIPTS]].sum()
+    return float(unsegmented and unsegmented / (_lengths(words) @ counts))
+
+
+def _lengths(words: Sequence[str]) -> np.ndarray:
+    return np.fromiter(map(len, words), np.int64, len(words))

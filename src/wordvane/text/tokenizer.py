@@ -105,7 +105,7 @@ class Tokenizer:
             return "\n".join([" ".join(chunk.split()) for chunk in chunks.split("\n")])
         # Most chunks are one word, with at most some punctuation around it.
         chunks = self._respell(chunks)
-        if chunks.replace("\n", "").isalnum():
+        if all(some.replace("\n", "").isalnum() for some in (chunks[:500], chunks)):
             return chunks
         return "\n".join(
             [
@@ -186,7 +186,8 @@ class Tokenizer:
     def _respell(self, text: str) -> str:
         if not text.isascii():
             for old, new in _RESPELLINGS.items():
-                text = text.replace(old, new)
+                if old in text:  # which is found far sooner than replaced
+                    text = text.replace(old, new)
         return unicodedata.normalize("NFC", text) if self.keep_case else _lower(text)
 
     def _call_function(self, line: str) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
@@ -77,11 +78,11 @@ class Delimited:
                 yield table
 
     def _regular(self, piece: str) -> pa.Table | None:
-        if '"' in piece and (piece.count('"') % 2 or f'{self._separator} "' in piece):
-            return None
         if len(piece) > 4 * _BATCH_CHARACTERS or (self._header_line and self._header_line in piece):
             return None
         data, numbers = piece.encode(errors="replace"), list(map(str, range(len(self.names))))
+        if '"' in piece and not _plainly_quoted(data, self._separator.encode()):
+            return None
         try:
             table = arrow_csv.read_csv(
                 pa.BufferReader(data),
@@ -169,6 +170,20 @@ def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
             held.clear()
     if held:
         yield "".join([*held, "\n"])
+
+
+def _plainly_quoted(data: bytes, separator: bytes) -> bool:
+    """Whether quotation marks pair up, and none opens a cell after a space, which Arrow misreads.
+
+    >>> [_plainly_quoted(row, b",") for row in (b'1,"Yes, ""no"" too"', b'1, "Yes"', b'1,"Yes')]
+    [True, False, False]
+    """
+    octets = np.frombuffer(b"\n" + data, np.uint8)
+    marks = np.flatnonzero(octets == ord('"'))
+    if len(marks) % 2:
+        return False
+    opening = np.isin(octets[marks[::2] - 1], list(b'\n"' + separator)).all()
+    return bool(opening) or separator + b' "' not in data
 
 
 def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
