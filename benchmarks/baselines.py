@@ -1,6 +1,5 @@
 """GloVe, LSA, PPMI-SVD, LDA and NNLM, from text to a saved model, each beside its peer."""
 
-import shlex
 import sys
 import tarfile
 import tempfile
@@ -8,15 +7,16 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from cases.baselines import stanford_script
 from harness import WORDVANE, measure, parser, print_table, unpack
 from scipy.sparse.linalg import svds
 from sklearn.metrics import normalized_mutual_info_score
 
 import wordvane
+from wordvane.engine.mixtures import Bags, Mixer
 from wordvane.models.material import Material
 from wordvane.models.texts import encode
 from wordvane.models.topics.bags import bags, weigh
-from wordvane.models.topics.model import mixtures
 
 JOBS = ("glove", "lsa", "ppmi-svd", "lda", "bbc", "nnlm")
 SETS = ("questions-words.txt", "wordsim353.tsv", "simlex999.txt")
@@ -62,16 +62,7 @@ class Race:
         cost, model = self.ours("glove", "--window", 10, "--x-max", 10, "--epochs", passes)
         yield "wordvane", cost, self.scores(model.vectors)
         if self.options.stanford:
-            text, folder, programs = (
-                shlex.quote(str(path.resolve()))
-                for path in (self.text, self.folder, self.options.stanford)
-            )
-            script = f"""set -e; cd {folder}
-                {programs}/vocab_count -min-count 5 < {text} > vocab
-                {programs}/cooccur -memory 4 -vocab-file vocab -window-size 10 < {text} > counts
-                {programs}/shuffle -memory 4 < counts > shuffled
-                {programs}/glove -save-file stanford -threads {threads} -input-file shuffled \
-                    -x-max 10 -iter {passes} -vector-size 100 -vocab-file vocab"""
+            script = stanford_script(self.options.stanford, self.text, self.folder, threads, passes)
             cost = measure(["sh", "-c", script])
             yield "Stanford", cost, self.scores(wordvane.load(self.folder / "stanford.txt"))
 
@@ -100,15 +91,13 @@ class Race:
         del lines[::step]
         self.text = self.folder / "training.txt"
         self.text.write_text("".join(lines))
-        cost, model = self.ours("lda", "--dim", 100, "--epochs", self.options.sweeps)
-        yield "wordvane", cost, completion(model.vectors, model.topics, held_out)
-        peers = {"gensim": ("lda", []), "scikit-learn": ("lda_scikit_learn", [])}
-        for sweeps in self.options.tomotopy:
-            peers[f"tomotopy, {sweeps} sweeps"] = "lda_tomotopy", [sweeps]
-        for program, (job, more) in peers.items():
-            cost, theirs = self.peer(job, more=more)
-            topics = theirs["topics"][:, np.argsort(encode(model.vectors, [theirs["words"]])[0])]
-            yield program, cost, completion(model.vectors, topics, held_out)
+        for dim in self.options.topics:
+            cost, model = self.ours("lda", "--dim", dim)
+            yield f"wordvane, {dim} topics", cost, completion(model.vectors, model.topics, held_out)
+            for program in self.options.lda_peers:
+                cost, theirs = self.peer(f"lda_{program.replace('-', '_')}", more=[dim])
+                order = np.argsort(encode(model.vectors, [theirs["words"]])[0])
+                yield program, cost, completion(model.vectors, theirs["topics"][:, order], held_out)
         self.text = whole
 
     def bbc(self):
@@ -145,7 +134,8 @@ class Race:
 def completion(vectors, topics, documents):
     """The perplexity of each document's odd words, with its mixture found from the even ones."""
     seen, asked = (encode(vectors, [words[half::2] for words in documents]) for half in (0, 1))
-    shares = mixtures(bags(*seen, len(vectors)), topics, alpha=0.1)
+    cells = bags(*seen, len(vectors))
+    shares, _ = Mixer(topics.T, 0.1).mix(Bags(cells.indptr, cells.indices, cells.data), 1e-5, 1)
     chances = np.einsum("tk,kt->t", shares.repeat(np.diff(asked[1]), axis=0), topics[:, asked[0]])
     return f"perplexity {np.exp(-np.log(chances).mean()):.0f}"
 
@@ -155,8 +145,10 @@ def main():
     arguments.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
     arguments.add_argument("--lines", type=int, help="use only the first lines, of 1,000 words")
     arguments.add_argument("--passes", type=int, default=15, help="of GloVe")
-    arguments.add_argument("--sweeps", type=int, default=50, help="of our LDA")
-    arguments.add_argument("--tomotopy", type=int, nargs="*", default=[], help="its sweeps")
+    arguments.add_argument("--topics", type=int, nargs="+", default=[20, 100], help="of LDA")
+    arguments.add_argument(
+        "--lda-peers", nargs="*", choices=["gensim", "scikit-learn"], default=["gensim"]
+    )
     arguments.add_argument("--stanford", type=Path, help="the folder of Stanford's four programs")
     arguments.add_argument("--torch", type=Path, help="a Python that has PyTorch and NumPy")
     options = arguments.parse_args()

@@ -26,30 +26,18 @@ def lsa(path, threads):
     return {"values": model.projection.s, "vectors": model.projection.u}
 
 
-def lda(path, threads):
+def lda_gensim(path, threads, topics):
     from gensim.models import LdaMulticore
 
     dictionary, bags = bags_of_words(path)
     model = LdaMulticore(
-        bags, num_topics=100, id2word=dictionary, workers=threads, eval_every=None, random_state=1
+        bags, topics, id2word=dictionary, workers=threads, eval_every=None, random_state=1
     )
     words = [dictionary[i] for i in range(len(dictionary))]
     return {"topics": model.get_topics(), "words": words}
 
 
-def lda_tomotopy(path, threads, sweeps=50):
-    import tomotopy
-
-    model = tomotopy.LDAModel(k=100, alpha=0.1, eta=0.01, min_cf=5, seed=1)
-    with open(path) as lines:
-        for line in lines:
-            model.add_doc(line.split())
-    model.train(sweeps, workers=threads)
-    topics = [model.get_topic_word_dist(k) for k in range(model.k)]
-    return {"topics": np.array(topics), "words": list(model.used_vocabs)}
-
-
-def lda_scikit_learn(path, threads):
+def lda_scikit_learn(path, threads, topics):
     from sklearn.decomposition import LatentDirichletAllocation
     from sklearn.feature_extraction.text import CountVectorizer
 
@@ -57,7 +45,7 @@ def lda_scikit_learn(path, threads):
     with open(path) as lines:
         bags = counter.fit_transform(lines)
     kept = np.asarray(bags.sum(axis=0)).ravel() >= 5
-    model = LatentDirichletAllocation(100, batch_size=2000, total_samples=bags.shape[0])
+    model = LatentDirichletAllocation(topics, batch_size=2000, total_samples=bags.shape[0])
     model.set_params(learning_offset=1, learning_decay=0.5, n_jobs=threads, random_state=1)
     topics = model.partial_fit(bags[:, kept]).components_  # one pass, on gensim's schedule
     words = counter.get_feature_names_out()[kept].astype(str)
@@ -125,5 +113,5 @@ if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1" if job.startswith("lda") else threads
     import numpy as np
 
-    jobs = {f.__name__: f for f in (lsa, lda, lda_tomotopy, lda_scikit_learn, nnlm)}
+    jobs = {f.__name__: f for f in (lsa, lda_gensim, lda_scikit_learn, nnlm)}
     np.savez(result, **jobs[job](source, int(threads), *map(int, more)))

@@ -1,6 +1,6 @@
 """Learn word vectors from your own text, and put them to work."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wordvane.errors import WordvaneError, WordvaneWarning
 from wordvane.lazy import lazy_names
@@ -76,7 +76,20 @@ if TYPE_CHECKING:
     from wordvane.vectors import Vectors as Vectors
     from wordvane.vectors import load as load
 
-__getattr__ = lazy_names(__name__, _HOMES)
+_find = lazy_names(__name__, _HOMES)
+_GENSIMS = {
+    "Word2Vec": "wordvane.train(sentences, wordvane.CBOW()), or wordvane.SkipGram() for sg=1",
+    "FastText": "wordvane.train(sentences, wordvane.CBOW(subwords=True))",
+    "KeyedVectors": "wordvane.load(path), which gives wordvane.Vectors",
+    "LdaModel": "wordvane.train(texts, wordvane.LDA())",
+    "LsiModel": "wordvane.train(texts, wordvane.LSA())",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _GENSIMS:
+        raise AttributeError(f"wordvane has no {name}, which is gensim's; use {_GENSIMS[name]}.")
+    return _find(name)
 
 
 def __dir__() -> list[str]:

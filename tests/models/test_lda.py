@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from wordvane import LDA, load_model, train
+from wordvane import LDA, Corpus, load_model, train
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning
+from wordvane.models.topics import lda
+from wordvane.vectors.formats import wv
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +39,60 @@ def test_a_mixture_depends_on_its_own_document_alone_and_survives_saving(planted
     model.save(tmp_path / "m.wv")
     alone = load_model(tmp_path / "m.wv").embed([documents[7]])
     np.testing.assert_allclose(alone[0], model.embed(documents[:9])[7], rtol=1e-12)
+
+
+def test_mixtures_are_the_fixed_point_of_the_plain_iteration(planted):
+    documents, _, model = planted
+    documents = [words[: 1 + i % 92] for i, words in enumerate(documents * 4)]  # several tasks
+    for words, found in list(zip(documents, model.embed(documents), strict=True))[::37]:
+        chances, shares = model.topics.T[list(map(model.vectors.get_index, words))], np.ones(3) / 3
+        for _ in range(200):
+            shares = (0.1 + shares * (1 / (chances @ shares) @ chances)) / (len(words) + 0.3)
+        np.testing.assert_allclose(found, shares, atol=1e-3)
+
+
+@pytest.mark.parametrize("sample_tokens", [None, 6000])
+def test_every_token_counts_once_and_threads_change_no_bit(planted, monkeypatch, sample_tokens):
+    monkeypatch.setattr(lda, "_TOKENS_AT_ONCE", 10_000)
+    monkeypatch.setattr("wordvane.engine.mixtures._CELLS_FOR_A_TASK", 500)
+    corpus = Corpus([*planted[0], [0, 1, 2, 500]], min_count=1)  # 500 is outside the sample
+    settings = LDA(dim=3, epochs=60, sample_tokens=sample_tokens)
+    one, three = (train(corpus, settings, threads=n) for n in (1, 3))
+    counts = one.arrays["topic_counts"]
+    assert np.array_equal(counts, three.arrays["topic_counts"]) and one.losses == three.losses
+    np.testing.assert_allclose(counts.sum(axis=1), corpus.counts, rtol=1e-4)
+    found = [{word // 10 for word, _ in one.top_words(k)} for k in range(3)]
+    assert sorted(map(sorted, found)) == [[0], [1], [2]]
+
+
+def test_a_sample_takes_parts_of_long_documents_and_all_of_a_short_corpus():
+    lengths = np.array([100_000] * 50 + [7])
+    chosen, sizes = lda.choose_sample(lengths, 50_000, seed=1)
+    assert len(chosen) > 40 and 50_000 <= sizes.sum() < 52_000
+    assert np.array_equal(lda.choose_sample(lengths, lengths.sum(), seed=1)[1], lengths)
+
+
+def test_each_setting_and_the_seed_reach_the_sampler(planted):
+    corpus, usual = Corpus(planted[0]), {"dim": 3, "epochs": 2}
+    changes = [{}, {"alpha": 1e-6}, {"alpha": 1e3}, {"beta": 1e-6}, {"beta": 1e3}, {"dim": 1}]
+    models = [train(corpus, LDA(**usual | c)) for c in [*changes, {"sample_tokens": 1000}]]
+    models += [train(corpus, LDA(**usual), seed=seed) for seed in (0, 2**32 + 1, 2**64 - 1)]
+    assert len({model.losses[-1] for model in models}) == len(models)
+    for model in models:
+        assert np.isfinite(model.losses).all() and model.arrays["topic_counts"].min() >= 0
+
+
+def test_a_callback_stops_the_run(planted):
+    model = train(planted[0], LDA(dim=3), callback=lambda model: len(model.losses) < 3)
+    assert len(model.losses) == 3
+
+
+def test_a_file_without_sample_tokens_opens(planted, tmp_path):
+    documents, _, model = planted
+    facts = model.facts()
+    del facts["settings"]["sample_tokens"]
+    wv.write(tmp_path / "m.wv", model.vectors, facts, model.arrays)
+    assert np.array_equal(load_model(tmp_path / "m.wv").embed(documents), model.embed(documents))
 
 
 def test_mistakes_get_one_sentence(planted):

@@ -2,15 +2,18 @@
 
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from wordvane.errors import OutputError
 from wordvane.files import PathLike
+from wordvane.models.gensim_names import ATTRIBUTES
 from wordvane.models.settings import Settings
 from wordvane.vectors import Vectors, check_destination
+from wordvane.vectors.arguments import whole
 from wordvane.vectors.formats import wv
+from wordvane.vectors.keys import Key
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -53,3 +56,19 @@ class Model:
             part.name for part in fields(self) if part.name not in (*facts, "vectors", "arrays")
         ]
         return facts | {name: getattr(self, name) for name in rest}
+
+    def _best(
+        self, values: np.ndarray, topn: int, by: np.ndarray | None = None
+    ) -> list[tuple[Key, float]]:
+        """The words with the highest `by`, or else values, with their values; ties keep order."""
+        by, topn = values if by is None else by, whole("topn", topn)
+        near = np.flatnonzero(by >= np.partition(by, at := -min(topn, len(by)))[at])
+        best = near[np.argsort(-by[near], kind="stable")[:topn]]
+        words = self.vectors.words
+        return [(words[i], v) for i, v in zip(best.tolist(), values[best].tolist(), strict=True)]
+
+    if not TYPE_CHECKING:  # or else type checkers would allow every name
+
+        def __getattr__(self, name: str) -> NoReturn:
+            hint = f", which is gensim's; use {ATTRIBUTES[name]}." if name in ATTRIBUTES else ""
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}{hint}")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin
 import numpy as np
 
 from wordvane.errors import SettingError
+from wordvane.models.gensim_names import check_arguments
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
@@ -32,6 +33,17 @@ class Settings(ABC):
 
     dim: int = 100
     """Numbers in each vector."""
+
+    if not TYPE_CHECKING:  # or else type checkers would allow every argument
+
+        def __new__(cls, *args: Any, **named: Any) -> "Settings":
+            if args:
+                raise SettingError(
+                    f"{cls.__name__} takes only settings, by name; "
+                    f"the text goes to wordvane.train(text, wordvane.{cls.__name__}(dim=100))."
+                )
+            check_arguments(cls.__name__, named, [field.name for field in fields(cls)])
+            return super().__new__(cls)
 
     def __post_init__(self) -> None:
         self._whole("dim", 1, MAX_DIM)

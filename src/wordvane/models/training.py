@@ -7,6 +7,7 @@ from typing import Any
 
 from wordvane.errors import SettingError
 from wordvane.files import PathLike, check_output
+from wordvane.models.gensim_names import with_hints
 from wordvane.models.model import Model
 from wordvane.models.run import Run
 from wordvane.models.settings import Settings, whole_number
@@ -19,6 +20,7 @@ DEFAULT_SEED = 1
 _SPLIT = ("skipgram", "structured-skipgram", "glove")
 
 
+@with_hints
 def train(
     corpus: Any,
     settings: Settings | None = None,

@@ -1,43 +1,51 @@
-"""From a corpus and LDA's settings to a model."""
+"""From a corpus and LDA's settings to a model.
+
+Gibbs sampling needs tens of sweeps however long the text is. So in a long one it finds the topics
+from a sample, and a few passes then share out every token among them.
+"""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from wordvane.corpus import Corpus
-from wordvane.engine.gibbs import Prior, Sampler
-from wordvane.engine.simd import padded
-from wordvane.errors import SettingError
+from wordvane.engine.mixtures import Bags, Mixer
+from wordvane.engine.tasks import even_cuts
 from wordvane.models.descent import Descent, History
 from wordvane.models.material import Material
 from wordvane.models.model import Model
 from wordvane.models.results import identity, make_model
 from wordvane.models.run import Run, check_memory
-from wordvane.models.topics.bags import training_bounds
+from wordvane.models.topics.bags import bags, training_bounds
 from wordvane.models.topics.model import announce_topics
+from wordvane.models.topics.sampler import Sampler
 from wordvane.models.topics.settings import LDA
+from wordvane.progress import Progress
 
-MAX_TOKENS = 2**31 - 1  # counts are int32
+_FROM_A_DOCUMENT = 1000  # tokens in a sample, unless there are too few documents to fill it so
+_PASSES, _TOKENS_AT_ONCE, _ROUGHLY = 3, 2_000_000, 1e-3
 
 
 def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
     text = replace(Material.of(corpus), bounds=training_bounds(corpus))
-    tokens, words, documents = len(text.ids), len(text.words), len(text.bounds) - 1
-    if tokens > MAX_TOKENS:
-        raise SettingError(f"LDA takes up to {MAX_TOKENS:,} tokens; read a part of the corpus.")
+    settings = settings.for_corpus(len(text.ids))
+    chosen, sizes = choose_sample(np.diff(text.bounds), settings.sample_tokens or 0, run.seed)
+    tokens, words = int(sizes.sum()), len(text.words)
     check_memory(
-        12 * tokens + 4 * padded(settings.dim) * (documents + 8 * words),
-        f"{settings.dim:,} topics of {documents:,} documents and {words:,} words",
-        "lower --dim, raise --min-count or read a part of the corpus",
+        24 * tokens + (4 * settings.dim + 500) * len(chosen) + 44 * settings.dim * words,
+        f"{settings.dim:,} topics of {len(chosen):,} documents and {words:,} words",
+        "lower --dim or --sample-tokens, or raise --min-count",
     )
-    settings = settings.for_corpus(tokens)
     run.announce(settings)
-    epochs, prior = settings.epochs or 0, Prior(settings.dim, settings.alpha, settings.beta)
-    sampler = Sampler(text.ids, text.bounds, text.counts, prior, epochs, run.seed, run.threads)
+    sampler = Sampler(_documents(text, chosen, sizes, run.seed), words, settings, run.seed)
 
-    def snapshot(history: History) -> Model:
+    def snapshot(history: History, shown: bool = False) -> Model:
         counts = sampler.topic_counts()
+        if tokens < len(text.ids):
+            counts = _share_out(text, counts, settings, run.threads, shown)
         counts = counts.take(np.argsort(-counts.sum(axis=0, dtype=float), kind="stable"), axis=1)
         shares = counts + np.float32(settings.beta)
         shares /= shares.sum(axis=1, keepdims=True)
@@ -45,10 +53,53 @@ def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
 
     descent = Descent(
         trainer=sampler,
-        epochs=epochs,
+        epochs=settings.epochs or 0,
         words=tokens,
         worst_loss=math.inf,  # a sampler has no step that could be too long
         identify=lambda: identity(settings, run, text),
         snapshot=snapshot,
     )
-    return announce_topics(snapshot(descent.run(run)), run)
+    return announce_topics(snapshot(descent.run(run), run.progress), run)
+
+
+def choose_sample(lengths: np.ndarray, tokens: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Documents, and how many tokens to take of each. Parts of many beat the whole of a few."""
+    most = _FROM_A_DOCUMENT
+    while most < lengths.max() and np.minimum(lengths, most).sum() < tokens:
+        most += most // 8
+    sizes, order = np.minimum(lengths, most), np.random.default_rng(seed).permutation(len(lengths))
+    chosen = np.sort(order[: np.searchsorted(sizes[order].cumsum(), tokens) + 1])
+    return chosen, sizes[chosen]
+
+
+def _documents(
+    text: Material, chosen: np.ndarray, sizes: np.ndarray, seed: int
+) -> Iterator[np.ndarray]:
+    random = np.random.default_rng([seed, 1])
+    for document, size in zip(chosen.tolist(), sizes.tolist(), strict=True):
+        ids = text.ids[text.bounds[document] : text.bounds[document + 1]]
+        yield ids if size == len(ids) else random.choice(ids, size, replace=False)
+
+
+def _share_out(
+    text: Material, sampled: np.ndarray, settings: LDA, threads: int, shown: bool
+) -> np.ndarray:
+    """Each word's expected tokens in each topic.
+
+    A stretch of text meets the counts of those before it in its pass, added to what was known
+    before the pass, which weighs as much as the sample did.
+    """
+    counts, weight, tokens = sampled, sampled.sum(dtype=float), len(text.ids)
+    cuts = np.unique(even_cuts(text.bounds, 1 + tokens // _TOKENS_AT_ONCE))
+    with Progress("Sharing out", _PASSES * tokens, "words", shown) as bar:
+        for done in range(_PASSES):
+            known = counts * np.float32(weight / counts.sum(dtype=float)) + settings.beta
+            counts = np.zeros_like(sampled)
+            for first, end in pairwise(cuts):
+                bounds, mixer = text.bounds[first : end + 1], Mixer(known + counts, settings.alpha)
+                cells = bags(text.ids[bounds[0] : bounds[-1]], bounds - bounds[0], len(counts))
+                found = mixer.mix(Bags(cells.indptr, cells.indices, cells.data), _ROUGHLY, threads)
+                shares, cells.data = found
+                counts += mixer.chances * (cells.T.tocsr() @ shares)
+                bar.update(done * tokens + bounds[-1])
+    return counts

@@ -13,23 +13,21 @@ from wordvane.models.run import Run
 from wordvane.models.settings import whole_number
 from wordvane.models.texts import encode
 from wordvane.models.topics.settings import LDA, LSA
-from wordvane.vectors.arguments import whole
+from wordvane.threads import usable_cores
 from wordvane.vectors.keys import Key, some
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    from wordvane.engine.mixtures import Mixer
+
 _TOPICS_SHOWN, _WORDS_SHOWN = 20, 8
-_MOST_ITERATIONS, _SETTLED = 200, 1e-5
+_SETTLED = 1e-5
 
 
 class DocumentModel(Model, ABC):
     @abstractmethod
     def top_words(self, topic: int, topn: int = 10) -> list[tuple[Key, float]]: ...
-
-    def _listed(self, by: np.ndarray, values: np.ndarray, topn: int) -> list[tuple[Key, float]]:
-        best = np.argsort(-by, kind="stable")[: whole("topn", topn)]
-        return [(self.vectors.words[i], float(values[i])) for i in best]
 
     def _bags(self, documents: Any, gets: str) -> "csr_array":
         from wordvane.models.topics.bags import bags
@@ -64,7 +62,7 @@ class LSAModel(DocumentModel):
         rank = int(np.count_nonzero(self.singular_values))
         topic = whole_number("The concept", topic, 0, rank - 1)
         loadings = self.vectors.matrix[:, topic] / self.singular_values[topic]
-        return self._listed(abs(loadings), loadings, topn)
+        return self._best(loadings, topn, by=abs(loadings))
 
     def embed(self, documents: Any) -> np.ndarray:
         """For each string, token list or document of a `Corpus`: its weighted words times U."""
@@ -107,28 +105,23 @@ class LDAModel(DocumentModel):
             raise SettingError(f"by must be 'distinctive' or 'probability', not {by!r}.")
         chances = self.topics[whole_number("The topic", topic, 0, self.vectors.dim - 1)]
         if by == "probability":
-            return self._listed(chances, chances, topn)
+            return self._best(chances, topn)
         counts: Any = self.vectors.counts
-        return self._listed(chances * np.log(chances * counts.sum() / counts), chances, topn)
+        return self._best(chances, topn, by=chances * np.log(chances * counts.sum() / counts))
 
     def embed(self, documents: Any) -> np.ndarray:
         """p(topic | document), with a row for each string, token list or document of a `Corpus`."""
-        return mixtures(self._bags(documents, "equal shares"), self.topics, self.settings.alpha)
+        from wordvane.engine.mixtures import Bags
 
+        cells = self._bags(documents, "equal shares")
+        bags = Bags(cells.indptr, cells.indices, cells.data)
+        return self._mixer.mix(bags, _SETTLED, usable_cores())[0].astype(np.float64)
 
-def mixtures(counts: "csr_array", topics: np.ndarray, alpha: float) -> np.ndarray:
-    """For each row, iterate θ ∝ alpha + Σ count · p(topic | word, θ) from equal shares."""
-    result = np.full((counts.shape[0], len(topics)), 1 / len(topics))
-    for document, shares in enumerate(result):
-        mine = slice(*counts.indptr[document : document + 2])
-        chances, times = topics.T[counts.indices[mine]], counts.data[mine]
-        total = times.sum() + alpha * len(topics)
-        for _ in range(_MOST_ITERATIONS):
-            following = (alpha + shares * (times / (chances @ shares) @ chances)) / total
-            change, shares[:] = abs(following - shares).max(), following
-            if change < _SETTLED:
-                break
-    return result
+    @cached_property
+    def _mixer(self) -> "Mixer":
+        from wordvane.engine.mixtures import Mixer
+
+        return Mixer(self.arrays["topic_counts"] + self.settings.beta, self.settings.alpha)
 
 
 def announce_topics(model: Any, run: Run) -> Model:

@@ -41,7 +41,7 @@ class LSA(Settings):
 class LDA(Settings):
     """Each document is a mixture of topics, and each topic of words (Blei et al. 2003)."""
 
-    name, takes = "lda", frozenset({"callback", "checkpoint"})
+    name, takes = "lda", frozenset({"callback"})
 
     dim: int = 20
     """The number of topics."""
@@ -50,17 +50,23 @@ class LDA(Settings):
     beta: float = 0.01
     """The prior count of each word in a topic."""
     epochs: int | None = None
-    """Sweeps of the sampler over the corpus. Default: 50, or up to 500 for a small corpus."""
+    """Sweeps of the sampler over its tokens. Default: 50 to 200, by how quick one is."""
+    sample_tokens: int | None = None
+    """In a longer corpus, topics are found from about so many tokens. Default: 1 M, or by dim."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._number("alpha", 1e-6, 1e3)
         self._number("beta", 1e-6, 1e3)
         self._whole("epochs", 1, 1_000_000)
+        self._whole("sample_tokens", 1000, 1_000_000_000)
 
     def for_corpus(self, tokens: int) -> Self:
         """These settings, with every open value filled in."""
-        return replace(self, epochs=self.epochs or min(max(500_000_000 // tokens, 50), 500))
+        most = self.sample_tokens or 10_000 * max(self.dim, 100)
+        sweep = min(most, tokens) * (self.dim + 80)  # in proportion to its time
+        epochs = self.epochs or min(max(8_000_000_000 // sweep, 50), 200)
+        return replace(self, epochs=epochs, sample_tokens=most)
 
     def fit(self, corpus: "Corpus", run: "Run") -> Model:
         from wordvane.models.topics.lda import fit

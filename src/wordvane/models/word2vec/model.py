@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from wordvane.engine.positions import position_slot
 from wordvane.errors import SettingError
 from wordvane.models.model import Model
 from wordvane.models.settings import whole_number
-from wordvane.models.word2vec.prediction import hidden_vector, log_chances, slots
+from wordvane.models.word2vec.prediction import hidden_vector, log_chances
 from wordvane.models.word2vec.settings import Word2Vec
-from wordvane.vectors.arguments import whole
 from wordvane.vectors.keys import Key
 
 
@@ -62,7 +62,7 @@ class Word2VecModel(Model):
         if settings.ordered and abs(offsets).max() > settings.window:
             raise SettingError(f"context may have {settings.window} words on each side of the gap.")
         hidden = hidden_vector(self, np.array([self._input(word) for word in given]), offsets)
-        return self._likeliest(np.exp(log_chances(self, hidden[None])[0]), topn)
+        return self._best(np.exp(log_chances(self, hidden[None])[0]), topn)
 
     def predict_context(
         self, word: Key, topn: int = 10, position: int | None = None
@@ -80,16 +80,12 @@ class Word2VecModel(Model):
                 raise SettingError("skipgram knows no positions; train structured-skipgram.")
             if not whole_number("position", position, -settings.window, settings.window):
                 raise SettingError("position 0 is the word itself; 1 is the word after it.")
-            tables = slots(np.array([position]), settings.window)
+            tables = [position_slot(position, settings.window)]
         hidden = self._input(word)[None]
         chances = sum(np.exp(log_chances(self, hidden, table)[0]) for table in tables)
-        return self._likeliest(np.asarray(chances) / len(tables), topn)
+        return self._best(np.asarray(chances) / len(tables), topn)
 
     def _input(self, word: Key) -> np.ndarray:
         if word in self.vectors:
             return self.input_vectors[self.vectors.get_index(word)]
         return self.vectors[word]  # from n-grams, or else the error that suggests spellings
-
-    def _likeliest(self, chances: np.ndarray, topn: int) -> list[tuple[Key, float]]:
-        best = np.argsort(-chances, kind="stable")[: whole("topn", topn)]
-        return [(self.vectors.words[i], float(chances[i])) for i in best]

@@ -1,16 +1,19 @@
 """The probabilities that a trained model gives to words, whatever its loss was."""
 
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from wordvane.engine.frequencies import keep_chances, noise_chances
+from wordvane.engine.positions import position_slot
 from wordvane.errors import SettingError
 
 if TYPE_CHECKING:
     from wordvane.models.word2vec.model import Word2VecModel
 
 _SCORES_AT_ONCE = 2**22
+_CORRECTIONS: "WeakKeyDictionary[Word2VecModel, np.ndarray]" = WeakKeyDictionary()
 
 
 def hidden_vector(model: "Word2VecModel", context: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -19,13 +22,8 @@ def hidden_vector(model: "Word2VecModel", context: np.ndarray, offsets: np.ndarr
     if not settings.ordered:
         return context.mean(axis=0) if settings.context == "mean" else context.sum(axis=0)
     joined = np.zeros((2 * settings.window, settings.dim), np.float32)
-    joined[slots(offsets, settings.window)] = context
+    joined[position_slot(offsets, settings.window)] = context
     return joined.ravel()
-
-
-def slots(offsets: np.ndarray, window: int) -> np.ndarray:
-    """The offsets -window..-1 and 1..window, numbered from 0."""
-    return offsets + window - (offsets > 0)
 
 
 def log_chances(model: "Word2VecModel", hidden: np.ndarray, table: int = 0) -> np.ndarray:
@@ -33,19 +31,27 @@ def log_chances(model: "Word2VecModel", hidden: np.ndarray, table: int = 0) -> n
 
     They are chances in the text as it was before subsampling.
     """
-    settings: Any = model.settings
-    outputs, counts = model.output_vectors, model.arrays["trained_counts"]
+    outputs = model.output_vectors
     scores = hidden @ outputs.reshape(len(outputs), -1, hidden.shape[1])[:, table].T
-    if settings.loss == "hierarchical":
+    if model.settings.loss == "hierarchical":
         scores = _down_the_tree(scores, model.arrays["tree"])
-    elif settings.loss == "negative":  # a score estimates log(p / noise), up to a constant
-        noise = noise_chances(np.maximum(counts, 1), settings.noise_exponent)
-        scores += np.log(noise, dtype=np.float32)
-    else:
+    elif model.settings.loss != "negative":
         scores += model.arrays["bias"][:, table]
-    scores -= np.log(keep_chances(counts, settings.sample), dtype=np.float32)
+    scores += _correction(model)
     scores -= scores.max(axis=1, keepdims=True)
     return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+
+
+def _correction(model: "Word2VecModel") -> np.ndarray:
+    """What to add to each word's score. It costs more than a prediction, so it is kept."""
+    if model not in _CORRECTIONS:
+        settings: Any = model.settings
+        counts = model.arrays["trained_counts"]
+        factors = 1 / keep_chances(counts, settings.sample)
+        if settings.loss == "negative":  # a score estimates log(p / noise), up to a constant
+            factors *= noise_chances(np.maximum(counts, 1), settings.noise_exponent)
+        _CORRECTIONS[model] = np.log(factors).astype(np.float32)
+    return _CORRECTIONS[model]
 
 
 def _down_the_tree(scores: np.ndarray, tree: np.ndarray) -> np.ndarray:
@@ -74,7 +80,9 @@ def cross_entropy(model: "Word2VecModel", windows: tuple[np.ndarray, ...]) -> fl
             continue
         if settings.ordered:  # each table costs a pass over the vocabulary, so words take turns
             offset = offsets[t % len(offsets)]
-            examples.append((len(hidden), slots(offset, settings.window), words[t + offset]))
+            examples.append(
+                (len(hidden), position_slot(offset, settings.window), words[t + offset])
+            )
         else:
             examples += [(len(hidden), 0, target) for target in words[t + offsets]]
         hidden.append(model.input_vectors[words[t]])
