@@ -86,7 +86,7 @@ def test_what_cannot_reach_a_worker_is_named(cluster, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "ours", "message"),
     [
-        ("wordvane.__version__", "9.9", r"127\.0\.0\.1 has wordvane \d.*; install 9\.9"),
+        (f"{machines.__name__}.__version__", "9.9", r"127\.0\.0\.1 has wordvane \d.*install 9\.9"),
         ("wordvane.jit.source_digest", lambda _: "edited", "other source code"),
         ("wordvane.engine.simd.LANES", 64, "CPU of 64 lanes.*one family"),
     ],

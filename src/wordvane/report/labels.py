@@ -70,7 +70,7 @@ class Labels(Artist):
             if len(self.shown) == self._most:
                 break
         corners = self.boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
-        halos = PolyCollection(corners, facecolors="white", linewidths=0, alpha=0.65)
+        halos = PolyCollection(list(corners), facecolors="white", linewidths=0, alpha=0.65)
         for behind in (LineCollection(lines, colors=MUTED, linewidths=0.4), halos):
             behind.set(figure=axes.figure, transform=IdentityTransform())
             behind.draw(renderer)

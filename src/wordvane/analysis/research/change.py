@@ -57,7 +57,8 @@ class Drift:
         distance: The median word's.
         shuffled_distances: The same in each shuffle.
         p_value: For the claim that the groups differ at all: the share of all splits, real and
-            shuffled, whose median distance is at least the real one's.
+            shuffled, whose median distance is at least the real one's. Longer documents in one
+            group are such a difference.
     """
 
     words: list[Change] = field(repr=False)
