@@ -1,4 +1,4 @@
-"""The time and size of a report, how soon it opens and answers, and the table of `compare`.
+"""A report's memory and size, how soon it answers, how true its map is, and `compare`'s table.
 
 The page is opened in the chromium on PATH, through Playwright.
 """
@@ -9,8 +9,15 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from harness import WORDVANE, measure, parser, print_table, unpack
+from openTSNE import TSNE
 from playwright.sync_api import sync_playwright
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import normalize
+
+import wordvane
+from wordvane.report import flatten
 
 QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 # From a keystroke to the list laid out, and then one frame of the whole map, down to its pixels.
@@ -39,6 +46,19 @@ def in_browser(page: Path) -> list[str]:
     return [f"{words:,}", f"{opening / 1000:.2f} s", search, f"{statistics.median(frames):.0f} ms"]
 
 
+def neighbors_kept(model: Path, threads: int, words: int = 5000) -> str:
+    """The share of a word's ten nearest that are among its ten nearest on the map."""
+
+    def nearest(points: np.ndarray) -> np.ndarray:
+        return NearestNeighbors(n_neighbors=10).fit(points).kneighbors(return_distance=False)
+
+    units = normalize(wordvane.load(model).matrix[:words])
+    maps = flatten(units, threads=threads).points, TSNE(n_jobs=threads, random_state=1).fit(units)
+    true = nearest(units)[:, None]
+    ours, theirs = ((nearest(points)[..., None] == true).any(axis=2).mean() for points in maps)
+    return f"Neighbours kept among {words:,} words: {ours:.1%}, and by openTSNE {theirs:.1%}."
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--model", type=Path, help="default: a skip-gram trained on wiki17m.txt")
@@ -58,27 +78,13 @@ def main() -> None:
 
         def row(words: int) -> list[str]:
             command = ["report", model, "-o", page, "--top-words", words, *tests, *threads]
-            seconds, megabytes = measure([*WORDVANE, *command])
-            size = f"{page.stat().st_size / 1e6:.1f} MB"
-            return [
-                f"{words:,}",
-                f"{seconds:.1f} s",
-                f"{megabytes:.0f} MB",
-                size,
-                *in_browser(page),
-            ]
+            megabytes = measure([*WORDVANE, *command]).megabytes
+            sizes = f"{megabytes:.0f} MB", f"{page.stat().st_size / 1e6:.1f} MB"
+            return [f"{words:,}", *sizes, *in_browser(page)]
 
-        header = [
-            "mapped",
-            "time",
-            "memory",
-            "page",
-            "searched",
-            "opens",
-            "search (worst)",
-            "frame",
-        ]
+        header = ["mapped", "memory", "page", "searched", "opens", "search (worst)", "frame"]
         print_table(header, map(row, given.words))
+        print(neighbors_kept(model, given.threads))
     if given.compare:
         models = ["--models", "skipgram,cbow,glove,ppmi-svd,lsa"]
         subprocess.run([*WORDVANE, "compare", given.compare, *models, *tests, *threads], check=True)
