@@ -48,7 +48,7 @@ class Documents:
 
     @property
     def columns(self) -> list[str]:
-        table: Any = self.corpus and self.corpus._contents.origins.table
+        table: Any = self.corpus and self.corpus.origins.table
         return [] if table is None else table.column_names
 
     def column(self, name: str) -> list[str]:

@@ -36,7 +36,7 @@ def find_labels(documents: Documents, labels: Any, needed: bool) -> Labels | Non
         if labels is not None or needed:
             raise SettingError("Texts in memory need a list as labels=, with one for each text.")
         return None
-    origins, columns = corpus._contents.origins, documents.columns
+    origins, columns = corpus.origins, documents.columns
     if labels is None:
         usual = [name for name in columns if name in _USUAL_COLUMNS]
         if "label" in usual or len(usual) == 1:
