@@ -1,4 +1,4 @@
-"""Loading, writing, searching and scoring vectors, beside gensim."""
+"""Vectors too large for ratios.py, beside gensim, with its results compared and peak memory."""
 
 import os
 import sys
@@ -46,7 +46,7 @@ class Race:
 
     def __init__(self, vectors, folder, options):
         self.vectors, self.folder, self.options = vectors, folder, options
-        self.part = first_rows(vectors, options.gensim_rows or len(vectors))
+        self.part = first_rows(vectors, options.gensim_rows)
 
     def timed(self, ours, theirs):
         """The median seconds and the last result of each side, run in turn."""
@@ -134,12 +134,12 @@ class Race:
 def main():
     arguments = parser(__doc__)
     arguments.add_argument("vectors", type=Path, help="lower-case English vectors to start from")
-    arguments.add_argument("--rows", type=int, default=70_000)
-    arguments.add_argument("--dim", type=int, default=100)
+    arguments.add_argument("--rows", type=int, default=1_000_000)
+    arguments.add_argument("--dim", type=int, default=300)
     arguments.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
-    arguments.add_argument("--repeats", type=int, default=3)
-    arguments.add_argument("--gensim-rows", type=int, help="time gensim's text on fewer rows")
-    arguments.add_argument("--gensim-queries", type=int, help="time gensim on fewer queries")
+    arguments.add_argument("--repeats", type=int, default=1)
+    arguments.add_argument("--gensim-rows", type=int, default=50_000, help="for its text files")
+    arguments.add_argument("--gensim-queries", type=int, default=500)
     options = arguments.parse_args()
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.threads])

@@ -92,8 +92,8 @@ def articles(inputs: Inputs, step: int) -> Texts:
 
 
 def ours(inputs: Inputs, texts: Texts, call: str, warm: str = "") -> Code:
-    """The call is first made on a tenth of the articles, which loads its kernels."""
-    first = articles(inputs, 10).code() + (warm or call) + "\n"
+    """The call is first made on enough articles to load its kernels, those for threads too."""
+    first = articles(inputs, 10).code() + f"texts *= 2\nlabels *= 2\n{warm or call}\n"
     return Code(opened(inputs, USUAL)[0] + OURS + first + texts.code(), call)
 
 
