@@ -17,6 +17,7 @@ def as_if_huge(patch):
         "corpus.decoding.READ_BYTES": 500,
         "corpus.prose.PIECE_BYTES": 1000,
         "corpus.chunks._WORTH_A_THREAD": 1000,
+        "corpus.keys._WORTH_A_KERNEL": 20,
         "corpus.segments.MOST_KEYS": 100,
         "corpus.segments._KEYS_AT_ONCE": 300,
         "corpus.phrases._MOST_CANDIDATES": 400,

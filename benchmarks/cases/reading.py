@@ -17,9 +17,9 @@ WORDS = r"""
 import re
 find = re.compile(r"\w+(?:['’-]\w+)*").findall
 """
-PRINT = "print(*(f'{word}\\t{count}' for word, count in found), sep='\\n')"
+PRINT = "print('\\n'.join(f'{word}\\t{count}' for word, count in found))"
 GENSIM = "from gensim.models import Word2Vec\nfrom gensim.utils import simple_preprocess"
-GENSIM_PRINT = "print(*model.wv.index_to_key, sep='\\n')"
+GENSIM_PRINT = "print('\\n'.join(model.wv.index_to_key))"
 GENSIM_PHRASES = """
 sentences = [line.split() for line in open({path!r})]
 phrases = Phrases(sentences, connector_words=ENGLISH_CONNECTOR_WORDS).freeze()

@@ -25,6 +25,13 @@ def test_an_array_of_walks_is_its_lists(kind):
     assert np.array_equal(arrays.sentence_bounds, lists.sentence_bounds)
 
 
+@pytest.mark.parametrize("odd", [[], [""], ["a\nb", "\n"], ["7", 7]])
+def test_strings_in_bulk_are_never_altered(spans, odd):
+    many = [["", " a", "é\0", "\ud800", np.str_("x"), f"w{n}" * (n % 5)] for n in range(1000)]
+    sentences = [*many, odd, *many]
+    assert spans(Corpus(sentences, min_count=1)) == list(filter(None, sentences))
+
+
 def test_a_very_long_list_is_whole():
     assert Corpus([["a", "b", "a"] * 400_000]).counts.tolist() == [800_000, 400_000]
 

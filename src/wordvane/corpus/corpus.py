@@ -50,7 +50,6 @@ class Corpus:
         held_out: With `hold_out_last=True`, the id of each document's last item; -1 if it is not
             in `words`, and -2 if the document was too short to give one.
         origins: Where each document came from, and the Arrow table of their columns, if any.
-        paths: The local files that were read.
     """
 
     def __init__(
@@ -66,13 +65,13 @@ class Corpus:
         chosen, threads = _options(options), thread_count(threads)
         lists, paths = WordLists.read(chosen), as_paths(source) or []
         if len(paths) == 1 and encoded.recognises(path := os.path.expanduser(paths[0])):
-            contents, self.paths = _open_encoded(path, chosen, lists), [Path(path)]
+            contents, self._paths = _open_encoded(path, chosen, lists), [path]
         else:
             report = Report()
             with ThreadPoolExecutor(1) if threads > 1 else nullcontext() as pool:
                 reader = Reader(chosen, report, pool, wanted(progress), sharing)
                 draft = reader.read_unmerged(source)
-            contents, self.paths = finish(draft, chosen, lists, report), report.paths
+            contents, self._paths = finish(draft, chosen, lists, report), report.paths
             for note in contents.notes:
                 warnings.warn(note, WordvaneWarning, stacklevel=2)
         self._contents = contents
@@ -91,6 +90,11 @@ class Corpus:
         ['the', 'barked', 'dog', 'end']
         """
         return cls(Texts(strings), **options)
+
+    @property
+    def paths(self) -> list[Path]:
+        """The local files that were read."""
+        return list(map(Path, self._paths))
 
     def __repr__(self) -> str:
         return f"<Corpus: {counted(len(self.ids), 'token')}, {counted(len(self.words), 'word')}>"
@@ -147,7 +151,7 @@ class Corpus:
 
     def save(self, path: PathLike) -> None:
         """Write an encoded corpus (.wvc), which `Corpus(path)` and every command open at once."""
-        encoded.check_name(path, self.paths)
+        encoded.check_name(path, self._paths)
         encoded.write(path, self._contents)
 
 

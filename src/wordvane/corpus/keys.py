@@ -12,38 +12,81 @@ from numpy.typing import NDArray
 
 from wordvane.corpus import segments
 from wordvane.corpus.draft import Draft, Key, Origins, counting
-from wordvane.corpus.interner import Interner, Keys
+from wordvane.corpus.interner import PADDING, Interner, Keys
 from wordvane.corpus.report import Report, shortened
 from wordvane.errors import InputError
-from wordvane.mapped import Spilling, slices
+from wordvane.mapped import Growing, Spilling, slices
 
 _AT_ONCE = 1 << 20
+_HELD, _WORTH_A_KERNEL = 1 << 17, 1 << 12  # tokens
 
 
 class KeyLists(segments.Encoder):
-    """Numbers keys as they come, with no Python bytecode run for a token."""
+    """Numbers keys as they come, with no Python bytecode run for a token.
+
+    A dictionary gives the numbers. Strings are held back and hashed in bulk, which is faster, so
+    that it sees each only once.
+    """
 
     def __init__(self) -> None:
         super().__init__(segments.Segments(_untagged))
-        self._numbers: defaultdict[Any, int] = defaultdict(count().__next__)
         self._due = 0  # tokens and lines, before sizes are looked at again
+        self._held: list[str] = []  # for each list, its keys between line feeds
+        self._held_tokens, self._only_strings = 0, True
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._numbers: defaultdict[Any, int] = defaultdict(count().__next__)
+        self._strings, self._string_numbers = Interner(), Growing(np.int32)
 
     def add(self, keys: list[Any]) -> None:
         if len(keys) <= self._due:
-            self.ids.items.fromlist(list(map(self._numbers.__getitem__, keys)))
+            if not (self._only_strings and self._hold(keys)):
+                self.ids.items.fromlist(list(map(self._numbers.__getitem__, keys)))
             self._due -= len(keys) + 1
         else:
+            self._number_held()
             for part in slices(len(keys), _AT_ONCE):
                 self.ids.items.fromlist(list(map(self._numbers.__getitem__, keys[part])))
                 self.ids.settle()
                 if len(self._numbers) > segments.MOST_KEYS:
                     self.seal()
             self.bounds.settle()
-            self._due = min(_AT_ONCE, segments.MOST_KEYS)
-        self.bounds.items.append(self.ids.written + len(self.ids.items))
+            self._due = min(_HELD, segments.MOST_KEYS)
+        self.bounds.items.append(self.ids.written + len(self.ids.items) + self._held_tokens)
+
+    def _hold(self, keys: list[Any]) -> bool:
+        try:
+            text = "\n".join(keys)
+        except TypeError:
+            text, self._only_strings = "", False
+        if self._only_strings and text.count("\n") == len(keys) - 1:
+            self._held.append(text)
+            self._held_tokens += len(keys)
+            return True
+        if keys:
+            self._number_held()
+        return False
+
+    def _number_held(self) -> None:
+        text, few = "\n".join([*self._held, ""]), self._held_tokens < _WORTH_A_KERNEL
+        self._held, self._held_tokens = [], 0
+        if few or len(text) >> 29:  # the kernel's offsets have 32 bits
+            self.ids.items.fromlist(list(map(self._numbers.__getitem__, text.split("\n")[:-1])))
+            return
+        data = np.frombuffer(bytearray(text, "utf-8", "surrogatepass") + PADDING, np.uint8)
+        # Each key takes its line feed with it, so that none is empty.
+        edges = np.append(0, np.flatnonzero(data == 10) + 1).astype(np.uint32).repeat(2)[1:-1]
+        known = self._strings.count
+        ids = self._strings.number(data, edges)
+        new = self._strings.lines(known).decode(errors="surrogatepass").split("\n")[:-1:2]
+        self._string_numbers.items.extend(map(self._numbers.__getitem__, new))
+        self.ids.extend(self._string_numbers.view().take(ids))
 
     def _take_words(self) -> list[Key]:
-        keys, self._numbers = self._numbers, defaultdict(count().__next__)
+        self._number_held()
+        keys = self._numbers
+        self._start_afresh()
         return [key if type(key) is str else _plain(key) for key in keys]
 
     def _take_keys(self) -> Keys:

@@ -202,7 +202,7 @@ class Reader:
                         bad_bytes += error.places
                 done += source.entry.size
             drain()
-        report.paths += map(Path, local.values())
+        report.paths += local.values()
         if bad_bytes:
             raise BadBytesError(bad_bytes, options.encoding)
         if reader is None:
@@ -216,7 +216,7 @@ class Reader:
     def _without_lists(self, entries: list[Entry]) -> list[Entry]:
         """A folder may hold its own metadata table or stop words."""
         lists = self._options.list_files()
-        self._report.paths += map(Path, lists)
+        self._report.paths += lists
         sizes = {os.path.getsize(path) for path in lists}
         return [
             entry

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple, SupportsInt
 
 
@@ -52,7 +51,7 @@ def go_on(names: list[Any], more: list[Any], lines: int) -> None:
 class Report:
     """Gathered while reading. `notes` become warnings as well as lines of the summary."""
 
-    paths: list[Path] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _files: dict[tuple[str, bool], list[str | Place]] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """Choosing the words of a corpus, and putting them in order."""
 
+import marshal
 import os
 from dataclasses import replace
 from typing import NamedTuple
@@ -168,6 +169,9 @@ def choose(
     new_ids[chosen] = np.arange(len(chosen))
     # In NumPy's loop, unlike Python's, the cache misses of scattered words overlap.
     words = np.fromiter(draft.words, object, len(draft.words))[chosen].tolist()
+    if 2 * len(words) < len(draft.words):
+        # Copies, or each would keep a page of dropped words from going back to the system.
+        words = marshal.loads(marshal.dumps(words))
     return Vocabulary(words, counts[chosen], min_count, new_ids)
 
 

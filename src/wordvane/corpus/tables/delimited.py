@@ -50,7 +50,8 @@ class Delimited:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
         self._name, self._report = name, report
         self._pieces = whole_lines(pieces)
-        lines = "".join(islice(self._pieces, 2)).split("\n")[:-1]
+        text = "".join(islice(self._pieces, 2))
+        *lines, rest = text.split("\n", -1 if '"' in text else _ROWS_JUDGED)
         header = _find_header(lines, {folded(name) for name in known if not no_header})
         self._separator, self._header = header.separator, header.cells
         # One column that starts with a whole sentence has no header to lose.
@@ -66,7 +67,7 @@ class Delimited:
         names = self._header or [""] * len(header.cells)
         self.names = [cell.strip() or str(number) for number, cell in enumerate(names, 1)]
         self._header_line = f"{lines[self._line - 1]}\n" if self._header and lines else None
-        self._first = "".join(f"{line}\n" for line in lines[self._line :])
+        self._first = "".join(f"{line}\n" for line in lines[self._line :]) + rest
 
     def __iter__(self) -> Iterator[pa.Table]:
         yield self._table([])
