@@ -107,7 +107,7 @@ class Race:
         corpus = wordvane.Corpus(articles, encoding_errors="replace")
         sections = [Path(name).parent.name for name in corpus.document_names()]
         sections = np.unique(sections, return_inverse=True)[1]
-        for seed in (1, 2, 3):
+        for seed in range(1, 6):
             flags = ["--dim", 5, "--seed", seed, "--threads", self.options.threads, *reading]
             cost = measure([*WORDVANE, "train", "lda", articles, "-o", self.saved, *flags])
             topics = wordvane.load_model(self.saved).embed(corpus).argmax(axis=1)

@@ -29,11 +29,16 @@ def training_bounds(corpus: "Corpus") -> np.ndarray:
 
 def bags(ids: np.ndarray, bounds: np.ndarray, words: int) -> csr_array:
     """A row for each document, with each word's count as float64."""
-    starts = bounds.astype(np.int32 if len(ids) < 2**31 else np.int64)
-    tokens = csr_array((np.ones(len(ids), np.int32), ids, starts), shape=(len(bounds) - 1, words))
-    by_word = tokens.tocsc()  # a counting sort, which brings the repeats together
-    by_word.sum_duplicates()
-    return by_word.tocsr().astype(np.float64)
+    firsts = np.arange(len(bounds), dtype=np.int64) * words
+    cells = firsts[:-1].repeat(bounds[1:] - bounds[:-1])
+    cells += ids
+    cells.sort()
+    new = np.ones(len(cells) + 1, bool)
+    np.not_equal(cells[1:], cells[:-1], out=new[1:-1])
+    places, kind = new.nonzero()[0], np.int32 if len(ids) < 2**31 else np.int64
+    cells, counts = cells[places[:-1]], np.subtract(places[1:], places[:-1], dtype=np.float64)
+    parts = counts, (cells % words).astype(kind), cells.searchsorted(firsts).astype(kind)
+    return csr_array(parts, shape=(len(bounds) - 1, words))
 
 
 def word_weights(counts: csr_array, weighting: str) -> np.ndarray:
@@ -50,4 +55,6 @@ def weigh(counts: csr_array, weights: np.ndarray, weighting: str) -> None:
     if weighting == "log-entropy":
         np.log1p(counts.data, out=counts.data)
     counts.data *= weights[counts.indices]
-    counts.data /= np.sqrt(counts.power(2).sum(axis=1)).repeat(np.diff(counts.indptr))
+    sizes = counts.indptr[1:] - counts.indptr[:-1]
+    squares = np.add.reduceat(counts.data**2, counts.indptr[:-1][sizes > 0])
+    counts.data /= np.sqrt(squares).repeat(sizes[sizes > 0])

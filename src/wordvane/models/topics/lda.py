@@ -1,7 +1,7 @@
 """From a corpus and LDA's settings to a model.
 
-Gibbs sampling needs tens of sweeps however long the text is. So in a long one it finds the topics
-from a sample, and a few passes then share out every token among them.
+Gibbs sampling needs tens of sweeps however long the text is. So it finds the topics from a sample,
+and a few passes then share out every token among them.
 """
 
 import math
@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from wordvane.corpus import Corpus
+from wordvane.engine.frequencies import keep_chances
 from wordvane.engine.mixtures import Bags, Mixer
 from wordvane.engine.tasks import even_cuts
 from wordvane.models.descent import Descent, History
@@ -26,6 +27,7 @@ from wordvane.models.topics.settings import LDA
 from wordvane.progress import Progress
 
 _FROM_A_DOCUMENT = 1000  # tokens in a sample, unless there are too few documents to fill it so
+_COMMON, _NEVER_THINNED = 1e-3, 20  # a share of the tokens, and a count
 _PASSES, _TOKENS_AT_ONCE, _ROUGHLY = 3, 2_000_000, 1e-3
 
 
@@ -40,11 +42,14 @@ def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
         "lower --dim or --sample-tokens, or raise --min-count",
     )
     run.announce(settings)
-    sampler = Sampler(_documents(text, chosen, sizes, run.seed), words, settings, run.seed)
+    # At their full counts, function words take topics for themselves, and half of the time.
+    keep = keep_chances(text.counts, max(_COMMON, _NEVER_THINNED / len(text.ids), 0.5 / words))
+    sampler = Sampler(_documents(text, chosen, sizes, keep, run.seed), words, settings, run.seed)
 
     def snapshot(history: History, shown: bool = False) -> Model:
         counts = sampler.topic_counts()
-        if tokens < len(text.ids):
+        if tokens < len(text.ids) or keep.min() < 1:
+            counts /= keep[:, None]
             counts = _share_out(text, counts, settings, run.threads, shown)
         counts = counts.take(np.argsort(-counts.sum(axis=0, dtype=float), kind="stable"), axis=1)
         shares = counts + np.float32(settings.beta)
@@ -73,12 +78,14 @@ def choose_sample(lengths: np.ndarray, tokens: int, seed: int) -> tuple[np.ndarr
 
 
 def _documents(
-    text: Material, chosen: np.ndarray, sizes: np.ndarray, seed: int
+    text: Material, chosen: np.ndarray, sizes: np.ndarray, keep: np.ndarray, seed: int
 ) -> Iterator[np.ndarray]:
     random = np.random.default_rng([seed, 1])
     for document, size in zip(chosen.tolist(), sizes.tolist(), strict=True):
         ids = text.ids[text.bounds[document] : text.bounds[document + 1]]
-        yield ids if size == len(ids) else random.choice(ids, size, replace=False)
+        if size < len(ids):
+            ids = random.choice(ids, size, replace=False)
+        yield ids[random.random(size) < keep[ids]]
 
 
 def _share_out(

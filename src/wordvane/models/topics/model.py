@@ -70,7 +70,8 @@ class LSAModel(DocumentModel):
 
         matrix, values = self._bags(documents, "zeros"), self.singular_values
         weigh(matrix, self.arrays["word_weights"], self.settings.weighting)
-        scaled = matrix.astype(np.float32) @ self.vectors.matrix
+        matrix.data = matrix.data.astype(np.float32)
+        scaled = matrix @ self.vectors.matrix
         return scaled / np.where(values > 0, values, 1).astype(np.float32)
 
 

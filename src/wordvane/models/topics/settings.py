@@ -50,9 +50,9 @@ class LDA(Settings):
     beta: float = 0.01
     """The prior count of each word in a topic."""
     epochs: int | None = None
-    """Sweeps of the sampler over its tokens. Default: 50 to 200, by how quick one is."""
+    """Sweeps of the sampler over its tokens. Default: 50 to 300; more for few topics."""
     sample_tokens: int | None = None
-    """In a longer corpus, topics are found from about so many tokens. Default: 1 M, or by dim."""
+    """Topics are found from up to about so many tokens. Default: 1 M, or by dim."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -64,8 +64,9 @@ class LDA(Settings):
     def for_corpus(self, tokens: int) -> Self:
         """These settings, with every open value filled in."""
         most = self.sample_tokens or 10_000 * max(self.dim, 100)
-        sweep = min(most, tokens) * (self.dim + 80)  # in proportion to its time
-        epochs = self.epochs or min(max(8_000_000_000 // sweep, 50), 200)
+        # Few topics get more sweeps: these are quicker, and two merged themes cost more.
+        sweeps = 5_000_000_000 // (min(most, tokens) * (self.dim + 15))
+        epochs = self.epochs or min(max(sweeps, 50), 300)
         return replace(self, epochs=epochs, sample_tokens=most)
 
     def fit(self, corpus: "Corpus", run: "Run") -> Model:
