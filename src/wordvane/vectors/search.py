@@ -89,7 +89,7 @@ def row_norms(matrix: np.ndarray) -> np.ndarray:
             squares[odd] = np.square(block[odd], dtype=np.float64).sum(axis=1)
         return np.sqrt(squares)
 
-    blocks = spans(len(matrix), 2**21 // matrix.shape[1])
+    blocks = spans(len(matrix), 2**23 // matrix.shape[1])
     return np.concatenate([np.empty(0), *in_order(measure, blocks)])
 
 

@@ -63,7 +63,7 @@ def checksum(array: np.ndarray) -> int:
     whole = len(data) - len(data) % _CHECKSUM_PAGE
     pages = data[:whole].view("<u8").reshape(-1, _CHECKSUM_PAGE // 8)
     crc = zlib.crc32(" ".join(map(str, [array.dtype.name, *array.shape])).encode())
-    for sums in in_order(lambda span: pages[span].sum(axis=1), spans(len(pages), 2**11)):
+    for sums in in_order(lambda span: pages[span].sum(axis=1), spans(len(pages), 2**13)):
         crc = zlib.crc32(sums, crc)
     return zlib.crc32(data[whole:].data, crc)
 
