@@ -8,8 +8,9 @@ from reference import logistic
 
 from wordvane import SkipGram
 from wordvane.engine import negative
-from wordvane.engine.negative import BATCH, NOISE, Input, attract, repel
+from wordvane.engine.negative import Input, attract, repel
 from wordvane.engine.simd import LANES, padded, row
+from wordvane.engine.tile import BATCH, NOISE
 
 RATE = np.float32(0.1)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from wordvane import NNLM, Corpus
-from wordvane.engine.losses.listed import BIAS_PACE
+from wordvane.engine.losses.softmax import BIAS_PACE
 from wordvane.engine.nnlm import ADAM_PACE, NNLMTrainer
 from wordvane.models.material import Material
 from wordvane.models.nnlm.fit import make_job, read_out

@@ -7,7 +7,7 @@ from reference import logistic, softmax
 
 from wordvane import CBOW, CWindow, SkipGram, StructuredSkipGram
 from wordvane.engine.job import Hidden
-from wordvane.engine.losses.listed import BIAS_PACE
+from wordvane.engine.losses.softmax import BIAS_PACE
 from wordvane.engine.rounds import Rounds
 from wordvane.engine.tree import cut_tree, huffman_tree
 
@@ -48,7 +48,7 @@ def first_round(kind, loss, sentences=SENTENCES, **more):
         table[:, :DIM] = random.normal(0, 0.5, (len(table), DIM))
     tables = schedule._working[1]
     if loss != "hierarchical":
-        (tables.output if loss == "negative" else tables.rule).alias[:] = 0, 1
+        (tables.output if loss == "negative" else tables).alias[:] = 0, 1
     before = {name: array.astype(float) for name, array in schedule.state().items()}
     schedule.run(0, 0, 1, lambda _: None)
     return job, schedule, before

@@ -1,4 +1,4 @@
-"""The logistic function for gradients, and its exact logarithm for reporting losses."""
+"""The logistic and exponential functions for gradients, and an exact form for reporting losses."""
 
 import math
 
@@ -16,6 +16,17 @@ def sigmoid(x: Register) -> Register:
     top = t * fma(s + splat(105.0), s, splat(945.0))
     bottom = fma(fma(splat(15.0), s, splat(420.0)), s, splat(945.0))
     return fma(top / bottom, splat(0.5), splat(0.5))
+
+
+@inlined
+def exponential(x: Register) -> Register:
+    """exp(x / 256) by Taylor's series, squared eight times; off by under 0.01% within ±60."""
+    t = clip(x, splat(-60.0), splat(60.0)) * splat(1 / 256)
+    power = fma(fma(t, splat(1 / 120), splat(1 / 24)), t, splat(1 / 6))
+    power = fma(fma(fma(power, t, splat(0.5)), t, splat(1.0)), t, splat(1.0))
+    for _ in range(8):
+        power = power * power
+    return power
 
 
 @helper

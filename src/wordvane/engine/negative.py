@@ -21,14 +21,13 @@ from wordvane.engine.simd import (
     onward,
     prefetch_to_write,
     row,
+    shift,
     splat,
     store,
     store_sums,
 )
+from wordvane.engine.tile import BATCH, CELLS, NOISE, score_tile, step_tile
 from wordvane.jit import inlined
-
-BATCH = 16  # hidden vectors that share a draw of noise words
-NOISE = 5  # noise words in a draw
 
 # A noise row takes a whole batch's steps at once, which overshoots if their rates sum to more.
 _BATCH_RATE = 0.8
@@ -161,63 +160,20 @@ def repel(
     Gives that loss if it is `measured`.
     """
     pairs, weight, count = batch
-    hidden, table, width = inputs.table, output.table, output.table.shape[1]
-    n0, n1, n2 = row(table, noise[0]), row(table, noise[1]), row(table, noise[2])
-    n3, n4 = row(table, noise[3]), row(table, noise[4])
+    sides = inputs.table, output.table, noise
     for i in range(count):
         store(gain, _WEIGHTS + i * NOISE, splat(-rate * weight[i]))
         gain[_PACES + NOISE + i] = row(inputs.pace, pairs[2 * i])[0]
     for k in range(NOISE):
         gain[_PACES + k] = row(output.pace, noise[k])[0]
-    for i in range(0, count, 2):
-        one, two = row(hidden, pairs[2 * i]), row(hidden, pairs[2 * i + 2])
-        next_one = row(hidden, pairs[2 * (BATCH + i)])
-        next_two = row(hidden, pairs[2 * (BATCH + i) + 2])
-        next_noise = row(table, noise[NOISE + min(i >> 1, NOISE - 1)])
-        a0 = a1 = a2 = a3 = a4 = b0 = b1 = b2 = b3 = b4 = splat(0.0)
-        j = 0
-        while j < width:
-            prefetch_to_write(next_one, j)
-            prefetch_to_write(next_two, j)
-            prefetch_to_write(next_noise, j)
-            a, b = load(one, j), load(two, j)
-            y0, y1, y2, y3, y4 = load(n0, j), load(n1, j), load(n2, j), load(n3, j), load(n4, j)
-            a0, b0 = fma(a, y0, a0), fma(b, y0, b0)
-            a1, b1 = fma(a, y1, a1), fma(b, y1, b1)
-            a2, b2 = fma(a, y2, a2), fma(b, y2, b2)
-            a3, b3 = fma(a, y3, a3), fma(b, y3, b3)
-            a4, b4 = fma(a, y4, a4), fma(b, y4, b4)
-            j = onward(j)
-        store_sums(gain, i * NOISE, (a0, a1, a2, a3, a4, b0, b1, b2, b3, b4))
+    score_tile(pairs, count, sides, gain, True)
     loss = 0.0
     if measured:
         for i in range(count * NOISE):
             loss += weight[i // NOISE] * softplus(gain[i])
-    for i in range(0, BATCH * NOISE, LANES):
+    for i in range(0, CELLS, LANES):
         store(gain, i, sigmoid(load(gain, i)) * load(gain, _WEIGHTS + i))
-    for j in range(0, width, LANES):
-        y0, y1, y2, y3, y4 = load(n0, j), load(n1, j), load(n2, j), load(n3, j), load(n4, j)
-        d0 = d1 = d2 = d3 = d4 = splat(0.0)
-        for i in range(count):
-            h = row(hidden, pairs[2 * i])
-            old = load(h, j)
-            g = splat(gain[i * NOISE])
-            error, d0 = g * y0, fma(g, old, d0)
-            g = splat(gain[i * NOISE + 1])
-            error, d1 = fma(g, y1, error), fma(g, old, d1)
-            g = splat(gain[i * NOISE + 2])
-            error, d2 = fma(g, y2, error), fma(g, old, d2)
-            g = splat(gain[i * NOISE + 3])
-            error, d3 = fma(g, y3, error), fma(g, old, d3)
-            g = splat(gain[i * NOISE + 4])
-            error, d4 = fma(g, y4, error), fma(g, old, d4)
-            store(h, j, fma(splat(gain[_PACES + NOISE + i]), error, old))
-        # Loaded again, since a draw may hold a word twice.
-        store(n0, j, fma(splat(gain[_PACES]), d0, load(n0, j)))
-        store(n1, j, fma(splat(gain[_PACES + 1]), d1, load(n1, j)))
-        store(n2, j, fma(splat(gain[_PACES + 2]), d2, load(n2, j)))
-        store(n3, j, fma(splat(gain[_PACES + 3]), d3, load(n3, j)))
-        store(n4, j, fma(splat(gain[_PACES + 4]), d4, load(n4, j)))
+    step_tile(pairs, count, sides, sides, gain, shift(gain, _PACES))
     return loss
 
 

@@ -6,6 +6,8 @@ A round is a minibatch of positions from all over the text, on the general sched
 2. each output block's owner lets the loss `learn`;
 3. each chunk carries the errors back through the tanh and W;
 4. each input block's owner adds a damped sum to its rows, and each slice of W takes a step of Adam.
+
+A word that a chunk has several times in the same slot of the context goes through W only once.
 """
 
 import math
@@ -30,8 +32,8 @@ from wordvane.engine.ledger import (
     settle,
 )
 from wordvane.engine.logistic import sigmoid
-from wordvane.engine.losses import LOSSES, Turn
-from wordvane.engine.rowmath import copy_row, prefetch_row
+from wordvane.engine.losses import LOSSES, Errors, Turn
+from wordvane.engine.rowmath import add_row, clear_row, copy_row, prefetch_row
 from wordvane.engine.schedule import Span, take_mean_loss, unmeasured_in
 from wordvane.engine.simd import (
     LANES,
@@ -47,7 +49,7 @@ from wordvane.engine.simd import (
 )
 from wordvane.engine.team import choose, claim, finish, locate, ready, run_team
 from wordvane.engine.windows import make_windows
-from wordvane.jit import helper, kernel, method
+from wordvane.jit import helper, inlined, kernel, method
 
 _CHUNK, _MIN_BATCH, _MAX_BATCH, _FEWEST_ROUNDS = 128, 32, 1024, 2000
 _SLICES = 8  # of W's rows, each a task
@@ -58,6 +60,8 @@ _REACH, _COMMON = 0.1, 1000  # of a row's first numbers, for a word that is met 
 
 _score, _learn, _close = method("score"), method("learn"), method("close")
 
+Chunk = tuple[int, int, int]  # its number, and its positions [begin, end)
+
 
 class Net(NamedTuple):
     inputs: np.ndarray
@@ -67,13 +71,15 @@ class Net(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """A round's buffers, with a row for each position."""
+    """A round's buffers."""
 
     layer: Layer
-    joined: np.ndarray  # the context's rows, earliest first, and then a 1
     squashed: np.ndarray  # the hidden vectors again, since a loss may overwrite its own
-    changes: np.ndarray  # `window` rows for each position
-    gradient: np.ndarray  # W's, times minus the rate
+    distinct: np.ndarray  # by chunk and slot: the number of different words
+    words: np.ndarray  # by chunk and slot: their rows, one after the other
+    index: np.ndarray  # by position and slot: which of them it has
+    changes: np.ndarray  # the step for each row of `words`
+    gradients: np.ndarray  # by chunk: W's, times minus the rate
     targets: Ledger
     contexts: Ledger
 
@@ -93,7 +99,9 @@ class Desk(NamedTuple):
     """One thread's working memory."""
 
     seat: tuple[int, int]
-    places: np.ndarray
+    places: np.ndarray  # in the text
+    recent: np.ndarray  # input row -> its entry, if the entry there agrees
+    products: np.ndarray  # for each of a slot's words: its part of a hidden vector, or its errors
     entries: Entries
     scratch: Any  # the loss's
 
@@ -106,7 +114,7 @@ class NNLMTrainer:
         positions, width = len(job.ids) - 1, padded(dim)
         size = min(max(positions // _FEWEST_ROUNDS, _MIN_BATCH), _MAX_BATCH)
         self.rounds, chunks = -(-positions // size), -(-size // _CHUNK)
-        room, columns = -(-size // chunks), window * width + LANES
+        room, columns = -(-size // chunks), window * width + 1
         rows = blocks.row_of[job.ids]
         self._stream = Stream(rows, int(rows[0]), window, self.rounds, 0, 0)
         self._loss = self.maker.make(chunks, room)
@@ -125,22 +133,25 @@ class NNLMTrainer:
 
         hidden, windows = aligned(size, job.width), make_windows(size)
         windows.left[:], windows.right[:] = 1, 0  # to a loss, each position has some context
-        error = hidden if self.maker.errors == "in place" else aligned(size, job.width)
+        error = hidden if self.maker.errors == Errors.IN_PLACE else aligned(size, job.width)
         self._batch = Batch(
             layer=Layer(int(job.hidden), 1, 1, windows, hidden, error, error),
-            joined=aligned(size, columns),
             squashed=aligned(size, job.width),
-            changes=aligned(size * window, width),
-            gradient=aligned(columns, job.width),
+            distinct=np.zeros((chunks, window), np.int64),
+            words=aligned(chunks * window * room, width),
+            index=np.zeros((size, window), np.int32),
+            changes=aligned(chunks * window * room, width),
+            gradients=aligned(chunks, columns, job.width),
             targets=make_ledger(chunks, room, blocks.block_of),
             contexts=make_ledger(chunks, room * window, blocks.block_of),
         )
-        self._batch.joined[:, window * width] = 1
         members = min(threads, chunks)
         self._desks = [
             Desk(
                 (member, members),
                 np.zeros(room, np.int64),
+                np.zeros(len(inputs), np.int32),
+                aligned(room, job.width),
                 make_entries(size * window),
                 self.maker.scratch(),
             )
@@ -197,12 +208,12 @@ def _run(
             _close(loss, batch.layer, turn)
         if phase == 0:
             _gather(stream, first, (task, begin, end), net, batch, desk)
-            _forward(net, batch, begin, end)
+            _forward(net, batch, (task, begin, end), desk)
             _score(loss, batch.layer, begin, end, turn, desk.scratch)
         elif phase == 1:
             _learn(loss, batch.layer, batch.targets, turn, desk.scratch)
         elif phase == 2:
-            _backward(net, batch, begin, end)
+            _backward(net, batch, (task, begin, end), desk)
         elif task % every == 0 and task // every < _SLICES:  # spread out, so threads share them
             _adam(net, batch, task // every, size, rate, stream.earlier + index + 1)
         else:
@@ -214,9 +225,7 @@ def _run(
 
 
 @helper
-def _gather(
-    stream: Stream, first: int, chunk: tuple[int, int, int], net: Net, batch: Batch, desk: Desk
-) -> None:
+def _gather(stream: Stream, first: int, chunk: Chunk, net: Net, batch: Batch, desk: Desk) -> None:
     """Fetch a chunk's targets and contexts, and tell their rows' owners."""
     (task, begin, end), window, width = chunk, stream.window, net.inputs.shape[1]
     text, places, entries = row(stream.rows, 0), row(desk.places, 0), desk.entries
@@ -227,30 +236,44 @@ def _gather(
         row(batch.layer.windows.rows, begin + i)[0] = text[places[i]]
         enter(entries, i, text[places[i]], begin + i, 1.0)
     post(batch.targets, task, entries, end - begin)
-    for i in range(end - begin):
-        at = places[i] - 1
-        for slot in range(window - 1, -1, -1):
-            enter(entries, i * window + slot, text[at], (begin + i) * window + slot, 1.0)
-            at -= text[at] != stream.boundary
-    count = (end - begin) * window
-    for i in range(end - begin):
-        for slot in range(window):
-            at = i * window + slot
-            prefetch_row(row(net.inputs, row(entries.places, min(at + 6, count - 1))[0]), width)
-            source = row(net.inputs, row(entries.places, at)[0])
-            copy_row(shift(row(batch.joined, begin + i), slot * width), source, width)
+    count, recent = 0, row(desk.recent, 0)
+    for slot in range(window - 1, -1, -1):
+        start, first_row = count, _first_word(batch, task, slot)
+        for i in range(end - begin):
+            places[i] -= slot == window - 1 or text[places[i]] != stream.boundary
+            word = text[places[i]]
+            at = np.int64(recent[word])
+            if at < start or at >= count or entries.places[at, 0] != word:
+                recent[word] = at = count
+                enter(entries, at, word, first_row + at - start, 0.0)
+                count += 1
+            row(entries.gains, at)[0] += 1
+            batch.index[begin + i, slot] = at - start
+        batch.distinct[task, slot] = count - start
+    for at in range(count):
+        place = row(entries.places, at)
+        prefetch_row(row(net.inputs, place[2 * 6]), width)
+        copy_row(row(batch.words, place[1]), row(net.inputs, place[0]), width)
     post(batch.contexts, task, entries, count)
 
 
+@inlined
+def _first_word(batch: Batch, chunk: int, slot: int) -> int:
+    return (chunk * batch.distinct.shape[1] + slot) * batch.targets.room
+
+
 @helper
-def _forward(net: Net, batch: Batch, begin: int, end: int) -> None:
-    columns, width = net.weights.shape
+def _forward(net: Net, batch: Batch, chunk: Chunk, desk: Desk) -> None:
+    (task, begin, end), dim, width = chunk, net.inputs.shape[1], net.weights.shape[1]
+    for t in range(begin, end):
+        copy_row(row(batch.squashed, t), row(net.weights, len(net.weights) - 1), width)
+    for slot in range(batch.distinct.shape[1]):
+        words = row(batch.words, _first_word(batch, task, slot)), dim, False
+        weights = row(net.weights, slot * dim), width, False
+        multiply(words, weights, row(desk.products, 0), (batch.distinct[task, slot], dim, width))
+        for t in range(begin, end):
+            add_row(row(batch.squashed, t), 1.0, row(desk.products, batch.index[t, slot]), width)
     squashed, hidden = row(batch.squashed, begin), row(batch.layer.hidden, begin)
-    joined, weights = (
-        (row(batch.joined, begin), columns, False),
-        (row(net.weights, 0), width, False),
-    )
-    multiply(joined, weights, squashed, (end - begin, columns, width))
     for j in range(0, (end - begin) * width, LANES):
         tanh = fma(sigmoid(load(squashed, j) * splat(2.0)), splat(2.0), splat(-1.0))
         store(squashed, j, tanh)
@@ -258,32 +281,41 @@ def _forward(net: Net, batch: Batch, begin: int, end: int) -> None:
 
 
 @helper
-def _backward(net: Net, batch: Batch, begin: int, end: int) -> None:
-    """Leave the errors before the tanh in `squashed`, and the inputs' steps in `changes`."""
-    width, inputs = net.weights.shape[1], len(net.weights) - LANES
+def _backward(net: Net, batch: Batch, chunk: Chunk, desk: Desk) -> None:
+    """Fill the chunk's part of `changes` and of `gradients`."""
+    (task, begin, end), dim, width = chunk, net.inputs.shape[1], net.weights.shape[1]
     squashed, error = row(batch.squashed, begin), row(batch.layer.error, begin)
     for j in range(0, (end - begin) * width, LANES):
         tanh = load(squashed, j)
         store(squashed, j, load(error, j) * (splat(1.0) - tanh * tanh))
-    changes, weights = shift(row(batch.changes, 0), begin * inputs), row(net.weights, 0)
-    multiply(
-        (squashed, width, False), (weights, width, True), changes, (end - begin, width, inputs)
-    )
+    gradient, errors = row(batch.gradients, task), row(desk.products, 0)
+    bias = shift(gradient, net.weights.size - width)
+    clear_row(bias, width)
+    for t in range(begin, end):
+        add_row(bias, 1.0, row(batch.squashed, t), width)
+    for slot in range(batch.distinct.shape[1]):
+        first, count = _first_word(batch, task, slot), batch.distinct[task, slot]
+        clear_row(errors, count * width)
+        for t in range(begin, end):
+            add_row(row(desk.products, batch.index[t, slot]), 1.0, row(batch.squashed, t), width)
+        summed, weights = (errors, width, False), (row(net.weights, slot * dim), width, True)
+        multiply(summed, weights, row(batch.changes, first), (count, width, dim))
+        words = row(batch.words, first), dim, True
+        multiply(words, summed, shift(gradient, slot * dim * width), (dim, count, width))
 
 
 @helper
 def _adam(net: Net, batch: Batch, part: int, size: int, rate: float, step: int) -> None:
     columns, width = net.weights.shape
-    rows = columns // _SLICES  # exactly, since rows are whole registers
-    first = part * rows
-    gradient = row(batch.gradient, first)
-    joined = shift(row(batch.joined, 0), first), columns, True
-    multiply(joined, (row(batch.squashed, 0), width, False), gradient, (rows, size, width))
+    first, end = columns * part // _SLICES, columns * (part + 1) // _SLICES
+    numbers, gradient = (end - first) * width, shift(row(batch.gradients, 0), first * width)
+    for chunk in range(1, len(batch.gradients)):
+        add_row(gradient, 1.0, shift(row(batch.gradients, chunk), first * width), numbers)
     weights = row(net.weights, first)
     mean, square = row(net.moments, first), row(net.moments, columns + first)
     unbiased = math.sqrt(1 - _MEMORY ** float(step)) / (1 - _MOMENTUM ** float(step))
     length, scale = np.float32(rate * ADAM_PACE * unbiased), np.float32(1 / (rate * size))
-    for j in range(rows * width):
+    for j in range(numbers):
         descent = gradient[j] * scale
         mean[j] += np.float32(1 - _MOMENTUM) * (descent - mean[j])
         square[j] += np.float32(1 - _MEMORY) * (descent * descent - square[j])

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.negative import BATCH
 from wordvane.engine.simd import row
+from wordvane.engine.tile import BATCH
 from wordvane.engine.windows import Text, Windows, position_slot, read_chunk
 from wordvane.jit import helper, inlined
 

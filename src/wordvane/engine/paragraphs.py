@@ -16,8 +16,6 @@ from wordvane.engine.blocks import Blocks, make_blocks
 from wordvane.engine.chance import below, derive_key, fill_uniform, mix
 from wordvane.engine.job import Job
 from wordvane.engine.negative import (
-    BATCH,
-    NOISE,
     Input,
     Output,
     advance_noise,
@@ -29,6 +27,7 @@ from wordvane.engine.schedule import take_mean_loss
 from wordvane.engine.simd import Pointer, aligned, row
 from wordvane.engine.tasks import even_cuts, for_each
 from wordvane.engine.team import choose, claim, finish, ready, run_team, stopped
+from wordvane.engine.tile import BATCH, NOISE
 from wordvane.engine.windows import read_only
 from wordvane.jit import inlined, kernel
 

@@ -28,7 +28,7 @@ from wordvane.engine.ledger import (
     post_words,
     settle,
 )
-from wordvane.engine.losses import LOSSES, Turn
+from wordvane.engine.losses import LOSSES, Errors, Turn
 from wordvane.engine.schedule import Schedule, Span
 from wordvane.engine.simd import aligned, row
 from wordvane.engine.team import choose, claim, finish, locate, ready
@@ -66,7 +66,7 @@ class Desk(NamedTuple):
 class Rounds(Schedule):
     def __init__(self, job: Job, threads: int) -> None:
         maker = LOSSES[job.loss](job)
-        by_context = maker.errors == "by context"
+        by_context = maker.errors == Errors.BY_CONTEXT
         error_width = 2 * job.window * job.width if by_context else job.hidden_width
         positions = min(
             max(len(job.counts) // _WORDS_FOR_A_POSITION, _MIN_ROUND),
@@ -84,7 +84,7 @@ class Rounds(Schedule):
         self.extras = maker.extras
 
         hidden = aligned(chunks * room, job.hidden_width)
-        error = hidden if maker.errors == "in place" else aligned(len(hidden), error_width)
+        error = hidden if maker.errors == Errors.IN_PLACE else aligned(len(hidden), error_width)
         change = aligned(len(hidden), job.width) if error_width > job.width else error
         windows = make_windows(len(hidden))
         layer = Layer(int(job.hidden), job.window, job.tables, windows, hidden, error, change)

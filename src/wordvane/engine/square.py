@@ -16,7 +16,6 @@ from wordvane.engine import negative
 from wordvane.engine.chance import mix
 from wordvane.engine.job import Job
 from wordvane.engine.negative import (
-    NOISE,
     Input,
     Output,
     advance_noise,
@@ -37,6 +36,7 @@ from wordvane.engine.pairs import (
 from wordvane.engine.schedule import Schedule, Span
 from wordvane.engine.simd import Pointer, row
 from wordvane.engine.team import choose, claim, finish, ready, stopped
+from wordvane.engine.tile import NOISE
 from wordvane.engine.windows import Text, Windows, make_text, make_windows, round_span
 from wordvane.jit import inlined, kernel
 

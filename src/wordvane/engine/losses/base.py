@@ -1,5 +1,6 @@
 """What the general schedule asks of a loss."""
 
+from enum import Enum, auto
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -8,6 +9,14 @@ from wordvane.engine.simd import Pointer
 
 # A frozen output row's steps in a round count in full until their sizes sum to this.
 OUTPUT_STEP = 0.5
+
+
+class Errors(Enum):
+    """Where a loss leaves the errors of the hidden vectors."""
+
+    IN_PLACE = auto()
+    APART = auto()
+    BY_CONTEXT = auto()  # one for each context word of each target
 
 
 class Turn(NamedTuple):
@@ -35,7 +44,7 @@ class Maker(Protocol):
     extras: dict[str, np.ndarray]  # what it learns besides the outputs
     blocks: int
     bytes_for_a_position: float
-    errors: str  # "in place" of the hidden vectors, "apart", or "by context" of each target
+    errors: Errors
 
     def make(self, chunks: int, room: int) -> Any:
         """For rounds of at most `chunks` chunks, each with at most `room` positions."""

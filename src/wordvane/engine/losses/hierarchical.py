@@ -13,7 +13,7 @@ from wordvane.engine.hidden import Layer, context_error, join
 from wordvane.engine.job import Hidden, Job
 from wordvane.engine.ledger import Entries, Ledger, collect, make_entries, make_ledger, post_words
 from wordvane.engine.logistic import sigmoid, softplus
-from wordvane.engine.losses.base import OUTPUT_STEP, Turn
+from wordvane.engine.losses.base import OUTPUT_STEP, Errors, Turn
 from wordvane.engine.rowmath import add_row, clear_row, copy_row, dot_rows, prefetch_row
 from wordvane.engine.simd import (
     LANES,
@@ -180,7 +180,7 @@ class HierarchicalMaker:
     bytes_for_a_position = 0.0
 
     def __init__(self, job: Job) -> None:
-        self.errors = "by context" if job.hidden == Hidden.CENTER else "in place"
+        self.errors = Errors.BY_CONTEXT if job.hidden == Hidden.CENTER else Errors.IN_PLACE
         self._tree = tree = cut_tree(job.traffic, job.blocks.row_of, len(job.blocks.first) - 1)
         self.blocks, nodes = int(tree.block_of.max()) + 1, (len(job.counts) - 1) * job.tables
         self._mass = aligned(self.blocks, tree.paths.shared * job.tables + 1)

@@ -12,10 +12,8 @@ from wordvane.engine import negative
 from wordvane.engine.hidden import Layer, lend, take_back
 from wordvane.engine.job import Job
 from wordvane.engine.ledger import Entries, Ledger, collect, make_entries
-from wordvane.engine.losses.base import Turn
+from wordvane.engine.losses.base import Errors, Turn
 from wordvane.engine.negative import (
-    BATCH,
-    NOISE,
     Input,
     Output,
     advance_noise,
@@ -24,6 +22,7 @@ from wordvane.engine.negative import (
     repel_all,
 )
 from wordvane.engine.simd import aligned, row
+from wordvane.engine.tile import BATCH, NOISE
 
 
 class Scratch(NamedTuple):
@@ -68,7 +67,7 @@ class Negative(NamedTuple):
 
 
 class NegativeMaker:
-    bytes_for_a_position, errors = 0.0, "in place"
+    bytes_for_a_position, errors = 0.0, Errors.IN_PLACE
 
     def __init__(self, job: Job) -> None:
         self._job = job
