@@ -26,6 +26,15 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return result
 
 
+def compile_source() -> None:
+    """As pip has done for the peers. An editable install leaves it to Python, which may not."""
+    import compileall
+
+    import wordvane
+
+    compileall.compile_dir(Path(wordvane.__file__).parent, quiet=1)
+
+
 def unpack(data: Path, name: str, folder: Path) -> Path:
     """The plain text of `name`, unpacked into `folder` if `data` has it only as .xz."""
     if (data / name).exists():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cases import Case, Code
 from cases.inputs import Inputs
-from harness import WORDVANE, measure, parser, print_table
+from harness import WORDVANE, compile_source, measure, parser, print_table
 
 AREAS = ("training", "baselines", "reading", "vectors", "documents", "research")
 # A process that is quicker than this is run three times, and its median taken.
@@ -79,6 +79,7 @@ if __name__ == "__main__":
     options.add_argument("--keep-peers", action="store_true", help="time only wordvane again")
     options.add_argument("--program", nargs=2, action="append", metavar=("NAME", "PATH"))
     chosen = options.parse_args()
+    compile_source()
     chosen.work.mkdir(exist_ok=True)
     programs = {name: Path(path) for name, path in chosen.program or ()}
     inputs = Inputs(chosen.data, chosen.work, chosen.threads, programs)

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from harness import WORDVANE, measure, parser, print_table, unpack
+from harness import WORDVANE, compile_source, measure, parser, print_table, unpack
 
 import wordvane
 
@@ -138,6 +138,7 @@ if __name__ == "__main__":
     for program in PROGRAMS:
         options.add_argument(f"--{program}", type=Path, help="the path of this peer's program")
     chosen = options.parse_args()
+    compile_source()
     with tempfile.TemporaryDirectory() as name:
         # Every tool reads the same tokens: ours, between spaces.
         text, output = Path(name, "tokens.txt"), Path(name, "out.bin")

@@ -1,4 +1,19 @@
-from wordvane.cli import main
+"""The process that runs one command."""
+
+import gc
+
+
+def run() -> None:
+    # Imports make many objects that live to the end. Searching them for cycles, as they come and
+    # again at the exit, would take a fifth of a short command's time.
+    gc.set_threshold(100_000)
+    from wordvane.cli import main
+
+    try:
+        main()
+    finally:
+        gc.freeze()
+
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -13,7 +13,6 @@ from typing import Any
 
 from numba import njit
 from numba.core import caching
-from numba.core.runtime import rtsys
 from numba.extending import overload
 
 Kernel = Callable[..., Any]
@@ -85,7 +84,6 @@ class _Cache(caching.FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first import its whole compiler, which code that is ready does not need.
-        rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
             if compiled := self._load_overload(sig, target_context):
                 return compiled

@@ -9,10 +9,11 @@ import numpy as np
 from wordvane.engine.chance import derive_key, fill_uniform
 from wordvane.engine.job import Job
 from wordvane.engine.simd import aligned
-from wordvane.engine.team import run_team
+from wordvane.engine.team import make_board, run_team
 from wordvane.engine.windows import Text
 
 _LOSS_SAMPLE = 100_000  # examples an epoch, or up to twice as many
+_BRIEF = 5e7  # multiply-adds in scoring an epoch that takes some milliseconds
 
 
 class Span(NamedTuple):
@@ -57,6 +58,8 @@ class Schedule(ABC):
         # For each owner: the loss of targets and their number, then the same for noise.
         self.tally = np.zeros((owners, 16))
         self._unmeasured = unmeasured_in(examples)
+        scores = len(job.ids) * job.mean_contexts * (job.negative or len(job.counts))
+        self._brief = scores * job.hidden_width < _BRIEF
 
     def state(self) -> dict[str, np.ndarray]:
         return {"inputs": self.inputs, "outputs": self.outputs, "tally": self.tally, **self.extras}
@@ -64,6 +67,9 @@ class Schedule(ABC):
     def run(self, epoch: int, first: int, end: int, watch: Callable[[float], object]) -> None:
         """Train on the rounds [first, end) of an epoch, and tell `watch` the round reached."""
         text, span = self.text.for_epoch(self.job.seed, epoch), self._span(epoch, first, end)
+        if self._brief:  # starting threads would take longer
+            self._work(make_board(), 0, text, span)
+            return
         run_team(
             lambda board, member: self._work(board, member, text, span),
             self.members,

@@ -32,6 +32,10 @@ else:
 binding.add_symbol("wordvane_yield", ctypes.cast(_YIELD, ctypes.c_void_p).value)
 
 
+def make_board() -> np.ndarray:
+    return np.zeros(_TAKEN + MAX_CHOICES, np.int64)
+
+
 def run_team(
     work: Callable[[np.ndarray, int], object],
     threads: int,
@@ -41,7 +45,7 @@ def run_team(
 
     The calling thread only waits, so it sees Ctrl-C at once, and stops the others.
     """
-    board = np.zeros(_TAKEN + MAX_CHOICES, np.int64)
+    board = make_board()
     with ThreadPoolExecutor(threads) as pool:
         try:
             running = {pool.submit(work, board, member) for member in range(threads)}
