@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from wordvane.engine.simd import row
+from wordvane.engine.simd import prefetch, row
 from wordvane.jit import helper, inlined, kernel
 
 GOLDEN = -0x61C8864680B583EB  # 2^64 / φ, as a signed integer
@@ -58,6 +58,11 @@ def draw(alias: np.ndarray, first: int, size: int, counter: int) -> int:
     entry = row(alias, own)
     other = np.int64(entry[1])
     return other + (own - other) * ((bits & 0xFFFFFFFF) < entry[0])
+
+
+@inlined
+def prefetch_draw(alias: np.ndarray, first: int, size: int, counter: int) -> None:
+    prefetch(row(alias, first + below(counter * GOLDEN, size)), 0)
 
 
 @kernel

@@ -21,6 +21,7 @@ from wordvane.engine.simd import (
     load,
     onward,
     padded,
+    prefetch,
     row,
     splat,
     store,
@@ -129,8 +130,10 @@ def _run(
                 return
             coming = row(cells.rows, min(at + AHEAD, end - 1))
             prefetch_row(row(net.words.vectors, coming[0]), width)
+            prefetch(row(net.words.extras, coming[0]), 0)
             for k in range(GROUP):
                 prefetch_row(row(net.contexts.vectors, coming[CONTEXTS + k]), width)
+                prefetch(row(net.contexts.extras, coming[CONTEXTS + k]), 0)
             _step(net, row(cells.rows, at), row(cells.numbers, at), row(sums, 0), tally)
         finish(board)
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.engine.job import Hidden, Job
-from wordvane.engine.rowmath import add_row, clear_row, copy_row, prefetch_row
+from wordvane.engine.rowmath import add_row, clear_row, copy_row, prefetch_row, subtract_rows
 from wordvane.engine.simd import (
+    IN_A_LINE,
     Pointer,
     aligned,
     load,
@@ -35,6 +36,8 @@ class Layer(NamedTuple):
     kind: int
     window: int
     tables: int
+    width: int  # of an input row; the buffers' rows may have room to spare
+    by_context: bool  # each context word has an error of its own
     windows: Windows
     hidden: np.ndarray
     error: np.ndarray  # the step that the loss asks of each hidden vector
@@ -59,44 +62,47 @@ def compose(layer: Layer, inputs: np.ndarray, begin: int, end: int, ring: np.nda
         for t in range(begin, end):
             prefetch_row(row(inputs, rows[min(t + _AHEAD, end - 1)]), width)
             copy_row(row(copies, t), row(inputs, rows[t]), width)
-    else:
+    elif begin < end:
         _compose_sums(layer, inputs, begin, end, ring)
 
 
-@helper
+@inlined
 def join(layer: Layer, t: int, ahead: int) -> None:
     """Make position t's hidden vector if it is a joined one, and prefetch for position `ahead`."""
     if layer.kind == _JOINED:
-        left, right = np.int64(row(layer.windows.left, t)[0]), row(layer.windows.right, t)[0]
-        width = layer.change.shape[1]
-        for offset in range(-layer.window, layer.window + 1):
-            prefetch_row(row(layer.change, ahead + offset), width)
-            part = _part(layer.hidden, t, offset, layer.window, width)
-            if offset < -left or offset > right:
-                clear_row(part, width)
-            elif offset:
-                copy_row(part, row(layer.change, t + offset), width)
+        _join(layer, t, ahead, row(layer.hidden, t))
+
+
+@helper
+def _join(layer: Layer, t: int, ahead: int, to: Pointer) -> None:
+    left, right = np.int64(row(layer.windows.left, t)[0]), row(layer.windows.right, t)[0]
+    for offset in range(-layer.window, layer.window + 1):
+        prefetch_row(row(layer.change, ahead + offset), layer.width)
+        if offset < -left or offset > right:
+            clear_row(_part(layer, to, offset), layer.width)
+        elif offset:
+            copy_row(_part(layer, to, offset), row(layer.change, t + offset), layer.width)
 
 
 @inlined
-def lend(layer: Layer, t: int, ahead: int, before: Pointer) -> None:
-    """Let a loss move position t's hidden vector in place, until `take_back`."""
+def lend(layer: Layer, t: int, ahead: int, to: Pointer) -> None:
+    """Give a loss a copy of position t's hidden vector to move, until `take_back`."""
     if layer.kind == _JOINED:
-        join(layer, t, ahead)
+        _join(layer, t, ahead, to)
     else:
-        copy_row(before, row(layer.hidden, t), layer.hidden.shape[1])
+        copy_row(to, row(layer.hidden, t), layer.width)
 
 
 @inlined
-def take_back(layer: Layer, t: int, before: Pointer) -> None:
-    """Leave in the hidden vector how far it moved, which is its error."""
+def take_back(layer: Layer, t: int, moved: Pointer) -> None:
+    """How far the copy has moved is the hidden vector's error."""
     if layer.kind == _JOINED:
         for offset in range(-np.int64(layer.windows.left[t]), layer.windows.right[t] + 1):
             if offset:
-                source = row(layer.change, t + offset)
-                add_row(context_error(layer, t, offset), -1.0, source, layer.change.shape[1])
+                to, before = context_error(layer, t, offset), row(layer.change, t + offset)
+                subtract_rows(to, _part(layer, moved, offset), before, layer.width)
     else:
-        add_row(row(layer.hidden, t), -1.0, before, layer.hidden.shape[1])
+        subtract_rows(row(layer.error, t), moved, row(layer.hidden, t), layer.width)
 
 
 @helper
@@ -105,9 +111,9 @@ def spread(layer: Layer, begin: int, end: int, ring: np.ndarray) -> None:
 
     Each word of a mean gets the whole error, as in word2vec, and not its share of it.
     """
-    if layer.error.shape[1] > layer.change.shape[1]:
+    if layer.by_context:
         left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
-        width = layer.change.shape[1]
+        width = layer.width
         for t in range(begin, end):
             clear_row(row(layer.change, t), width)
         for t in range(begin, end):
@@ -116,19 +122,19 @@ def spread(layer: Layer, begin: int, end: int, ring: np.ndarray) -> None:
                     part = context_error(layer, t, offset)
                     prefetch_row(context_error(layer, t + 2, offset), width)
                     add_row(row(layer.change, t + offset), 1.0, part, width)
-    elif layer.kind != _CENTER:
+    elif layer.kind != _CENTER and begin < end:
         _spread_sums(layer, begin, end, ring)
 
 
 @inlined
 def context_error(layer: Layer, t: int, offset: int) -> Pointer:
     """Where each context word has an error of its own: that of position t + offset from t."""
-    return _part(layer.error, t, offset, layer.window, layer.change.shape[1])
+    return _part(layer, row(layer.error, t), offset)
 
 
 @inlined
-def _part(joined: np.ndarray, t: int, offset: int, window: int, width: int) -> Pointer:
-    return shift(row(joined, t), position_slot(offset, window) * width)
+def _part(layer: Layer, joined: Pointer, offset: int) -> Pointer:
+    return shift(joined, position_slot(offset, layer.window) * layer.width)
 
 
 @inlined
@@ -138,25 +144,22 @@ def _compose_sums(layer: Layer, inputs: np.ndarray, begin: int, end: int, ring: 
     left, right = row(layer.windows.left, 0), row(layer.windows.right, 0)
     clear_row(row(ring, begin & mask), width)
     for lead in range(begin, end + layer.window):
-        if lead < end:
-            word, ahead = row(inputs, rows[lead]), row(inputs, rows[min(lead + _AHEAD, end - 1)])
-            before, after = row(ring, lead & mask), row(ring, lead + 1 & mask)
-            j = 0
-            while j < width:
-                prefetch(ahead, j)
-                store(after, j, load(before, j) + load(word, j))
-                j = onward(j)
-        t = lead - layer.window
-        if t >= begin:
-            words = np.int64(left[t]) + np.int64(right[t])
-            scale = splat(0.0 if not words else 1 / words if layer.kind == _MEAN else 1.0)
-            low, high = row(ring, t - left[t] & mask), row(ring, t + right[t] + 1 & mask)
-            own, hidden = row(inputs, rows[t]), row(layer.hidden, t)
-            j = 0
-            while j < width:
-                prefetch_to_write(hidden, j + _AHEAD * width)
-                store(hidden, j, (load(high, j) - load(low, j) - load(own, j)) * scale)
-                j = onward(j)
+        # Past the end the sums are not used, and the first vector is written until it is right.
+        t, ahead = max(lead - layer.window, begin), row(inputs, rows[min(lead + _AHEAD, end - 1)])
+        word, own = row(inputs, rows[min(lead, end - 1)]), row(inputs, rows[t])
+        before, after = row(ring, lead & mask), row(ring, lead + 1 & mask)
+        low, high = row(ring, t - left[t] & mask), row(ring, t + right[t] + 1 & mask)
+        words = np.float32(left[t] + right[t])
+        scale = splat(min(words, np.float32(1)) / max(words * (layer.kind == _MEAN), np.float32(1)))
+        j, hidden, later = 0, row(layer.hidden, t), row(layer.hidden, t + _AHEAD)
+        while j < width:
+            prefetch(ahead, j)
+            prefetch_to_write(later, j)
+            for _ in range(IN_A_LINE):
+                if j < width:
+                    store(after, j, load(before, j) + load(word, j))
+                    store(hidden, j, (load(high, j) - load(low, j) - load(own, j)) * scale)
+                    j = onward(j)
 
 
 @inlined
@@ -166,26 +169,21 @@ def _spread_sums(layer: Layer, begin: int, end: int, ring: np.ndarray) -> None:
     width, mask, total = ring.shape[1], len(ring) - 2, row(ring, len(ring) - 1)
     clear_row(row(ring, 0), ring.size)
     for lead in range(begin, end + layer.window):
-        if lead < end:
-            error, ahead = row(layer.error, lead), row(layer.error, lead + _AHEAD)
-            low, high = (
-                row(ring, lead - left[lead] & mask),
-                row(ring, lead + right[lead] + 1 & mask),
-            )
-            j = 0
-            while j < width:
-                prefetch_to_write(ahead, j)
-                step = load(error, j)
-                store(low, j, load(low, j) + step)
-                store(high, j, load(high, j) - step)
-                j = onward(j)
-        t = lead - layer.window
-        if t >= begin:
-            gain, own = row(ring, t & mask), row(layer.error, t)
-            j = 0
-            while j < width:
-                running = load(total, j) + load(gain, j)
-                store(total, j, running)
-                store(gain, j, splat(0.0))
-                store(own, j, running - load(own, j))
-                j = onward(j)
+        t, at = lead - layer.window, min(lead, end - 1)
+        low, high = row(ring, at - left[at] & mask), row(ring, at + right[at] + 1 & mask)
+        error, ahead = row(layer.error, at), row(layer.error, at + _AHEAD)
+        j, gain, own = 0, row(ring, t & mask), row(layer.error, t)
+        while j < width:
+            prefetch_to_write(ahead, j)
+            for _ in range(IN_A_LINE):
+                if j < width:
+                    if lead < end:
+                        step = load(error, j)
+                        store(low, j, load(low, j) + step)
+                        store(high, j, load(high, j) - step)
+                    if t >= begin:
+                        running = load(total, j) + load(gain, j)
+                        store(total, j, running)
+                        store(gain, j, splat(0.0))
+                        store(own, j, running - load(own, j))
+                    j = onward(j)

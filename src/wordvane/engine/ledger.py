@@ -4,7 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.simd import fma, load, onward, prefetch, prefetch_to_write, row, splat, store
+from wordvane.engine.simd import (
+    IN_A_LINE,
+    fma,
+    load,
+    onward,
+    prefetch,
+    prefetch_to_write,
+    row,
+    splat,
+    store,
+)
 from wordvane.jit import helper, inlined
 
 _AHEAD = 8  # entries between a row's prefetch and its use
@@ -110,5 +120,7 @@ def settle(entries: Entries, count: int, table: np.ndarray, source: np.ndarray) 
         while j < width:
             prefetch_to_write(next_to, j)
             prefetch(next_step, j)
-            store(to, j, fma(gain, load(step, j), load(to, j)))
-            j = onward(j)
+            for _ in range(IN_A_LINE):
+                if j < width:
+                    store(to, j, fma(gain, load(step, j), load(to, j)))
+                    j = onward(j)

@@ -9,16 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.engine.blocks import make_alias
-from wordvane.engine.chance import draw
+from wordvane.engine.chance import draw, prefetch_draw
 from wordvane.engine.job import Job
 from wordvane.engine.logistic import sigmoid, softplus
 from wordvane.engine.simd import (
+    IN_A_LINE,
     LANES,
     Pointer,
     aligned,
     fma,
     load,
     onward,
+    prefetch,
     prefetch_to_write,
     row,
     shift,
@@ -41,6 +43,7 @@ _WEIGHTS, _PACES, _GAIN_SIZE = 96, 192, 224
 class Input(NamedTuple):
     table: np.ndarray
     pace: np.ndarray  # by row: the part of the learning rate that it takes
+    source: np.ndarray  # where the next batch's rows wait; usually the table itself
 
 
 class Output(NamedTuple):
@@ -95,6 +98,8 @@ def advance_noise(output: Output, block: int, table: int, counter: int, noise: P
     for k in range(NOISE):
         noise[k] = noise[NOISE + k]
         noise[NOISE + k] = draw(output.alias, first, size, counter + k) * output.tables + table
+        prefetch(row(output.pace, noise[NOISE + k]), 0)
+        prefetch_draw(output.alias, first, size, counter + NOISE + k)
 
 
 @inlined
@@ -116,11 +121,19 @@ def attract(
         h2, y2 = row(hidden, pairs[i + 4]), row(table, pairs[i + 5])
         h3, y3 = row(hidden, pairs[i + 6]), row(table, pairs[i + 7])
         s0 = s1 = s2 = s3 = splat(0.0)
-        j = 0
+        j, later = 0, shift(pairs, 2 * BATCH + i)
+        n0, n1 = row(table, later[1]), row(table, later[3])
+        n2, n3 = row(table, later[5]), row(table, later[7])
         while j < width:
-            s0, s1 = fma(load(h0, j), load(y0, j), s0), fma(load(h1, j), load(y1, j), s1)
-            s2, s3 = fma(load(h2, j), load(y2, j), s2), fma(load(h3, j), load(y3, j), s3)
-            j = onward(j)
+            prefetch_to_write(n0, j)
+            prefetch_to_write(n1, j)
+            prefetch_to_write(n2, j)
+            prefetch_to_write(n3, j)
+            for _ in range(IN_A_LINE):
+                if j < width:
+                    s0, s1 = fma(load(h0, j), load(y0, j), s0), fma(load(h1, j), load(y1, j), s1)
+                    s2, s3 = fma(load(h2, j), load(y2, j), s2), fma(load(h3, j), load(y3, j), s3)
+                    j = onward(j)
         store_sums(gain, i >> 1, (s0, s1, s2, s3))
     if measured:
         for i in range(count):
@@ -130,14 +143,16 @@ def attract(
         store(gain, i, (splat(1.0) - sigmoid(load(gain, i))) * (splat(rate) * load(weight, i)))
     for i in range(count):
         h, y = row(hidden, pairs[2 * i]), row(table, pairs[2 * i + 1])
-        next_h, next_y = row(hidden, pairs[2 * (BATCH + i)]), row(table, pairs[2 * (BATCH + i) + 1])
+        next_h = row(inputs.source, pairs[2 * (BATCH + i)])
+        next_y = row(table, pairs[2 * (BATCH + i) + 1])
+        prefetch(row(inputs.pace, pairs[2 * (BATCH + i)]), 0)
+        prefetch(row(output.pace, pairs[2 * (BATCH + i) + 1]), 0)
         to_h = splat(gain[i] * row(inputs.pace, pairs[2 * i])[0])
         to_y = splat(gain[i] * row(output.pace, pairs[2 * i + 1])[0])
         j = 0
         while j < width:
             prefetch_to_write(next_h, j)
-            prefetch_to_write(next_y, j)
-            for _ in range(16 // LANES):  # one cache line
+            for _ in range(IN_A_LINE):
                 if j < width:
                     old_h, old_y = load(h, j), load(y, j)
                     store(h, j, fma(to_h, old_y, old_h))
@@ -164,9 +179,10 @@ def repel(
     for i in range(count):
         store(gain, _WEIGHTS + i * NOISE, splat(-rate * weight[i]))
         gain[_PACES + NOISE + i] = row(inputs.pace, pairs[2 * i])[0]
+        prefetch(row(inputs.pace, pairs[2 * (BATCH + i)]), 0)
     for k in range(NOISE):
         gain[_PACES + k] = row(output.pace, noise[k])[0]
-    score_tile(pairs, count, sides, gain, True)
+    score_tile(pairs, count, sides, gain, inputs.source, True)
     loss = 0.0
     if measured:
         for i in range(count * NOISE):

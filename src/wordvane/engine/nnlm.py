@@ -4,7 +4,7 @@ A round is a minibatch of positions from all over the text, on the general sched
 
 1. each chunk makes its hidden vectors, and the loss may `score` them;
 2. each output block's owner lets the loss `learn`;
-3. each chunk carries the errors back through the tanh and W;
+3. each chunk carries the errors back through the tanh and W, one slot of the context in a task;
 4. each input block's owner adds a damped sum to its rows, and each slice of W takes a step of Adam.
 
 A word that a chunk has several times in the same slot of the context goes through W only once.
@@ -40,6 +40,7 @@ from wordvane.engine.simd import (
     aligned,
     fma,
     load,
+    onward,
     padded,
     prefetch,
     row,
@@ -51,7 +52,7 @@ from wordvane.engine.team import choose, claim, finish, locate, ready, run_team
 from wordvane.engine.windows import make_windows
 from wordvane.jit import helper, inlined, kernel, method
 
-_CHUNK, _MIN_BATCH, _MAX_BATCH, _FEWEST_ROUNDS = 128, 32, 1024, 2000
+_CHUNK, _MIN_BATCH, _MAX_BATCH, _FEWEST_ROUNDS = 256, 32, 1024, 2000
 _SLICES = 8  # of W's rows, each a task
 _MOMENTUM, _MEMORY = 0.9, 0.999  # Adam's
 ADAM_PACE = 0.04  # its rate, as a part of the rows' rate
@@ -119,7 +120,7 @@ class NNLMTrainer:
         self._stream = Stream(rows, int(rows[0]), window, self.rounds, 0, 0)
         self._loss = self.maker.make(chunks, room)
         owners = len(blocks.first) - 1
-        self._phases = (chunks, self.maker.blocks, chunks, _SLICES + owners)
+        self._phases = (chunks, self.maker.blocks, chunks * window, _SLICES + owners)
 
         inputs, weights = aligned(len(job.counts), width), aligned(columns, job.width)
         # A rare word starts near zero, or its vector would remain mostly noise.
@@ -131,11 +132,11 @@ class NNLMTrainer:
         tally = np.zeros((max(self._phases), 16))
         self.net = Net(inputs, weights, aligned(2 * columns, job.width), tally)
 
-        hidden, windows = aligned(size, job.width), make_windows(size)
+        hidden, windows = aligned(size, job.width, dtype=self.maker.numbers), make_windows(size)
         windows.left[:], windows.right[:] = 1, 0  # to a loss, each position has some context
         error = hidden if self.maker.errors == Errors.IN_PLACE else aligned(size, job.width)
         self._batch = Batch(
-            layer=Layer(int(job.hidden), 1, 1, windows, hidden, error, error),
+            layer=Layer(int(job.hidden), 1, 1, job.width, False, windows, hidden, error, error),
             squashed=aligned(size, job.width),
             distinct=np.zeros((chunks, window), np.int64),
             words=aligned(chunks * window * room, width),
@@ -145,7 +146,7 @@ class NNLMTrainer:
             targets=make_ledger(chunks, room, blocks.block_of),
             contexts=make_ledger(chunks, room * window, blocks.block_of),
         )
-        members = min(threads, chunks)
+        members = min(threads, chunks * window if size > 128 else 1)  # or they would mostly wait
         self._desks = [
             Desk(
                 (member, members),
@@ -200,7 +201,8 @@ def _run(
             return
         task = choose(board, ticket - task, phases[phase], desk.seat)
         first, size = index * each + min(index, spare), each + (index < spare)
-        begin, end = size * task // chunks, size * (task + 1) // chunks
+        chunk, slot = divmod(task, stream.window) if phase == 2 else (task, 0)
+        begin, end = size * chunk // chunks, size * (chunk + 1) // chunks
         rate = span.rate - span.fall * (index + 0.5)
         key = mix(mix(stream.key) + (index << 20) + (phase << 18) + task)
         turn = Turn(task, phases[phase], chunks, rate, key, span.unmeasured, row(net.tally, task))
@@ -213,7 +215,7 @@ def _run(
         elif phase == 1:
             _learn(loss, batch.layer, batch.targets, turn, desk.scratch)
         elif phase == 2:
-            _backward(net, batch, (task, begin, end), desk)
+            _backward(net, batch, (chunk, begin, end), slot, desk)
         elif task % every == 0 and task // every < _SLICES:  # spread out, so threads share them
             _adam(net, batch, task // every, size, rate, stream.earlier + index + 1)
         else:
@@ -281,27 +283,26 @@ def _forward(net: Net, batch: Batch, chunk: Chunk, desk: Desk) -> None:
 
 
 @helper
-def _backward(net: Net, batch: Batch, chunk: Chunk, desk: Desk) -> None:
-    """Fill the chunk's part of `changes` and of `gradients`."""
+def _backward(net: Net, batch: Batch, chunk: Chunk, slot: int, desk: Desk) -> None:
+    """Fill a chunk's and a slot's part of `changes` and of `gradients`."""
     (task, begin, end), dim, width = chunk, net.inputs.shape[1], net.weights.shape[1]
-    squashed, error = row(batch.squashed, begin), row(batch.layer.error, begin)
-    for j in range(0, (end - begin) * width, LANES):
-        tanh = load(squashed, j)
-        store(squashed, j, load(error, j) * (splat(1.0) - tanh * tanh))
-    gradient, errors = row(batch.gradients, task), row(desk.products, 0)
-    bias = shift(gradient, net.weights.size - width)
-    clear_row(bias, width)
+    first, count = _first_word(batch, task, slot), batch.distinct[task, slot]
+    clear_row(row(desk.products, 0), count * width)
     for t in range(begin, end):
-        add_row(bias, 1.0, row(batch.squashed, t), width)
-    for slot in range(batch.distinct.shape[1]):
-        first, count = _first_word(batch, task, slot), batch.distinct[task, slot]
-        clear_row(errors, count * width)
-        for t in range(begin, end):
-            add_row(row(desk.products, batch.index[t, slot]), 1.0, row(batch.squashed, t), width)
-        summed, weights = (errors, width, False), (row(net.weights, slot * dim), width, True)
-        multiply(summed, weights, row(batch.changes, first), (count, width, dim))
-        words = row(batch.words, first), dim, True
-        multiply(words, summed, shift(gradient, slot * dim * width), (dim, count, width))
+        total, j = row(desk.products, batch.index[t, slot]), 0
+        while j < width:
+            tanh, error = load(row(batch.squashed, t), j), load(row(batch.layer.error, t), j)
+            store(total, j, fma(error, splat(1.0) - tanh * tanh, load(total, j)))
+            j = onward(j)
+    errors, gradient = (row(desk.products, 0), width, False), row(batch.gradients, task)
+    words, weights = row(batch.words, first), row(net.weights, slot * dim)
+    multiply(errors, (weights, width, True), row(batch.changes, first), (count, width, dim))
+    multiply((words, dim, True), errors, shift(gradient, slot * dim * width), (dim, count, width))
+    if slot == 0:
+        bias = shift(gradient, net.weights.size - width)
+        clear_row(bias, width)
+        for i in range(count):
+            add_row(bias, 1.0, row(desk.products, i), width)
 
 
 @helper

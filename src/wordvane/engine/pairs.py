@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.engine.job import Job
 from wordvane.engine.simd import row
 from wordvane.engine.tile import BATCH
 from wordvane.engine.windows import Text, Windows, position_slot, read_chunk
@@ -19,8 +20,9 @@ class Buckets(NamedTuple):
     pairs[s, starts[s, bucket]:starts[s, bucket + 1]].
     """
 
-    pairs: np.ndarray  # input row | output row << 32
+    pairs: np.ndarray  # the input's place in its block, and in the upper half the output's
     starts: np.ndarray
+    first: np.ndarray  # block -> its first row
     block_of: np.ndarray
     blocks: int
     tables: int
@@ -29,14 +31,25 @@ class Buckets(NamedTuple):
 class Slice(NamedTuple):
     """Part of a bucket, each pair with the number of pairs that it stands for."""
 
-    packed: np.ndarray
-    pairs: np.ndarray  # the same memory, as (input row, output row)
+    pairs: np.ndarray  # (input row, output row)
     weight: np.ndarray
 
 
+def make_buckets(job: Job, shards: int, room: int) -> Buckets:
+    first, blocks = job.blocks.first, len(job.blocks.first) - 1
+    return Buckets(
+        pairs=np.empty((shards, room), np.uint32 if np.diff(first).max() <= 2**16 else np.int64),
+        starts=np.empty((shards, blocks * blocks * job.tables + 1), np.int32),
+        first=first,
+        block_of=job.blocks.block_of,
+        blocks=blocks,
+        tables=job.tables,
+    )
+
+
 def make_slice() -> Slice:
-    packed = np.zeros(SLICE + 4 * BATCH, np.int64)
-    return Slice(packed, packed.view(np.uint32).reshape(-1, 2), np.ones(len(packed), np.float32))
+    room = SLICE + 4 * BATCH
+    return Slice(np.zeros((room, 2), np.uint32), np.ones(room, np.float32))
 
 
 @inlined
@@ -59,17 +72,16 @@ def _visit(
     cursor = row(buckets.starts, shard)
     for t in range(end):
         low, high = t - left[t], t + right[t]
-        base, center = block[t] * buckets.blocks, np.int64(rows[t])
+        base, center = block[t] * buckets.blocks, np.int64(rows[t]) << 4 * buckets.pairs.itemsize
         for at in range(low, high):
             context = at + (at >= t)
-            bucket, output = base + block[context], center
+            bucket = base + block[context]
             if tables > 1:
-                table = position_slot(t - context, window)
-                bucket, output = bucket * tables + table, center * tables + table
+                bucket = bucket * tables + position_slot(t - context, window)
             to = cursor[bucket + 1]
             cursor[bucket + 1] = to + 1
             if place:
-                pairs[to] = output << 32 | np.int64(rows[context])
+                pairs[to] = center | np.int64(rows[context])
 
 
 @helper
@@ -86,7 +98,9 @@ def sort_shard(
     for turn in range(turns[0], turns[1]):
         end = read_chunk(text, turn, windows, end)
     for t in range(end):
-        row(blocks, t)[0] = row(buckets.block_of, row(windows.rows, t)[0])[0]
+        word = row(windows.rows, t)
+        row(blocks, t)[0] = block = row(buckets.block_of, word[0])[0]
+        word[0] -= row(buckets.first, block)[0]
     starts, total = row(buckets.starts, shard), 0
     for bucket in range(buckets.starts.shape[1]):
         starts[bucket] = 0
@@ -107,12 +121,15 @@ def bucket_size(buckets: Buckets, bucket: int) -> int:
 @helper
 def take(buckets: Buckets, bucket: int, skip: int, stop: int, into: Slice) -> int:
     """Copy the pairs skip..stop of a bucket, and give their number."""
-    packed, count = row(into.packed, 0), 0
+    cell, table = divmod(bucket, buckets.tables)
+    outputs, inputs = buckets.first[cell // buckets.blocks], buckets.first[cell % buckets.blocks]
+    to, count, half = row(into.pairs, 0), 0, 4 * buckets.pairs.itemsize
     for shard in range(len(buckets.starts)):
         pairs, starts = row(buckets.pairs, shard), row(buckets.starts, shard)
         begin, size = starts[bucket], starts[bucket + 1] - starts[bucket]
         for at in range(begin + max(skip, 0), begin + min(stop, size)):
-            packed[count] = pairs[at]
+            to[2 * count] = inputs + (pairs[at] & (1 << half) - 1)
+            to[2 * count + 1] = (outputs + (pairs[at] >> half)) * buckets.tables + table
             count += 1
         skip, stop = skip - size, stop - size
     return count

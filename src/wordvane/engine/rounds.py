@@ -30,13 +30,13 @@ from wordvane.engine.ledger import (
 )
 from wordvane.engine.losses import LOSSES, Errors, Turn
 from wordvane.engine.schedule import Schedule, Span
-from wordvane.engine.simd import aligned, row
+from wordvane.engine.simd import apart, row
 from wordvane.engine.team import choose, claim, finish, locate, ready
 from wordvane.engine.windows import Text, make_text, make_windows, read_chunk, round_span
 from wordvane.jit import kernel, method
 
 # A round's positions: few enough to stay in cache, and to leave most rows alone.
-_MAX_ROUND, _MIN_ROUND, _WORDS_FOR_A_POSITION = 8192, 64, 4
+_MAX_ROUND, _MIN_ROUND, _WORDS_FOR_A_POSITION = 16384, 64, 4
 _MAX_ROUND_BYTES = 16 << 20
 # An input row's occurrences in a round count in full until they and the rate multiply to this.
 _INPUT_STEP = 1.0
@@ -66,8 +66,8 @@ class Desk(NamedTuple):
 class Rounds(Schedule):
     def __init__(self, job: Job, threads: int) -> None:
         maker = LOSSES[job.loss](job)
-        by_context = maker.errors == Errors.BY_CONTEXT
-        error_width = 2 * job.window * job.width if by_context else job.hidden_width
+        wide = maker.errors == Errors.BY_CONTEXT
+        error_width = 2 * job.window * job.width if wide else job.hidden_width
         positions = min(
             max(len(job.counts) // _WORDS_FOR_A_POSITION, _MIN_ROUND),
             _MAX_ROUND,
@@ -83,11 +83,12 @@ class Rounds(Schedule):
         super().__init__(job, text, max(self._phases), job.traffic.sum() * contexts)
         self.extras = maker.extras
 
-        hidden = aligned(chunks * room, job.hidden_width)
-        error = hidden if maker.errors == Errors.IN_PLACE else aligned(len(hidden), error_width)
-        change = aligned(len(hidden), job.width) if error_width > job.width else error
-        windows = make_windows(len(hidden))
-        layer = Layer(int(job.hidden), job.window, job.tables, windows, hidden, error, change)
+        hidden = apart(chunks * room, job.hidden_width, maker.numbers)
+        in_place, by_context = maker.errors == Errors.IN_PLACE, error_width > job.width
+        error = hidden if in_place else apart(len(hidden), error_width, maker.numbers)
+        change = apart(len(hidden), job.width, maker.numbers) if by_context else error
+        shape = int(job.hidden), job.window, job.tables, job.width, by_context
+        layer = Layer(*shape, make_windows(len(hidden)), hidden, error, change)
         ledger = make_ledger(chunks, room, job.blocks.block_of)
         desks = [
             Desk((member, self.members), make_ring(job), make_entries(len(hidden)), maker.scratch())

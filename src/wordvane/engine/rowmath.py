@@ -9,6 +9,7 @@ from wordvane.engine.simd import (
     load,
     onward,
     prefetch,
+    prefetch_to_write,
     row,
     splat,
     store,
@@ -42,10 +43,27 @@ def add_row(to: Pointer, scale: float, source: Pointer, width: int) -> None:
 
 
 @inlined
+def subtract_rows(to: Pointer, first: Pointer, second: Pointer, width: int) -> None:
+    j = 0
+    while j < width:
+        store(to, j, load(first, j) - load(second, j))
+        j = onward(j)
+
+
+@inlined
 def prefetch_row(source: Pointer, width: int) -> None:
     j = 0
     while j < width:
         prefetch(source, j)
+        j = onward(j + 16 - LANES)
+
+
+@inlined
+def claim_row(to: Pointer, width: int) -> None:
+    """Prefetch a row that will be written."""
+    j = 0
+    while j < width:
+        prefetch_to_write(to, j)
         j = onward(j + 16 - LANES)
 
 

@@ -1,10 +1,12 @@
 """One SIMD register of float32 as a Numba value, as wide as the target CPU has.
 
 Kernels reach rows through pointers, which cost neither a bounds test nor a reference count.
+An array of `SHORT` holds float16 where the CPU can convert it, as `load` and `store` do.
 """
 
 import math
 import operator
+import platform
 from typing import Any
 
 import numpy as np
@@ -21,9 +23,13 @@ Pointer = Any
 Register = Any
 
 LANES = 16 if "+avx512f" in FEATURES else 8
+IN_A_LINE = 16 // LANES  # registers in a cache line
+_HAS_FLOAT16 = "+f16c" in FEATURES or platform.machine().lower() in ("aarch64", "arm64")
+SHORT = np.uint16 if _HAS_FLOAT16 else np.float32  # Numba has no arrays of float16
 _I32 = ir.IntType(32)
 _REGISTER = ir.VectorType(ir.FloatType(), LANES)
-_HUGE_PAGE = 2 << 20
+_SHORTS = ir.VectorType(ir.HalfType(), LANES)
+_LINE, _HUGE_PAGE = 64, 2 << 20
 
 
 def padded(dim: int) -> int:
@@ -38,9 +44,15 @@ def aligned(*shape: int, dtype: Any = np.float32) -> np.ndarray:
     for huge pages, where the system has them, for allocations of twice that size.
     """
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    boundary = _HUGE_PAGE if size >= _HUGE_PAGE // 8 else 64
+    boundary = _HUGE_PAGE if size >= _HUGE_PAGE // 8 else _LINE
     raw = np.zeros((-(-size // boundary) + 1) * boundary, np.uint8)
     return raw[-raw.ctypes.data % boundary :][:size].view(dtype).reshape(shape)
+
+
+def apart(rows: int, width: int, dtype: Any) -> np.ndarray:
+    """Rows of at least `width` that share no cache line, so that cores can write neighbours."""
+    line = _LINE // np.dtype(dtype).itemsize
+    return aligned(rows, -(-width // line) * line, dtype=dtype)
 
 
 def placed(array: np.ndarray, dtype: Any) -> np.ndarray:
@@ -64,8 +76,8 @@ class _VecModel(models.PrimitiveModel):
         super().__init__(manager, vec_type, _REGISTER)
 
 
-def _register_at(builder: Any, pointer: Any, offset: Any) -> Any:
-    return builder.bitcast(builder.gep(pointer, [offset]), _REGISTER.as_pointer())
+def _register_at(builder: Any, pointer: Any, offset: Any, kind: Any = _REGISTER) -> Any:
+    return builder.bitcast(builder.gep(pointer, [offset]), kind.as_pointer())
 
 
 def _lanes(indices: Any) -> Any:
@@ -113,7 +125,10 @@ def onward(_: Any, column: Any) -> Any:
 @intrinsic
 def load(_: Any, pointer: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_register_at(builder, *args), align=4)
+        if pointer.dtype == types.float32:
+            return builder.load(_register_at(builder, *args), align=4)
+        shorts = builder.load(_register_at(builder, args[0], args[1], _SHORTS), align=2)
+        return builder.fpext(shorts, _REGISTER)
 
     return vec(pointer, types.intp), emit
 
@@ -121,7 +136,11 @@ def load(_: Any, pointer: Any, offset: Any) -> Any:
 @intrinsic
 def store(_: Any, pointer: Any, offset: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _register_at(builder, *args[:2]), align=4)
+        if pointer.dtype == types.float32:
+            builder.store(args[2], _register_at(builder, *args[:2]), align=4)
+            return
+        shorts = builder.fptrunc(args[2], _SHORTS)
+        builder.store(shorts, _register_at(builder, args[0], args[1], _SHORTS), align=2)
 
     return types.void(pointer, types.intp, vec), emit
 

@@ -28,6 +28,7 @@ from wordvane.engine.pairs import (
     Buckets,
     Slice,
     bucket_size,
+    make_buckets,
     make_slice,
     share,
     sort_shard,
@@ -85,18 +86,11 @@ class Workshop:
     """The working memory of a team that trains `size` blocks at a time."""
 
     def __init__(self, job: Job, text: Text, members: int, size: int) -> None:
-        blocks = len(job.blocks.first) - 1
         shards = min(text.most_chunks(), max(8, 2 * members))
         chunks = -(-text.most_chunks() // shards)
         self._side = 1 << max(0, min(_MAX_SIDE, size // (4 * members)).bit_length() - 1)
         self.tasks = shards + (size // self._side) ** 2
-        self._buckets = Buckets(
-            pairs=np.empty((shards, chunks * text.chunk * job.most_contexts), np.int64),
-            starts=np.empty((shards, blocks * blocks * job.tables + 1), np.int32),
-            block_of=job.blocks.block_of,
-            blocks=blocks,
-            tables=job.tables,
-        )
+        self._buckets = make_buckets(job, shards, chunks * text.chunk * job.most_contexts)
         self._desks = [_make_desk(chunks * text.room()) for _ in range(members)]
 
     def work(
@@ -123,7 +117,12 @@ class Square(Schedule):
         self.pace[:] = _make_pace(job)
 
     def _work(self, board: np.ndarray, member: int, text: Text, span: Span) -> None:
-        net = Net(Input(self.inputs, self.pace), self._output, self.extras["sharing"], self.tally)
+        net = Net(
+            Input(self.inputs, self.pace, self.inputs),
+            self._output,
+            self.extras["sharing"],
+            self.tally,
+        )
         self._working.work(board, (member, self.members), text, span, self._whole, net)
 
 

@@ -7,6 +7,7 @@ the two of them is at `i * NOISE + k`.
 import numpy as np
 
 from wordvane.engine.simd import (
+    IN_A_LINE,
     LANES,
     Pointer,
     fma,
@@ -29,15 +30,17 @@ Sides = tuple[np.ndarray, np.ndarray, Pointer]  # hidden, table, draw
 
 
 @inlined
-def score_tile(pairs: Pointer, count: int, sides: Sides, scores: Pointer, owned: bool) -> None:
+def score_tile(
+    pairs: Pointer, count: int, sides: Sides, scores: Pointer, source: np.ndarray, owned: bool
+) -> None:
     """Take the dot products, and prefetch the next draw, and the next batch if rows are `owned`."""
     hidden, table, draw = sides
     n0, n1, n2 = row(table, draw[0]), row(table, draw[1]), row(table, draw[2])
     n3, n4 = row(table, draw[3]), row(table, draw[4])
     for i in range(0, count, 2):
         one, two = row(hidden, pairs[2 * i]), row(hidden, pairs[2 * i + 2])
-        next_one = row(hidden, pairs[2 * (BATCH + i)])
-        next_two = row(hidden, pairs[2 * (BATCH + i) + 2])
+        next_one = row(source, pairs[2 * (BATCH + i)])
+        next_two = row(source, pairs[2 * (BATCH + i) + 2])
         next_noise = row(table, draw[NOISE + min(i >> 1, NOISE - 1)])
         a0 = a1 = a2 = a3 = a4 = b0 = b1 = b2 = b3 = b4 = splat(0.0)
         j = 0
@@ -48,14 +51,16 @@ def score_tile(pairs: Pointer, count: int, sides: Sides, scores: Pointer, owned:
                 prefetch_to_write(next_noise, j)
             else:
                 prefetch(next_noise, j)
-            a, b = load(one, j), load(two, j)
-            y0, y1, y2, y3, y4 = load(n0, j), load(n1, j), load(n2, j), load(n3, j), load(n4, j)
-            a0, b0 = fma(a, y0, a0), fma(b, y0, b0)
-            a1, b1 = fma(a, y1, a1), fma(b, y1, b1)
-            a2, b2 = fma(a, y2, a2), fma(b, y2, b2)
-            a3, b3 = fma(a, y3, a3), fma(b, y3, b3)
-            a4, b4 = fma(a, y4, a4), fma(b, y4, b4)
-            j = onward(j)
+            for _ in range(IN_A_LINE):
+                if j < table.shape[1]:
+                    a, b, y0, y1 = load(one, j), load(two, j), load(n0, j), load(n1, j)
+                    y2, y3, y4 = load(n2, j), load(n3, j), load(n4, j)
+                    a0, b0 = fma(a, y0, a0), fma(b, y0, b0)
+                    a1, b1 = fma(a, y1, a1), fma(b, y1, b1)
+                    a2, b2 = fma(a, y2, a2), fma(b, y2, b2)
+                    a3, b3 = fma(a, y3, a3), fma(b, y3, b3)
+                    a4, b4 = fma(a, y4, a4), fma(b, y4, b4)
+                    j = onward(j)
         store_sums(scores, i * NOISE, (a0, a1, a2, a3, a4, b0, b1, b2, b3, b4))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordvane.engine.chance import below, derive_key, mix, shuffled
 from wordvane.engine.job import Job
-from wordvane.engine.simd import placed, row
+from wordvane.engine.simd import placed, prefetch, row
 from wordvane.engine.staging import Stored, Stretch, fetch, item, stack_room, stage, stored
 from wordvane.jit import helper, inlined, kernel
 from wordvane.mapped import located, slices
@@ -128,6 +128,8 @@ def read_chunk(text: Text, turn: int, windows: Windows, t: int) -> int:
     bounds = stage(text.bounds, text.files[1], sentence, sentence + text.chunk // 2 + 2, room)
     margin = min(8 * window, 512)  # enough neighbours, even where most are not kept
     ids = stage(text.ids, text.files[0], begin - margin, end + margin, stack_room(text.ids))
+    for at in range(begin, end):
+        prefetch(row(text.words, item(text.ids, text.files[0], ids, at)), 0)
     high = item(text.bounds, text.files[1], bounds, sentence)
     while begin < end:
         low, high = high, item(text.bounds, text.files[1], bounds, sentence + 1)

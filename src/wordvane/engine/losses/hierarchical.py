@@ -14,7 +14,7 @@ from wordvane.engine.job import Hidden, Job
 from wordvane.engine.ledger import Entries, Ledger, collect, make_entries, make_ledger, post_words
 from wordvane.engine.logistic import sigmoid, softplus
 from wordvane.engine.losses.base import OUTPUT_STEP, Errors, Turn
-from wordvane.engine.rowmath import add_row, clear_row, copy_row, dot_rows, prefetch_row
+from wordvane.engine.rowmath import add_row, claim_row, clear_row, copy_row, dot_rows, prefetch_row
 from wordvane.engine.simd import (
     LANES,
     Pointer,
@@ -23,7 +23,6 @@ from wordvane.engine.simd import (
     load,
     onward,
     prefetch,
-    prefetch_to_write,
     row,
     splat,
     store,
@@ -107,11 +106,9 @@ def _fetch_ahead(loss: Hierarchical, layer: Layer, places: Pointer, i: int, coun
     if layer.kind == _CENTER:
         for context in range(t - layer.windows.left[t], t + layer.windows.right[t] + 1):
             prefetch_row(row(layer.hidden, context), width)
-            for j in range(0, width, 16):
-                prefetch_to_write(context_error(layer, t, context - t), j)
+            claim_row(context_error(layer, t, context - t), width)
     else:
-        for j in range(0, width, 16):
-            prefetch_to_write(row(layer.hidden, t), j)
+        claim_row(row(layer.hidden, t), width)
 
 
 @inlined
@@ -177,7 +174,7 @@ def _climb(
 
 
 class HierarchicalMaker:
-    bytes_for_a_position = 0.0
+    bytes_for_a_position, numbers = 0.0, np.float32
 
     def __init__(self, job: Job) -> None:
         self.errors = Errors.BY_CONTEXT if job.hidden == Hidden.CENTER else Errors.IN_PLACE

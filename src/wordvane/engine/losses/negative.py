@@ -21,13 +21,14 @@ from wordvane.engine.negative import (
     batch_size,
     repel_all,
 )
-from wordvane.engine.simd import aligned, row
+from wordvane.engine.simd import SHORT, aligned, row
 from wordvane.engine.tile import BATCH, NOISE
 
 
 class Scratch(NamedTuple):
     entries: Entries
-    before: np.ndarray  # a batch's hidden vectors, before the steps move them
+    copies: np.ndarray  # of a batch's hidden vectors, which the steps move
+    pairs: np.ndarray  # (copy, target) for a batch, then (position, target) for the next
     ones: np.ndarray
     steps: negative.Scratch
 
@@ -45,29 +46,30 @@ class Negative(NamedTuple):
             target, t = pairs[2 * i], pairs[2 * i + 1]
             pairs[2 * count], pairs[2 * count + 1] = t, target
             count += left[t] + right[t] > 0
-        for i in range(2 * count, 2 * count + 8):  # the steps read a few pairs too many
-            pairs[i] = 0
-        inputs, output = Input(layer.hidden, ones), self.output
+        inputs, output = Input(scratch.copies, ones, layer.hidden), self.output
         gain, stride = row(scratch.steps.gain, 0), batch_size(turn.rate)
         advance_noise(output, turn.task, 0, turn.key - NOISE, row(scratch.steps.noise, 0))
         for at in range(0, count, stride):
             size = min(stride, count - at)
             for i in range(size):
-                lend(layer, pairs[2 * (at + i)], pairs[2 * (at + i + 2)], row(scratch.before, i))
-            batch = row(scratch.entries.places, at), row(ones, 0), size
+                this, ahead = row(scratch.entries.places, at + i), row(scratch.pairs, BATCH + i)
+                lend(layer, this[0], this[4], row(scratch.copies, i))
+                row(scratch.pairs, i)[1] = this[1]
+                ahead[0], ahead[1] = this[2 * stride], this[2 * stride + 1]
+            batch = row(scratch.pairs, 0), row(ones, 0), size
             measured = (turn.key + at // stride) & turn.unmeasured == 0
             attract(inputs, output, batch, np.float32(turn.rate), gain, turn.tally, measured)
             place = turn.task, 0, turn.key + at // stride * NOISE * output.draws
             repel_all(inputs, output, batch, place, turn.rate, scratch.steps, turn.tally, measured)
             for i in range(size):
-                take_back(layer, pairs[2 * (at + i)], row(scratch.before, i))
+                take_back(layer, pairs[2 * (at + i)], row(scratch.copies, i))
 
     def close(self, layer: Layer, turn: Turn) -> None:
         pass
 
 
 class NegativeMaker:
-    bytes_for_a_position, errors = 0.0, Errors.IN_PLACE
+    bytes_for_a_position, errors, numbers = 0.0, Errors.IN_PLACE, SHORT
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -84,6 +86,7 @@ class NegativeMaker:
         return Scratch(
             make_entries(self._positions),
             aligned(BATCH, self._job.hidden_width),
-            np.ones(self._positions + 2 * BATCH, np.float32),
+            np.c_[np.arange(2 * BATCH) % BATCH, np.zeros(2 * BATCH)].astype(np.uint32),
+            np.ones(BATCH, np.float32),
             negative.make_scratch(),
         )

@@ -30,7 +30,7 @@ from wordvane.engine.ledger import (
 )
 from wordvane.engine.logistic import exponential
 from wordvane.engine.losses.base import OUTPUT_STEP, Errors, Turn
-from wordvane.engine.rowmath import add_row, clear_row, dot_rows, prefetch_row
+from wordvane.engine.rowmath import add_row, claim_row, clear_row, dot_rows, prefetch_row
 from wordvane.engine.simd import LANES, aligned, load, placed, prefetch, row, shift, splat, store
 from wordvane.engine.tile import BATCH, CELLS, NOISE, score_tile, step_tile
 from wordvane.engine.windows import position_slot
@@ -71,6 +71,7 @@ class Softmax(NamedTuple):
             last = min(first + BATCH, end)
             for t in range(first, last):
                 join(layer, t, t + 1)
+                claim_row(row(layer.error, t + BATCH), self.table.shape[1])
                 clear_row(row(layer.error, t), self.table.shape[1])
             for table in range(layer.tables):
                 count = _list_targets(layer, first, last, table, filled, scratch)
@@ -145,6 +146,7 @@ def _open(
             distinct += 1
             prefetch_row(row(loss.table, rows[i]), width)
             enter(scratch.entries, at, rows[i], first_step + at, 0.0)
+            claim_row(row(loss.steps, first_step + at + BATCH), width)
             clear_row(row(loss.steps, first_step + at), width)
             row(loss.bias_steps, first_step + at)[0] = 0
         row(scratch.steps, i)[0] = first_step + at
@@ -160,7 +162,12 @@ def _score_candidates(loss: Softmax, layer: Layer, count: int, scratch: Scratch)
         for i in range(BATCH):
             store(factors, i * NOISE, offsets)
         score_tile(
-            members, count, (layer.hidden, loss.table, row(scratch.rows, k * NOISE)), cells, False
+            members,
+            count,
+            (layer.hidden, loss.table, row(scratch.rows, k * NOISE)),
+            cells,
+            layer.hidden,
+            False,
         )
         for j in range(0, CELLS, LANES):
             store(cells, j, exponential(load(cells, j) + load(factors, j)))
@@ -228,7 +235,7 @@ def _note(loss: Softmax, step: int, gain: float, turn: Turn, scratch: Scratch) -
 
 
 class SoftmaxMaker:
-    errors = Errors.APART
+    errors, numbers = Errors.APART, np.float32
 
     def __init__(self, job: Job) -> None:
         self._job, blocks = job, job.blocks
