@@ -30,7 +30,7 @@ def take_step(inputs, outputs, pairs, weights, noise=(), paces=None):
     listed, weight = np.zeros((3 * BATCH, 2), np.uint32), np.zeros(2 * BATCH, np.float32)
     listed[: len(pairs)], weight[: len(pairs)], tally = pairs, weights, np.zeros(4)
     arguments = (
-        Input(inputs, in_pace),
+        Input.of(inputs, in_pace),
         output._replace(table=outputs, pace=out_pace),
         listed,
         weight,

@@ -2,6 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from buckets import sorted_pairs
 from corpora import job_for, topics
 from hypothesis import given
 from hypothesis import strategies as st
@@ -24,18 +25,19 @@ def pairs_of(job, epoch=0):
 
 def trained_pairs(job):
     """The (output, table, input) of every pair that the square sorts in an epoch."""
-    square, word_of, found = Square(job, 2), np.argsort(job.blocks.row_of), Counter()
+    square, found = Square(job, 2), Counter()
     for index in range(square.rounds):
         square.run(0, index, index + 1, lambda _: None)
-        buckets = square._working._buckets
-        for shard, starts in zip(buckets.pairs, buckets.starts, strict=True):
-            pairs = shard[: starts[-1]]
-            (output, table), source = divmod(pairs >> 32, job.tables), pairs & 0xFFFFFFFF
-            blocks = job.blocks.block_of.astype(int)
-            bucket = (blocks[output] * buckets.blocks + blocks[source]) * job.tables + table
-            assert (bucket == np.arange(len(starts) - 1).repeat(np.diff(starts))).all()
-            found.update(zip(word_of[output], table, word_of[source], strict=True))
+        found.update(sorted_pairs(job, square._working._buckets))
     return found
+
+
+def test_a_block_of_more_than_65536_words_keeps_its_pairs_apart():
+    lines = [[0, word] for word in range(1, 70_000)]
+    job, words = job_for(lines, SkipGram(dim=1, window=1, sample=0))
+    assert np.diff(job.blocks.first).max() > 2**16
+    found = {(words[a], words[b]): n for (a, _, b), n in trained_pairs(job).items()}
+    assert found == {pair: 1 for a, b in lines for pair in ((a, b), (b, a))}
 
 
 def test_the_pairs_of_one_sentence():

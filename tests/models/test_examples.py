@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from buckets import sorted_pairs
 from corpora import job_for, topics
 
 import wordvane
@@ -40,13 +41,10 @@ def test_drawn_and_thinned_pairs_are_those_in_the_trainers_buckets():
     settings = StructuredSkipGram(dim=8, window=3, reach="drawn", sample=0.01)
     job, words = job_for(lines, settings, seed=7)
     square, trained = Square(job, 1), Counter()
-    buckets, word_of = square._working._buckets, np.argsort(job.blocks.row_of)
     for index in range(square.rounds):
         square.run(1, index, index + 1, lambda _: None)
-        for pairs, starts in zip(buckets.pairs, buckets.starts, strict=True):
-            for given, output in pairs[: starts[-1]].view(np.uint32).reshape(-1, 2).tolist():
-                target, slot = divmod(output, 6)
-                trained[words[word_of[given]], words[word_of[target]], slot - 3 + (slot > 2)] += 1
+        for target, slot, given in sorted_pairs(job, square._working._buckets):
+            trained[words[given], words[target], slot - 3 + (slot > 2)] += 1
     corpus = wordvane.Corpus(lines, min_count=1)
     found = wordvane.examples(corpus, settings, seed=7, epoch=2)
     assert Counter((*e.inputs, e.target, *e.positions) for e in found) == trained

@@ -77,14 +77,14 @@ class SquareShare:
         self._text, self._cores = square_text(self.job), cores
         self._workshop = Workshop(self.job, self._text, cores, self.size)
         sharing, tally = np.empty((0, 0), np.uint8), np.empty((0, 0))
-        net = Net(Input(_NO_TABLE, self.pace), self.output, sharing, tally)
+        net = Net(Input.of(_NO_TABLE, self.pace), self.output, sharing, tally)
         self._run(Order(0, Span(0, 0, 0.0, 0.0, 0), 0), 0, net)  # compiles
 
     def train(self, order: Order, tables: dict[str, Rows], group: int) -> None:
         self._workshop.rest_on(tables["inputs"].first, tables["outputs"].first)
         whole = {name: rows.in_place() for name, rows in tables.items()}
         output = self.output._replace(table=whole["outputs"])
-        net = Net(Input(whole["inputs"], self.pace), output, whole["sharing"], whole["tally"])
+        net = Net(Input.of(whole["inputs"], self.pace), output, whole["sharing"], whole["tally"])
         block = (self.worker if self.job.by_position else group) * self.size
         self._run(order, block, net)
 

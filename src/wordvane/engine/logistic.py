@@ -20,8 +20,11 @@ def sigmoid(x: Register) -> Register:
 
 @inlined
 def exponential(x: Register) -> Register:
-    """exp(x / 256) by Taylor's series, squared eight times; off by under 0.01% within ±60."""
-    t = clip(x, splat(-60.0), splat(60.0)) * splat(1 / 256)
+    """exp(x / 256) by Taylor's series, squared eight times; off by under 0.01% within ±60.
+
+    It overflows as exp does, so that scores that have run away end the training.
+    """
+    t = clip(x, splat(-60.0), splat(100.0)) * splat(1 / 256)
     power = fma(fma(t, splat(1 / 120), splat(1 / 24)), t, splat(1 / 6))
     power = fma(fma(fma(power, t, splat(0.5)), t, splat(1.0)), t, splat(1.0))
     for _ in range(8):

@@ -43,7 +43,12 @@ _WEIGHTS, _PACES, _GAIN_SIZE = 96, 192, 224
 class Input(NamedTuple):
     table: np.ndarray
     pace: np.ndarray  # by row: the part of the learning rate that it takes
-    source: np.ndarray  # where the next batch's rows wait; usually the table itself
+    source: np.ndarray  # from which the next batch's rows are prefetched
+
+    @classmethod
+    def of(cls, table: np.ndarray, pace: np.ndarray) -> "Input":
+        """For a table whose rows are moved where they are."""
+        return cls(table, pace, table)
 
 
 class Output(NamedTuple):
@@ -144,7 +149,6 @@ def attract(
     for i in range(count):
         h, y = row(hidden, pairs[2 * i]), row(table, pairs[2 * i + 1])
         next_h = row(inputs.source, pairs[2 * (BATCH + i)])
-        next_y = row(table, pairs[2 * (BATCH + i) + 1])
         prefetch(row(inputs.pace, pairs[2 * (BATCH + i)]), 0)
         prefetch(row(output.pace, pairs[2 * (BATCH + i) + 1]), 0)
         to_h = splat(gain[i] * row(inputs.pace, pairs[2 * i])[0])

@@ -78,7 +78,7 @@ class Batch(NamedTuple):
     squashed: np.ndarray  # the hidden vectors again, since a loss may overwrite its own
     distinct: np.ndarray  # by chunk and slot: the number of different words
     words: np.ndarray  # by chunk and slot: their rows, one after the other
-    index: np.ndarray  # by position and slot: which of them it has
+    which: np.ndarray  # by position and slot: which of them it has
     changes: np.ndarray  # the step for each row of `words`
     gradients: np.ndarray  # by chunk: W's, times minus the rate
     targets: Ledger
@@ -140,7 +140,7 @@ class NNLMTrainer:
             squashed=aligned(size, job.width),
             distinct=np.zeros((chunks, window), np.int64),
             words=aligned(chunks * window * room, width),
-            index=np.zeros((size, window), np.int32),
+            which=np.zeros((size, window), np.int32),
             changes=aligned(chunks * window * room, width),
             gradients=aligned(chunks, columns, job.width),
             targets=make_ledger(chunks, room, blocks.block_of),
@@ -244,13 +244,13 @@ def _gather(stream: Stream, first: int, chunk: Chunk, net: Net, batch: Batch, de
         for i in range(end - begin):
             places[i] -= slot == window - 1 or text[places[i]] != stream.boundary
             word = text[places[i]]
-            at = np.int64(recent[word])
+            at = int(recent[word])
             if at < start or at >= count or entries.places[at, 0] != word:
                 recent[word] = at = count
                 enter(entries, at, word, first_row + at - start, 0.0)
                 count += 1
             row(entries.gains, at)[0] += 1
-            batch.index[begin + i, slot] = at - start
+            batch.which[begin + i, slot] = at - start
         batch.distinct[task, slot] = count - start
     for at in range(count):
         place = row(entries.places, at)
@@ -274,7 +274,7 @@ def _forward(net: Net, batch: Batch, chunk: Chunk, desk: Desk) -> None:
         weights = row(net.weights, slot * dim), width, False
         multiply(words, weights, row(desk.products, 0), (batch.distinct[task, slot], dim, width))
         for t in range(begin, end):
-            add_row(row(batch.squashed, t), 1.0, row(desk.products, batch.index[t, slot]), width)
+            add_row(row(batch.squashed, t), 1.0, row(desk.products, batch.which[t, slot]), width)
     squashed, hidden = row(batch.squashed, begin), row(batch.layer.hidden, begin)
     for j in range(0, (end - begin) * width, LANES):
         tanh = fma(sigmoid(load(squashed, j) * splat(2.0)), splat(2.0), splat(-1.0))
@@ -289,7 +289,7 @@ def _backward(net: Net, batch: Batch, chunk: Chunk, slot: int, desk: Desk) -> No
     first, count = _first_word(batch, task, slot), batch.distinct[task, slot]
     clear_row(row(desk.products, 0), count * width)
     for t in range(begin, end):
-        total, j = row(desk.products, batch.index[t, slot]), 0
+        total, j = row(desk.products, batch.which[t, slot]), 0
         while j < width:
             tanh, error = load(row(batch.squashed, t), j), load(row(batch.layer.error, t), j)
             store(total, j, fma(error, splat(1.0) - tanh * tanh, load(total, j)))

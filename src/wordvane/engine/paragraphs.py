@@ -99,7 +99,7 @@ def train(job: ParagraphJob, threads: int, watch: Callable[[float], object]) -> 
 
     crowding = lengths[order] / np.maximum(np.diff(totals[cuts]), 1).repeat(np.diff(cuts))
     pace = np.minimum(1, _RATE_TIMES_CROWDING / np.maximum(crowding, 1e-9) / job.lr)
-    inputs = Input(aligned(len(order), job.width), pace.astype(np.float32))
+    inputs = Input.of(aligned(len(order), job.width), pace.astype(np.float32))
     reach = np.where(lengths[order] > 0, _REACH / job.dim**0.5, 0)
     fill_uniform(inputs.table, job.dim, reach, derive_key(job.seed, "start"))
     output = negative.make_output(job, np.full(side, 1 / side))

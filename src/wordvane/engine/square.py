@@ -118,10 +118,7 @@ class Square(Schedule):
 
     def _work(self, board: np.ndarray, member: int, text: Text, span: Span) -> None:
         net = Net(
-            Input(self.inputs, self.pace, self.inputs),
-            self._output,
-            self.extras["sharing"],
-            self.tally,
+            Input.of(self.inputs, self.pace), self._output, self.extras["sharing"], self.tally
         )
         self._working.work(board, (member, self.members), text, span, self._whole, net)
 

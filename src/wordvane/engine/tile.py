@@ -33,7 +33,10 @@ Sides = tuple[np.ndarray, np.ndarray, Pointer]  # hidden, table, draw
 def score_tile(
     pairs: Pointer, count: int, sides: Sides, scores: Pointer, source: np.ndarray, owned: bool
 ) -> None:
-    """Take the dot products, and prefetch the next draw, and the next batch if rows are `owned`."""
+    """Take the dot products, and prefetch the next draw.
+
+    Where this thread has `owned` rows, which it will write, it prefetches the next batch too.
+    """
     hidden, table, draw = sides
     n0, n1, n2 = row(table, draw[0]), row(table, draw[1]), row(table, draw[2])
     n3, n4 = row(table, draw[3]), row(table, draw[4])

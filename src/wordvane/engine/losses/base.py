@@ -45,7 +45,7 @@ class Maker(Protocol):
     blocks: int
     bytes_for_a_position: float
     errors: Errors
-    numbers: type  # in the layer's buffers: float32, or SHORT to halve what crosses between cores
+    numbers: Any  # in the layer's buffers: float32, or SHORT to halve what crosses between cores
 
     def make(self, chunks: int, room: int) -> Any:
         """For rounds of at most `chunks` chunks, each with at most `room` positions."""

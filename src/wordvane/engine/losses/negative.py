@@ -1,7 +1,8 @@
 """Negative sampling for contexts that predict a word.
 
 A block's owner trains on the positions whose word is in the block, with noise from the same block,
-so it moves its rows at once and needs no damping.
+so it moves its rows at once and needs no damping. Hidden vectors and their errors travel between
+cores as float16.
 """
 
 from typing import NamedTuple

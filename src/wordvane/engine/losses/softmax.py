@@ -140,7 +140,7 @@ def _open(
         row(scratch.offsets, i)[0] = row(loss.bias, rows[i])[0] - row(loss.correction, word)[0]
         prefetch(recent, rows[i])
     for i in range(listed):
-        at = np.int64(recent[rows[i]])
+        at = int(recent[rows[i]])
         if at >= distinct or places[2 * at] != rows[i]:
             recent[rows[i]] = at = distinct
             distinct += 1
