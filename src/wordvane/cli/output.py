@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -15,7 +16,9 @@ Json = Annotated[bool, Parameter(name="--json", help="Print the result as one JS
 
 def print_rows(rows: Iterable[Iterable[object]]) -> None:
     """Print cells between tabs, so that no cell can add a column or command the terminal."""
-    sys.stdout.writelines("\t".join(map(printable, row)) + "\n" for row in rows)
+    lines = ("\t".join(map(printable, row)) + "\n" for row in rows)
+    while text := "".join(islice(lines, 4096)):  # few writes, even if the stream has no buffer
+        sys.stdout.write(text)
 
 
 def print_matrix(names: Iterable[object], matrix: Any) -> None:

@@ -53,7 +53,7 @@ def _command_for(kind: type[Settings]) -> Callable[..., None]:
         freeze
             Keep the vectors of --start exactly, and learn only those of new words.
         """
-        inputs = [*reading.inputs(list(corpus)), *([start] if start else [])]
+        inputs = [*reading.inputs(list(corpus), output), *([start] if start else [])]
         format = check_destination(output, inputs)
         checkpoint = output.with_name(f"{output.name}.checkpoint")
         run = make_run(

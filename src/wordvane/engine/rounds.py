@@ -35,8 +35,8 @@ from wordvane.engine.team import choose, claim, finish, locate, ready
 from wordvane.engine.windows import Text, make_text, make_windows, read_chunk, round_span
 from wordvane.jit import kernel, method
 
-# A round's positions: few enough to stay in cache, and to leave most rows alone.
-_MAX_ROUND, _MIN_ROUND, _WORDS_FOR_A_POSITION = 16384, 64, 4
+# A round's positions are few enough to stay in cache, and to leave most rows alone.
+_MIN_ROUND, _WORDS_FOR_A_POSITION = 64, 4
 _MAX_ROUND_BYTES = 16 << 20
 # An input row's occurrences in a round count in full until they and the rate multiply to this.
 _INPUT_STEP = 1.0
@@ -70,7 +70,7 @@ class Rounds(Schedule):
         error_width = 2 * job.window * job.width if wide else job.hidden_width
         positions = min(
             max(len(job.counts) // _WORDS_FOR_A_POSITION, _MIN_ROUND),
-            _MAX_ROUND,
+            maker.most_positions,
             _MAX_ROUND_BYTES / (4 * error_width + maker.bytes_for_a_position),
         )
         text = make_text(job, positions)

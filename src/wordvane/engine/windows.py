@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.engine import positions
 from wordvane.engine.chance import below, derive_key, mix, shuffled
 from wordvane.engine.job import Job
 from wordvane.engine.simd import placed, prefetch, row
@@ -12,6 +13,8 @@ from wordvane.jit import helper, inlined, kernel
 from wordvane.mapped import located, slices
 
 _MAX_CHUNK, _MIN_CHUNK, _CHUNKS_IN_A_ROUND = 1024, 8, 32
+
+position_slot = inlined(positions.position_slot)
 
 
 class Text(NamedTuple):
@@ -76,8 +79,8 @@ def make_text(job: Job, positions_in_a_round: float) -> Text:
     )
 
 
-def make_windows(positions: int) -> Windows:
-    return Windows(*(np.zeros(positions, kind) for kind in (np.uint32, np.uint16, np.uint16)))
+def make_windows(room: int) -> Windows:
+    return Windows(*(np.zeros(room, kind) for kind in (np.uint32, np.uint16, np.uint16)))
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
@@ -92,12 +95,6 @@ def round_span(chunks: int, rounds: int, index: int) -> tuple[int, int]:
     """The first turn of a round, and its number of turns. Each turn of an epoch reads a chunk."""
     first = chunks * index // rounds
     return first, chunks * (index + 1) // rounds - first
-
-
-@inlined
-def position_slot(offset: int, window: int) -> int:
-    """The offsets -window..-1 and 1..window, numbered from 0."""
-    return offset + window - (offset > 0)
 
 
 @inlined

@@ -14,6 +14,7 @@ import numpy as np
 from wordvane.engine.simd import LANES
 from wordvane.errors import InputError, OutputError, WordvaneWarning
 from wordvane.files import replacing
+from wordvane.jit import source_digest
 from wordvane.version import __version__
 
 SECONDS_BETWEEN = 15.0
@@ -38,7 +39,8 @@ class Checkpoint:
 
     @cached_property
     def _identity(self) -> dict[str, Any]:
-        identity = {"wordvane version": __version__, "kind of CPU": LANES, **self._identify()}
+        version = __version__, source_digest("engine")  # a clone changes between releases
+        identity = {"wordvane version": version, "kind of CPU": LANES, **self._identify()}
         return json.loads(json.dumps(identity))
 
     def restore(self, state: dict[str, np.ndarray], insist: bool) -> dict[str, Any] | None:

@@ -43,6 +43,7 @@ class Maker(Protocol):
     row_of: np.ndarray
     extras: dict[str, np.ndarray]  # what it learns besides the outputs
     blocks: int
+    most_positions: int  # in a round; rows that stay frozen for it learn better from fewer
     bytes_for_a_position: float
     errors: Errors
     numbers: Any  # in the layer's buffers: float32, or SHORT to halve what crosses between cores

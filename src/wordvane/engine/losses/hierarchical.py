@@ -174,7 +174,7 @@ def _climb(
 
 
 class HierarchicalMaker:
-    bytes_for_a_position, numbers = 0.0, np.float32
+    most_positions, bytes_for_a_position, numbers = 8192, 0.0, np.float32
 
     def __init__(self, job: Job) -> None:
         self.errors = Errors.BY_CONTEXT if job.hidden == Hidden.CENTER else Errors.IN_PLACE

@@ -70,7 +70,8 @@ class Negative(NamedTuple):
 
 
 class NegativeMaker:
-    bytes_for_a_position, errors, numbers = 0.0, Errors.IN_PLACE, SHORT
+    most_positions, bytes_for_a_position = 16384, 0.0
+    errors, numbers = Errors.IN_PLACE, SHORT
 
     def __init__(self, job: Job) -> None:
         self._job = job

@@ -235,7 +235,7 @@ def _note(loss: Softmax, step: int, gain: float, turn: Turn, scratch: Scratch) -
 
 
 class SoftmaxMaker:
-    errors, numbers = Errors.APART, np.float32
+    most_positions, errors, numbers = 6144, Errors.APART, np.float32
 
     def __init__(self, job: Job) -> None:
         self._job, blocks = job, job.blocks

@@ -10,7 +10,7 @@ from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.texts import encode
 from wordvane.models.word2vec.prediction import log_chances
-from wordvane.vectors.arguments import listed, whole
+from wordvane.vectors.arguments import listed
 from wordvane.vectors.keys import Key
 from wordvane.vectors.parallel import spans
 
@@ -42,8 +42,7 @@ class NNLMModel(Model):
         window = self.settings.window
         ids = [-1] * window + [self.vectors.get_index(word) for word in listed(context)[-window:]]
         chances = np.exp(self._log_chances(np.array([ids[-window:]]))[0])
-        best = np.argsort(-chances, kind="stable")[: whole("topn", topn)]
-        return [(self.vectors.words[i], float(chances[i])) for i in best]
+        return self._best(chances, topn)
 
     def perplexity(self, sentences: Any) -> float:
         """Of strings, token lists or a `Corpus`, less the words that the model does not know."""
