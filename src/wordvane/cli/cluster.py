@@ -58,7 +58,9 @@ def command(
     if not documents:
         reading.refuse(reading.given(), "without documents")
     if output:
-        check_table(output, [vectors, *(reading.inputs(list(documents)) if documents else [])])
+        check_table(
+            output, [vectors, *(reading.inputs(list(documents), output) if documents else [])]
+        )
     loaded = load(vectors, limit)
     Method.of(loaded, method or "mean", seed, threads)
     found = analysis.cluster(

@@ -66,7 +66,7 @@ def command(
         from wordvane.report.atlas import MAX_MAPPED, Choices
         from wordvane.report.page import check_page
 
-        check_page(output, [*reading.inputs(list(corpus)), *(test or ())])
+        check_page(output, [*reading.inputs(list(corpus), output), *(test or ())])
         Choices.of(MAX_MAPPED if map_words is None else map_words)
     elif map_words is not None or title is not None:
         raise SettingError("--map-words and --title have no effect without a page; add -o.")

@@ -65,7 +65,7 @@ def command(
         if not {*SUFFIXES, *EXTENSIONS} & {suffix.lower() for suffix in output.suffixes}:
             endings = ", ".join(dict.fromkeys([*SUFFIXES, *EXTENSIONS]))
             raise OutputError(f"Cannot tell a format from {output}; end it in one of {endings}.")
-        inputs = [vectors, *reading.inputs(list(documents))]
+        inputs = [vectors, *reading.inputs(list(documents), output)]
         (check_table if as_table else check_destination)(output, inputs)
     loaded = load(vectors, limit)
     Method.of(loaded, method, seed or 0, threads)

@@ -107,7 +107,7 @@ def documents(
     """
     if not documents:
         raise SettingError("Name the documents: files, a folder or a table.")
-    report.check_figure(output, [vectors, *reading.inputs(list(documents))])
+    report.check_figure(output, [vectors, *reading.inputs(list(documents), output)])
     figure = report.plot_documents(
         vectors,
         [Path(name) if "://" not in name else name for name in documents],
