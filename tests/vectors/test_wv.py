@@ -9,9 +9,7 @@ from wordvane import Vectors, WordvaneWarning, load
 from wordvane.errors import InputError, SettingError
 from wordvane.text import Tokenizer
 from wordvane.vectors.formats import describe, wv
-from wordvane.vectors.keys import Keys
 from wordvane.vectors.subwords import Subwords
-from wordvane.vectors.vectors import unchecked
 
 MODEL = {"name": "skipgram", "losses": [2.5, 1.5]}
 ARRAYS = {"output": np.ones((2, 2), "f4"), "codes": np.arange(3, dtype="u1"), "none": np.empty(0)}
@@ -103,15 +101,10 @@ def test_a_query_imports_no_heavy_library(path):
     assert done.returncode == 0 and "king" in done.stdout, done.stderr
 
 
-def test_keys_are_found_alike_before_and_after_they_are_hashed(path):
-    loaded = load(path)
-    for _ in range(10):
-        assert [loaded.get_index(key, -1) for key in ("King", "7", 7, 0)] == [0, 1, 1, -1]
-
-
-def test_another_writers_repeated_key_is_refused(tmp_path):
-    twins = unchecked(Keys(["a", "a"], None), np.eye(2, dtype="f4"), None, None)
+def test_another_writers_repeated_key_is_refused_on_opening(tmp_path):
+    twins = Vectors(["a", "b"], np.eye(2))
+    twins.words[1] = "a"
     wv.write(path := tmp_path / "twins.wv", twins)
-    for use in (wv.read, describe, lambda p: load(p).save(p), lambda p: load(p)[["a"] * 20]):
+    for use in (load, wv.read, describe):
         with pytest.raises(SettingError, match="repeated: 'a'"):
             use(path)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +13,12 @@ from wordvane.models.settings import Settings
 from wordvane.vectors import Vectors, check_destination
 from wordvane.vectors.arguments import whole
 from wordvane.vectors.formats import wv
+from wordvane.vectors.gensim_names import GensimHints
 from wordvane.vectors.keys import Key
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Model:
+class Model(GensimHints):
     """Vectors, with how they were made.
 
     Attributes:
@@ -27,6 +28,8 @@ class Model:
         corpus: The reading options.
         arrays: What the model learned besides the vectors.
     """
+
+    _instead = ATTRIBUTES
 
     settings: Settings
     vectors: Vectors
@@ -66,9 +69,3 @@ class Model:
         best = near[np.argsort(-by[near], kind="stable")[:topn]]
         words = self.vectors.words
         return [(words[i], v) for i, v in zip(best.tolist(), values[best].tolist(), strict=True)]
-
-    if not TYPE_CHECKING:  # or else type checkers would allow every name
-
-        def __getattr__(self, name: str) -> NoReturn:
-            hint = f", which is gensim's; use {ATTRIBUTES[name]}." if name in ATTRIBUTES else ""
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}{hint}")

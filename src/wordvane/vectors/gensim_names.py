@@ -1,6 +1,6 @@
 """Telling someone who ports a gensim script what its names are here."""
 
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, ClassVar, NoReturn
 
 _INSTEAD = {
     "wv": "the vectors themselves",
@@ -29,10 +29,12 @@ _INSTEAD = {
 
 
 class GensimHints:
+    _instead: ClassVar[dict[str, str]] = _INSTEAD
+
     if not TYPE_CHECKING:  # or else type checkers would allow every name
 
         def __getattr__(self, name: str) -> NoReturn:
             missing = f"{type(self).__name__!r} object has no attribute {name!r}"
-            if name in _INSTEAD:
-                raise AttributeError(f"{missing}, which is gensim's; use {_INSTEAD[name]}.")
+            if name in self._instead:
+                raise AttributeError(f"{missing}, which is gensim's; use {self._instead[name]}.")
             raise AttributeError(missing)

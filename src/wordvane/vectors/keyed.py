@@ -8,7 +8,7 @@ import numpy as np
 
 from wordvane.errors import InputError, SettingError
 from wordvane.vectors.arguments import finite
-from wordvane.vectors.keys import Key, Keys, is_key, shown
+from wordvane.vectors.keys import Key, Keys, is_key, shown, some
 from wordvane.vectors.search import row_norms
 from wordvane.vectors.subwords import Subwords
 
@@ -21,6 +21,8 @@ class KeyedMatrix:
     def __init__(
         self, keys: Keys, matrix: np.ndarray, counts: Any, subwords: Subwords | None
     ) -> None:
+        if repeated := keys.repeated():
+            raise SettingError(f"Each key may stand only once; repeated: {some(repeated)}.")
         size = len(keys.words)
         if matrix.ndim != 2 or len(matrix) != size or not matrix.size:
             raise SettingError(

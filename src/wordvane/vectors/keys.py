@@ -18,7 +18,6 @@ Key = str | int
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _SPELLINGS_SEARCHED = 500_000
 _SEARCHED_FOR_CAPITALS = 10_000
-_SCANS = 8  # of the whole list, which take about as long as hashing it once
 
 
 def is_key(value: object) -> bool:
@@ -57,28 +56,13 @@ class Keys:
         if not set(map(type, self.words)) <= {str, int}:
             self.words = list(map(plain_key, self.words))
         self.tokenizer = tokenizer
-        self._rows: dict[Key, int] | None = None  # not needed to open a file and ask once
-        self._scans = 0
+        self.rows = dict(zip(self.words, range(len(self.words)), strict=True))
 
     def repeated(self) -> list[Key]:
-        """The keys that stand more than once."""
-        if self._rows is None:
-            rows = dict(zip(self.words, range(len(self.words)), strict=True))
-            if len(rows) < len(self.words):
-                return [word for word, count in Counter(self.words).items() if count > 1]
-            self._rows = rows
-        return []
-
-    def check_distinct(self) -> None:
-        if repeated := self.repeated():
-            raise SettingError(f"Each key may stand only once; repeated: {some(repeated)}.")
-
-    @property
-    def rows(self) -> dict[Key, int]:
-        """The row of each exact key."""
-        self.check_distinct()
-        assert self._rows is not None
-        return self._rows
+        """The keys that stand more than once, which `Vectors` refuses."""
+        if len(self.rows) == len(self.words):
+            return []
+        return [word for word, count in Counter(self.words).items() if count > 1]
 
     @cached_property
     def cased(self) -> bool:
@@ -86,29 +70,19 @@ class Keys:
         text = " ".join(map(str, self.words[:_SEARCHED_FOR_CAPITALS]))
         return text != text.lower()
 
-    def _scan(self, key: Key) -> int | None:
-        self._scans += 1
-        if self._scans > _SCANS:
-            return self.rows.get(key)
-        try:
-            return self.words.index(key)
-        except ValueError:
-            return None
-
     def find(self, key: Key) -> int | None:
         """The row of the exact key, or else of the key that it stands for."""
         if type(key) is not str and type(key) is not int:
             key = plain_key(key)
-        exact = self._scan if self._rows is None else self._rows.get
-        if (row := exact(key)) is not None:
+        if (row := self.rows.get(key)) is not None:
             return row
         # Text files and command lines cannot tell 42 from "42".
         if isinstance(key, int):
-            return exact(str(key))
-        if _INTEGER.fullmatch(key) and (row := exact(int(key))) is not None:
+            return self.rows.get(str(key))
+        if _INTEGER.fullmatch(key) and (row := self.rows.get(int(key))) is not None:
             return row
         token = self.token(key)
-        return None if token is None else exact(token)
+        return None if token is None else self.rows.get(token)
 
     def token(self, word: str) -> str | None:
         """A typed word as the corpus would have had it."""

@@ -44,7 +44,6 @@ class Vectors(Queries, GensimHints):
         except (TypeError, ValueError) as error:
             raise SettingError("matrix must hold rows of numbers, all of one length.") from error
         super().__init__(Keys(words, tokenizer), matrix, counts, subwords)
-        self.lookup.check_distinct()
         self.check_numbers()
 
     def __repr__(self) -> str:

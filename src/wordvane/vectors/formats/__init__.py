@@ -76,7 +76,6 @@ def describe(path: PathLike) -> dict[str, Any]:
         vectors, format = _read(source, None)
     if origin := vectors.origin:
         origin.verify()
-        vectors.lookup.check_distinct()
     return {
         "format": format,
         "words": len(vectors),
@@ -150,7 +149,6 @@ def save(
 ) -> None:
     """Write vectors. Warn if phrases or subwords are lost, or with `tell_all` if anything is."""
     format = check_destination(path, format=format)
-    vectors.lookup.check_distinct()
     vectors.check_numbers()
     WRITERS[format](path, vectors)
     lost = left_behind(vectors, format)

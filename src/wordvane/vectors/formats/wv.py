@@ -129,7 +129,6 @@ def read(path: PathLike) -> Stored:
             raise source.error("is not a .wv file, the only kind that holds a whole model")
         vectors, origin = _open(source, None)
     origin.verify()
-    vectors.lookup.check_distinct()
     return Stored(vectors, origin.model, origin.arrays)
 
 
