@@ -100,15 +100,6 @@ def paired_rhos(ratings: np.ndarray, first: np.ndarray, second: np.ndarray) -> I
     return float(low), float(high)
 
 
-def jackknife(estimate: float, without_each: np.ndarray) -> Interval:
-    """For an estimate, from its values with one observation left out in turn, by Student's t."""
-    from scipy.special import stdtrit
-
-    size = len(without_each)
-    half = stdtrit(size - 1, 0.975) * ((size - 1) * without_each.var()) ** 0.5
-    return float(estimate - half), float(estimate + half)
-
-
 def central_range(values: np.ndarray) -> tuple[Interval, float]:
     """Two of the values, and the chance that one more draw falls between them.
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import false_discovery_control
 
 _WORDS_IN_A_BAND = 200
 _PRIOR_SHUFFLES = 4  # the weight of a band's variance beside a word's own
@@ -37,14 +38,7 @@ def judge(distances: np.ndarray, counts: np.ndarray) -> Verdicts:
     null = np.sort(scores[1:], axis=None)
     p = (1 + len(null) - np.searchsorted(null, scores[0])) / (1 + len(null))
     beyond = distances[0] - np.exp(centres[0] + spreads[0])
-    return Verdicts(beyond, np.exp(centres[0]), p, _q_values(p))
-
-
-def _q_values(p: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's. SciPy's would take longer to import than a small study to run."""
-    falling, q = np.argsort(p)[::-1], np.empty(len(p))
-    q[falling] = np.minimum.accumulate(p[falling] * len(p) / np.arange(len(p), 0, -1))
-    return q
+    return Verdicts(beyond, np.exp(centres[0]), p, false_discovery_control(p))
 
 
 def _against(logs: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
