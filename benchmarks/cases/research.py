@@ -58,13 +58,19 @@ def retraining(inputs: Inputs, words: int) -> Iterator[Case]:
     options = flags("--", SETTINGS | {"threads": threads})
     how = f"settings=wordvane.SkipGram(**{SETTINGS}), threads={threads}"
 
-    yield Case(
-        f"stability, {RUNS} runs",
-        size,
-        ours(f"wordvane.stability(given, 'the', runs={RUNS}, {how})", tiny, text),
-        ["stability", text, "the", "--runs", RUNS, *options],
-        peer("gensim", peers.STABILITY, words=["the"], runs=RUNS, **theirs),
-    )
+    for count in (1, 500) if words < 10**6 else (1,):
+        asked = wordvane.Corpus(text).words[:count]
+        yield Case(
+            f"stability, {RUNS} runs" + f", of {count} words" * (count > 1),
+            size,
+            ours(
+                f"wordvane.stability(*given, runs={RUNS}, {how})",
+                (str(tiny), "the"),
+                (str(text), asked),
+            ),
+            ["stability", text, *asked, "--runs", RUNS, *options],
+            peer("gensim", peers.STABILITY, words=asked, runs=RUNS, **theirs),
+        )
     both = halves(inputs, words)
     yield Case(
         f"drift, {RUNS} shuffles",
@@ -105,7 +111,8 @@ def passages(inputs: Inputs) -> Iterator[Case]:
             ["contexts", text, "war", "--threads", inputs.threads],
             peer("a regular expression", peers.CONTEXTS, text=text, word="war"),
         )
-    for size, text in [("one sentence", inputs.sentence), ("30,000 words", inputs.wiki(30_000))]:
+    texts = {f"{words:,} words": inputs.wiki(words) for words in (3000, 30_000)}
+    for size, text in ({"one sentence": inputs.sentence} | texts).items():
         call = "wordvane.examples(wordvane.Corpus(given, min_count=1), 'skipgram:window=2')"
         yield Case(
             "examples",
@@ -130,7 +137,7 @@ def bias(inputs: Inputs) -> Iterator[Case]:
             ["bias", path, *flags("-", named)],
             peer("gensim and SciPy", peers.WEAT, path=theirs, lists=lists),
         )
-    for size in (1, 20_000):
+    for size in (1, 2000, 20_000):
         listed = inputs.lines(f"words-{size}.txt", partial(zip, words[100 : 100 + size]))
         call = f"wordvane.project(vectors, {pairs}, open(given).read().split())"
         yield Case(
