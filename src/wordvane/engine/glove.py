@@ -27,7 +27,7 @@ from wordvane.engine.simd import (
     store,
     store_sums,
 )
-from wordvane.engine.team import choose, claim, finish, ready, run_team, stopped
+from wordvane.engine.team import claim, finish, follow, hand_on, run_team, stopped
 from wordvane.jit import inlined, kernel
 
 BIAS, BIAS_SUM, VECTOR_SUM = range(3)
@@ -118,11 +118,14 @@ def _run(
 ) -> None:
     blocks, width = part[1], net.words.vectors.shape[1]
     while True:
-        ticket = claim(board)
-        index, block = divmod(ticket, blocks)
-        if index >= len(steps) or not ready(board, ticket - block):
+        index = claim(board) // blocks
+        if index >= len(steps):
             return
-        block = part[0] + choose(board, ticket - block, blocks, seat)
+        turn = (steps[index] ^ steps[max(index - 1, 0)]) % blocks
+        task = follow(board, index, turn, blocks, seat)
+        if task < 0:
+            return
+        block = part[0] + task
         other, tally = block ^ steps[index], row(net.tally, block)
         end = cells.starts[block, other + 1]
         for at in range(cells.starts[block, other], end):
@@ -135,6 +138,7 @@ def _run(
                 prefetch_row(row(net.contexts.vectors, coming[CONTEXTS + k]), width)
                 prefetch(row(net.contexts.extras, coming[CONTEXTS + k]), 0)
             _step(net, row(cells.rows, at), row(cells.numbers, at), row(sums, 0), tally)
+        hand_on(board, task)
         finish(board)
 
 

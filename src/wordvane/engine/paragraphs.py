@@ -26,7 +26,7 @@ from wordvane.engine.negative import (
 from wordvane.engine.schedule import take_mean_loss
 from wordvane.engine.simd import Pointer, aligned, row
 from wordvane.engine.tasks import even_cuts, for_each
-from wordvane.engine.team import choose, claim, finish, ready, run_team, stopped
+from wordvane.engine.team import claim, finish, follow, hand_on, run_team, stopped
 from wordvane.engine.tile import BATCH, NOISE
 from wordvane.engine.windows import read_only
 from wordvane.jit import inlined, kernel
@@ -178,14 +178,16 @@ def _sort_group(
 def _run(board: np.ndarray, cells: Cells, net: Net, plan: Plan, desk: Desk) -> None:
     side = len(cells.starts)
     while True:
-        ticket = claim(board)
-        step, task = divmod(ticket, side)
+        step = claim(board) // side
         epoch = step // side
-        if epoch >= plan.epochs or not ready(board, ticket - task):
+        if epoch >= plan.epochs:
             return
-        block = choose(board, ticket - task, side, desk.seat)
+        offset = _offset(plan, step, side)
+        block = follow(board, step, offset ^ _offset(plan, max(step - 1, 0), side), side, desk.seat)
+        if block < 0:
+            return
         key = mix(plan.key + epoch)
-        starts = row(cells.starts, block ^ (step ^ key) & side - 1)
+        starts = row(cells.starts, block ^ offset)
         # Noise meets the documents of another cell, so it does not follow their own words.
         other = block ^ key >> 32 & side - 1
         own_size, other_size = starts[block + 1] - starts[block], starts[other + 1] - starts[other]
@@ -200,7 +202,14 @@ def _run(board: np.ndarray, cells: Cells, net: Net, plan: Plan, desk: Desk) -> N
             place = block, mix(mix(key + step * side + block) + part)
             tally = row(net.tally, epoch * side + block)
             _train_slice(net, place, (targets, sharers), rate, plan.unmeasured, tally, desk)
+        hand_on(board, block)
         finish(board)
+
+
+@inlined
+def _offset(plan: Plan, step: int, side: int) -> int:
+    """At this step, word block b meets document block b ^ offset."""
+    return (step ^ mix(plan.key + step // side)) & side - 1
 
 
 @inlined

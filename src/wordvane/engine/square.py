@@ -36,7 +36,7 @@ from wordvane.engine.pairs import (
 )
 from wordvane.engine.schedule import Schedule, Span
 from wordvane.engine.simd import Pointer, row
-from wordvane.engine.team import choose, claim, finish, ready, stopped
+from wordvane.engine.team import choose, claim, finish, follow, hand_on, ready, stopped
 from wordvane.engine.tile import NOISE
 from wordvane.engine.windows import Text, Windows, make_text, make_windows, round_span
 from wordvane.jit import inlined, kernel
@@ -171,27 +171,33 @@ def _run(
     while True:
         ticket = claim(board)
         index, task = divmod(ticket, shards + across * across)
+        phase, followed = (task - shards) // across, index * across
         index += span.first
-        in_phase = task if task < shards else (task - shards) % across
-        if index >= span.end or not ready(board, ticket - in_phase):
+        # Sorting and training wait for all of each other, since there is one set of buckets.
+        earlier = ticket - task + shards * (task >= shards)
+        if index >= span.end or not ready(board, earlier):
             return
-        chosen = choose(board, ticket - in_phase, shards if task < shards else across, seat)
         if task < shards:
+            chosen = choose(board, earlier, shards, seat)
             first, turns = round_span(len(text.sentence_at), text.rounds, index)
             mine = first + turns * chosen // shards, first + turns * (chosen + 1) // shards
             sort_shard(text, mine, desk.windows, desk.blocks, buckets, chosen)
         else:
+            chosen = follow(board, followed + phase, phase ^ max(phase - 1, 0), across, seat)
+            if chosen < 0:
+                return
             key = round_key(text.key, index)
             mask, stray = key & blocks - 1, key >> 32 & blocks - 1
             for cell in range(side * side * buckets.tables):
                 table, step = cell % buckets.tables, cell // buckets.tables // side
-                step += part.step + (task - shards) // across * side
+                step += part.step + phase * side
                 out = part.block + chosen * side + cell // buckets.tables % side
                 rate = span.rate - span.fall * (index + (step + 0.5) / blocks)
                 own = (out * blocks + (out ^ step ^ mask)) * buckets.tables + table
                 other = ((out ^ stray) * blocks + (out ^ step ^ mask)) * buckets.tables + table
                 place = out, table, mix(key + own)
                 _train_bucket(board, buckets, own, other, net, place, rate, span.unmeasured, desk)
+            hand_on(board, chosen)
         finish(board)
 
 

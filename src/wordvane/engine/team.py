@@ -4,6 +4,9 @@ Tasks come in phases. Those of one phase touch different rows, and none starts b
 phases are finished, so the result does not depend on who runs what. A kernel loops: it
 `claim`s a ticket, waits until the ticket's phase is `ready`, may `choose` among that phase's tasks,
 does the task, and reports the `finish`.
+
+On the square of blocks, a task takes over the rows of only two tasks of the phase before. There a
+kernel may `follow` those two rather than wait for the whole phase, and then `hand_on` the rows.
 """
 
 import ctypes
@@ -23,6 +26,7 @@ from wordvane.jit import inlined
 # The board's counters, each on a cache line of its own.
 _CLAIMED, _FINISHED, _STOP, _TAKEN = 0, 16, 32, 48
 MAX_CHOICES = 1024
+_STAGES = _TAKEN + MAX_CHOICES  # for each task: twice its finished phases, and one while it runs
 _SPINS_BEFORE_YIELDING = 2000
 
 if sys.platform == "win32":
@@ -33,7 +37,7 @@ binding.add_symbol("wordvane_yield", ctypes.cast(_YIELD, ctypes.c_void_p).value)
 
 
 def make_board() -> np.ndarray:
-    return np.zeros(_TAKEN + MAX_CHOICES, np.int64)
+    return np.zeros(_STAGES + MAX_CHOICES, np.int64)
 
 
 def run_team(
@@ -67,11 +71,13 @@ def _increment(_: Any, pointer: Any) -> Any:
 
 
 @intrinsic
-def _exchange(_: Any, pointer: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.atomic_rmw("xchg", *args, "acq_rel")
+def _replace(_: Any, pointer: Any, old: Any, new: Any) -> Any:
+    """Write `new` if the number is still `old`, and say whether it was."""
 
-    return types.int64(pointer, types.int64), emit
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.extract_value(builder.cmpxchg(*args, "acq_rel", "acquire"), 1)
+
+    return types.boolean(pointer, types.int64, types.int64), emit
 
 
 @intrinsic
@@ -117,26 +123,58 @@ def ready(board: np.ndarray, tasks: int) -> bool:
     while not stopped(board):
         if _read(row(board, _FINISHED)) >= tasks:
             return True
-        spins += 1
-        if spins > _SPINS_BEFORE_YIELDING:
-            _yield()
+        spins = _pause(spins)
     return False
 
 
 @inlined
-def choose(board: np.ndarray, first: int, tasks: int, seat: tuple[int, int]) -> int:
-    """Once `ready`: one of the phase's `tasks` for the ticket, where the phase began at `first`.
+def _pause(spins: int) -> int:
+    if spins >= _SPINS_BEFORE_YIELDING:
+        _yield()
+    return spins + 1
 
-    Member seat[0] of seat[1] takes the same tasks in every round if it can, so that their rows stay
-    in its cache. When those are gone, it takes the others' from the far end.
-    """
+
+@inlined
+def _preferred(tried: int, tasks: int, seat: tuple[int, int]) -> int:
+    """Member seat[0] of seat[1] takes the same tasks in every round if it can, so that their rows
+    stay in its cache. When those are gone, it takes the others' from the far end."""
     home, end = tasks * seat[0] // seat[1], tasks * (seat[0] + 1) // seat[1]
+    return home + tried if home + tried < end else (end - 1 - tried + tasks) % tasks
+
+
+@inlined
+def choose(board: np.ndarray, first: int, tasks: int, seat: tuple[int, int]) -> int:
+    """Once `ready`: one of the phase's `tasks` for the ticket, where the phase began at `first`."""
     for tried in range(tasks):
-        task = home + tried if home + tried < end else (end - 1 - tried + tasks) % tasks
+        task = _preferred(tried, tasks, seat)
         taken = row(board, _TAKEN + task)
-        if _read(taken) != first + 1 and _exchange(taken, first + 1) != first + 1:
+        last = _read(taken)
+        if last != first + 1 and _replace(taken, last, first + 1):
             break
     return task
+
+
+@inlined
+def follow(board: np.ndarray, phase: int, turn: int, tasks: int, seat: tuple[int, int]) -> int:
+    """A task t of the phase, once t and t ^ turn of the last are handed on; -1 if the team stops.
+
+    `phase` counts only the phases that are followed, which all have as many `tasks`.
+    """
+    spins = 0
+    while not stopped(board):
+        for tried in range(tasks):
+            task = _preferred(tried, tasks, seat)
+            own, other = row(board, _STAGES + task), row(board, _STAGES + (task ^ turn))
+            free = _read(own) == 2 * phase and _read(other) >= 2 * phase
+            if free and _replace(own, 2 * phase, 2 * phase + 1):
+                return task
+        spins = _pause(spins + tasks)
+    return -1
+
+
+@inlined
+def hand_on(board: np.ndarray, task: int) -> None:
+    _increment(row(board, _STAGES + task))
 
 
 @inlined
