@@ -38,6 +38,19 @@ def test_keys_survive_and_the_tables_order_is_the_default(write, spans):
     assert corpus.tokenizer is None
 
 
+@pytest.mark.parametrize(
+    ("rows", "named", "expected"),
+    [
+        ("a,Milk\na,tea\na,milk", "'item'.*'Milk' and 'milk'", [["Milk", "tea", "milk"]]),
+        ("Éva,x\néva,y", "'user'.*'Éva' and 'éva'", [["x"], ["y"]]),
+    ],
+)
+def test_keys_that_differ_only_in_case_are_named(write, spans, rows, named, expected):
+    with pytest.warns(WordvaneWarning, match=named):
+        corpus = Corpus(write("a.csv", f"user,item\n{rows}\n"), column="item", group_by="user")
+    assert spans(corpus) == expected
+
+
 def test_integer_keys_stay_integers_even_beside_a_missing_one(spans):
     times = pd.to_datetime(["2024-02-01", "2024-01-02", "2024-01-01"]).tz_localize("UTC")
     with pytest.warns(WordvaneWarning):

@@ -16,8 +16,7 @@ from wordvane.errors import InputError
 from wordvane.mapped import Spilling, joined, located, nearby, picked, pieces
 from wordvane.text import Tokenizer
 
-# In `held_out`, in place of an id.
-TOO_RARE, NOT_HELD_OUT = -1, -2
+NOT_HELD_OUT = -2  # in `held_out`, where -1 is an item that is too rare to have an id
 
 
 class Contents(NamedTuple):

@@ -16,7 +16,7 @@ from wordvane.corpus.interner import PADDING, Interner
 from wordvane.corpus.keys import IntegerKeys
 from wordvane.corpus.memory import prefetch
 from wordvane.corpus.options import Options
-from wordvane.corpus.report import Report, counted
+from wordvane.corpus.report import Report, counted, shortened
 from wordvane.corpus.sniffing import Kind
 from wordvane.corpus.sources import Source
 from wordvane.corpus.tables.columns import column, trimmed
@@ -57,7 +57,8 @@ class Events:
 
     def finish(self) -> Draft:
         self._where.finish("row", self._report)
-        names = list(map(str, self._groups.words()))
+        items, names = self._items.words(self._report), self._groups.words(self._report)
+        names = list(map(str, names))
         times = None if self._order_by is None else self._times.finish()
         ids, bounds = _grouped(self._items.ids.view(), self._groups.ids.view(), len(names), times)
         ids = ids if fits(ids.nbytes, tokens=True) else copied(ids)
@@ -68,7 +69,7 @@ class Events:
         each = np.arange(len(names), dtype=np.int32)
         origins = Origins(names, each, np.zeros(len(names), np.int64))
         starts = np.arange(len(bounds))
-        return Draft(self._items.words(), ids, bounds, starts, origins, None, "group", "group")
+        return Draft(items, ids, bounds, starts, origins, None, "group", "group")
 
     def _add(self, batches: Iterable[pa.Table], name: str) -> Iterator[None]:
         for batch in batches:
@@ -137,8 +138,26 @@ class _Keys:
         edges = (edges - edges[0]).astype(np.uint32).repeat(2)[1:-1]
         self.ids.extend(self._strings.number(data, edges))
 
-    def words(self) -> list[Key]:
-        return self._integers.words() if self._are_integers else [*self._strings.keys().strings()]
+    def words(self, report: Report) -> list[Key]:
+        if self._are_integers:
+            return self._integers.words()
+        keys = self._strings.keys().strings()
+        if twins := _differing_in_case(keys):
+            report.notes.append(
+                f"Some keys of {self.name!r} differ only in letter case, such as "
+                f"{shortened(twins[0])!r} and {shortened(twins[1])!r}, and are kept apart; "
+                "if they mean the same, write them alike."
+            )
+        return [*keys]
+
+
+def _differing_in_case(keys: list[str]) -> tuple[str, str] | None:
+    """Two such keys. They may be one name typed twice, or two ids, so they cannot be merged."""
+    if (joined := "".join(keys)) in (joined.lower(), joined.upper()):
+        return None
+    first: dict[str, str] = {}
+    pairs = ((first.setdefault(key.lower(), key), key) for key in keys)
+    return next((pair for pair in pairs if pair[0] is not pair[1]), None)
 
 
 def _ahead(batches: Iterator[pa.Table], pool: ThreadPoolExecutor) -> Iterator[pa.Table]:
