@@ -58,7 +58,7 @@ class Word2VecModel(Model):
         if settings.ordered and None not in words and len(words) % 2:
             raise SettingError("An odd number of words has no middle; mark the gap with None.")
         gap = words.index(None) if None in words else len(words) // 2
-        offsets = np.r_[-gap:0, 1 : len(given) - gap + 1]
+        offsets = np.array([*range(-gap, 0), *range(1, len(given) - gap + 1)])
         if settings.ordered and abs(offsets).max() > settings.window:
             raise SettingError(f"context may have {settings.window} words on each side of the gap.")
         hidden = hidden_vector(self, np.array([self._input(word) for word in given]), offsets)
@@ -87,5 +87,5 @@ class Word2VecModel(Model):
 
     def _input(self, word: Key) -> np.ndarray:
         if word in self.vectors:
-            return self.input_vectors[self.vectors.get_index(word)]
+            return np.asarray(self.input_vectors)[self.vectors.get_index(word)]
         return self.vectors[word]  # from n-grams, or else the error that suggests spellings

@@ -31,7 +31,7 @@ def log_chances(model: "Word2VecModel", hidden: np.ndarray, table: int = 0) -> n
 
     They are chances in the text as it was before subsampling.
     """
-    outputs = model.output_vectors
+    outputs = np.asarray(model.output_vectors)  # a memmap is slower to index
     scores = hidden @ outputs.reshape(len(outputs), -1, hidden.shape[1])[:, table].T
     if model.settings.loss == "hierarchical":
         scores = _down_the_tree(scores, model.arrays["tree"])
