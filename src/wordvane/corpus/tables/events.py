@@ -57,8 +57,8 @@ class Events:
 
     def finish(self) -> Draft:
         self._where.finish("row", self._report)
-        items, names = self._items.words(self._report), self._groups.words(self._report)
-        names = list(map(str, names))
+        items = self._items.words(self._report)
+        names = list(map(str, self._groups.words(self._report)))
         times = None if self._order_by is None else self._times.finish()
         ids, bounds = _grouped(self._items.ids.view(), self._groups.ids.view(), len(names), times)
         ids = ids if fits(ids.nbytes, tokens=True) else copied(ids)
