@@ -87,6 +87,8 @@ def test_a_resumed_run_equals_an_unbroken_one(corpus, settings, model, tmp_path,
     if "checkpoint" not in settings.takes:
         with pytest.raises(wordvane.WordvaneError, match="cannot use checkpoint"):
             wordvane.train(corpus, settings, checkpoint=path)
+        with pytest.raises(wordvane.WordvaneError, match="cannot resume"):
+            wordvane.train(corpus, settings, resume=True, checkpoint=path)
         return
     save, positions = checkpoint.Checkpoint.save_if_due, []
 

@@ -113,6 +113,8 @@ def make_run(
         checkpoint=None if checkpoint is None else Path(os.path.expanduser(checkpoint)),
         **more,
     )
+    if run.resume and "checkpoint" not in settings.takes:
+        raise SettingError(f"{settings.name} keeps no checkpoint, so it cannot resume.")
     for name in ("held_out", "callback", "checkpoint", "start"):
         if getattr(run, name) not in (None, False) and name not in settings.takes:
             raise SettingError(f"{settings.name} cannot use {name}; leave it out.")
