@@ -54,6 +54,7 @@ def lda_scikit_learn(path, threads, topics):
 
 def nnlm(path, threads, dim=100, window=4, hidden=128, negative=20, batch=1024):
     """One epoch from token ids, with sparse updates and one draw of noise for each batch."""
+    import numpy as np
     import torch
     from torch import nn
 

@@ -1,20 +1,24 @@
-"""GloVe, counts, PPMI-SVD, LSA and LDA; and opening, embedding and predicting with a model."""
+"""The baselines and their counts; and opening, embedding and predicting with a model."""
 
 import shlex
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 from harness import measure
 from training import flags
 
+import wordvane
 from cases import Case, Code
 from cases.inputs import SENTENCE, Inputs
 
 CLASSES = {"glove": "GloVe", "ppmi-svd": "PPMISVD", "lsa": "LSA", "lda": "LDA", "cbow": "CBOW"}
+CLASSES["nnlm"] = "NNLM"
 # LdaMulticore's workers are processes, which would each start as many BLAS threads again.
 ONE_BLAS_THREAD = "import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'\n"
-GENSIM = f"""import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
-from baselines_peers import bags_of_words
+PEERS = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})\n"
+GENSIM = f"""{PEERS}from baselines_peers import bags_of_words
 from gensim.models import LdaMulticore, LsiModel, TfidfModel, Word2Vec
 from gensim.utils import SaveLoad
 """
@@ -58,6 +62,20 @@ def gensim(inputs: Inputs, model: str, text: Path, dim: int) -> str:
     }[model]
 
 
+def pytorch(inputs: Inputs, text: Path) -> Code:
+    """It starts from token ids. A short text first has it import all that it needs."""
+
+    def call(text: Path) -> str:
+        def save(path: Path) -> None:
+            read = wordvane.Corpus(text, tokenizer="whitespace", min_count=5)
+            sample = {"sample": read.ids[:9], "cuts": [0, 9]}
+            np.savez(path, text=read.ids, bounds=read.sentence_bounds, **sample)
+
+        return f"peers.nnlm({str(inputs.made(f'{text.stem}.npz', save))!r}, {inputs.threads})\n"
+
+    return Code(f"{PEERS}import baselines_peers as peers\n{call(inputs.wiki(3000))}", call(text))
+
+
 def training(inputs: Inputs, model: str, name: str, text: Path, **settings: object) -> Case:
     out = inputs.work / "out.wv"
     warm = ours(inputs, model, inputs.wiki(10_000), settings | {"dim": 2})
@@ -67,6 +85,8 @@ def training(inputs: Inputs, model: str, name: str, text: Path, **settings: obje
     if model in ("lsa", "lda"):
         setup, save = ONE_BLAS_THREAD * (model == "lda") + GENSIM, f"model.save('{out}.gensim')"
         peers["gensim"] = Code(setup, gensim(inputs, model, text, settings["dim"]), save)
+    if model == "nnlm" and find_spec("torch"):
+        peers["PyTorch"] = pytorch(inputs, text)
     return Case(model, name, api, ["train", model, text, "-o", out, *flags("--", given)], peers)
 
 
@@ -124,6 +144,7 @@ def cases(inputs: Inputs) -> Iterator[Case]:
         yield counts(inputs, name, text)
     for name, text in sizes.items():
         yield training(inputs, "ppmi-svd", name, text)
+        yield training(inputs, "nnlm", name, text, epochs=1)
     for name, text in (sizes | {"lines of 20 words": short}).items():
         yield training(inputs, "lsa", name, text, dim=100, weighting="tf-idf")
         yield training(inputs, "lda", name, text, dim=20)

@@ -54,7 +54,8 @@ def case(
     peers: dict = {}
     tokens = str(inputs.work / "tokens.txt" if raw else text)
     theirs = gensim_settings(model, settings, 1, threads) | {"min_count": min_count}
-    if model in ("skipgram", "cbow"):
+    loss = settings.get("loss", "")
+    if model in ("skipgram", "cbow") and "softmax" not in loss:
         kind = "FastText" if settings.get("subwords") else "Word2Vec"
         peers["gensim"] = Code(
             f"from gensim.models import {kind}",
@@ -62,12 +63,13 @@ def case(
             + f"model = {kind}(corpus_file={tokens!r}, **{theirs})",
             f"model.wv.save_word2vec_format({str(out)!r}, binary=True)",
         )
-    plain = model == "skipgram" and settings["negative"] and not raw and min_count == 5
-    tool = "fasttext" if settings.get("subwords") else "pword2vec" if plain else None
-    tool = tool if peers else "wang2vec"
+    plain = model == "skipgram" and not loss and not raw and min_count == 5
+    tool = "pword2vec" if plain else None if model in ("skipgram", "cbow") else "wang2vec"
+    tool = "fasttext" if settings.get("subwords") or loss == "softmax" else tool
     if tool in inputs.programs:
         program = inputs.programs[tool]
         peers[tool] = program_command(tool, program, model, settings, text, out, 1, threads)
+        peers[tool] += ["-loss", "softmax", "-maxn", 0] * (loss == "softmax")
     return Case(feature or model, name, api, command, peers)
 
 
@@ -90,6 +92,11 @@ def cases(inputs: Inputs) -> Iterator[Case]:
             feature = f"{model}, {loss}"
             yield case(inputs, model, "100,000 words", small, feature=feature, **changes, epochs=5)
             yield case(inputs, model, "2 M words", large, feature=feature, **changes)
+        exact = {"feature": f"{model}, softmax", "loss": "softmax", "negative": None}
+        yield case(inputs, model, "30,000 words", inputs.wiki(30_000), **exact)
+        sampled = {"feature": f"{model}, sampled softmax", "loss": "sampled-softmax"}
+        for name, text in {"100,000 words": small, "2 M words": large}.items():
+            yield case(inputs, model, name, text, **sampled, negative=20)
     for model in ("structured-skipgram", "cwindow"):
         yield case(inputs, model, "100,000 words", small, epochs=5)
         yield case(inputs, model, "2 M words", large)
