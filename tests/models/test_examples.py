@@ -1,3 +1,4 @@
+import gc
 from collections import Counter
 from dataclasses import replace
 
@@ -91,3 +92,13 @@ def test_what_cannot_be_listed_is_refused():
         wordvane.examples(TEXT, GloVe())
     with pytest.raises(SettingError, match="shorter text"):
         wordvane.examples("a b " * 2000, SkipGram(window=1000))
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_the_garbage_collector_is_left_as_it_was(enabled):
+    gc.enable() if enabled else gc.disable()
+    try:
+        wordvane.examples("the dog barked")
+        assert gc.isenabled() == enabled
+    finally:
+        gc.enable()

@@ -1,6 +1,8 @@
 """What a model of the word2vec family trains on, for teaching and for checking."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -89,6 +91,19 @@ def for_listing(settings: Settings | str) -> Word2Vec:
     return replace(settings, reach=reach, sample=settings.sample or 0)
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Searching many new tuples for cycles, again and again, takes longer than making them."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_uncollected()
 def _list(job: "Job", words: list[Key], pairs: bool, epoch: int) -> list[Example]:
     from wordvane.engine.listing import draw_noise, list_meetings
 
@@ -99,23 +114,18 @@ def _list(job: "Job", words: list[Key], pairs: bool, epoch: int) -> list[Example
         center, context, offset = context[order], center[order], -offset[order]
     inputs, targets = (center, context) if pairs else (context, center)
     firsts = np.arange(len(center)) if pairs else np.flatnonzero(np.diff(center, prepend=-1))
-    bounds, chosen = [*firsts.tolist(), len(center)], job.ids[targets[firsts]]
-    keys, codes = np.array(words, object), np.array(_codes(job), object)
+    bounds = [*firsts.tolist(), len(center)]
+    keys, codes = np.array(words, object), _codes(job)
     given, positions = keys[job.ids[inputs]].tolist(), [] if job.baskets else offset.tolist()
-    # By column, since a list for each example would keep the garbage collector busy.
-    noise = keys[draw_noise(job, epoch, len(firsts)).T].tolist()
-    columns = (
-        _cut(tuple(given), bounds),
-        keys[chosen].tolist(),
-        _cut(tuple(positions), bounds),
-        zip(*noise, strict=True) if noise else [()] * len(firsts),
-        codes[chosen].tolist(),
-    )
-    return list(map(Example._make, zip(*columns, strict=True)))
-
-
-def _cut(values: tuple[Any, ...], bounds: list[int]) -> Iterator[tuple[Any, ...]]:
-    return map(values.__getitem__, map(slice, bounds, bounds[1:]))
+    noise = keys[draw_noise(job, epoch, len(firsts))].tolist()
+    return [
+        Example(
+            tuple(given[a:b]), words[target], tuple(positions[a:b]), tuple(drawn), codes[target]
+        )
+        for a, b, target, drawn in zip(
+            bounds, bounds[1:], job.ids[targets[firsts]].tolist(), noise, strict=False
+        )
+    ]
 
 
 def _codes(job: "Job") -> list[str]:
