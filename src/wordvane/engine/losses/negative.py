@@ -25,6 +25,10 @@ from wordvane.engine.negative import (
 from wordvane.engine.simd import SHORT, aligned, row
 from wordvane.engine.tile import BATCH, NOISE
 
+# Longer rounds are a little faster, but staler. That costs accuracy once a round's positions, their
+# contexts and the rate multiply to more than this.
+_ROUND_STEP, _SHORT_ROUND, _LONG_ROUND = 2500, 8192, 16384
+
 
 class Scratch(NamedTuple):
     entries: Entries
@@ -70,11 +74,12 @@ class Negative(NamedTuple):
 
 
 class NegativeMaker:
-    most_positions, bytes_for_a_position = 16384, 0.0
+    bytes_for_a_position = 0.0
     errors, numbers = Errors.IN_PLACE, SHORT
 
     def __init__(self, job: Job) -> None:
-        self._job = job
+        self._job, fitting = job, int(_ROUND_STEP / (job.mean_contexts * job.lr))
+        self.most_positions = min(max(fitting, _SHORT_ROUND), _LONG_ROUND)
         self._output = negative.make_output(job, job.blocks.shares(job.traffic))
         self.outputs, self.row_of = self._output.table, job.blocks.row_of
         self.extras: dict[str, np.ndarray] = {}
