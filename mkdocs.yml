@@ -26,6 +26,7 @@ nav:
       - Research tools: research.md
       - Pictures and reports: pictures.md
   - Measurements:
+      - Every feature: benchmarks-ratios.md
       - Training: benchmarks.md
       - Baselines: benchmarks-baselines.md
       - Reading: benchmarks-reading.md
