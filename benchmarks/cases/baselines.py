@@ -12,9 +12,8 @@ from training import flags
 import wordvane
 from cases import Case, Code
 from cases.inputs import SENTENCE, Inputs
+from wordvane.models import MODELS
 
-CLASSES = {"glove": "GloVe", "ppmi-svd": "PPMISVD", "lsa": "LSA", "lda": "LDA", "cbow": "CBOW"}
-CLASSES["nnlm"] = "NNLM"
 # LdaMulticore's workers are processes, which would each start as many BLAS threads again.
 ONE_BLAS_THREAD = "import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'\n"
 PEERS = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})\n"
@@ -49,7 +48,7 @@ def corpus(text: Path) -> str:
 
 
 def ours(inputs: Inputs, model: str, text: Path, settings: dict) -> str:
-    chosen = f"wordvane.{CLASSES[model]}(**{settings})"
+    chosen = f"wordvane.{MODELS[model].__name__}(**{settings})"
     return f"model = wordvane.train({corpus(text)}, {chosen}, threads={inputs.threads})"
 
 

@@ -7,13 +7,8 @@ from training import HIERARCHICAL, SUBWORDS, USUAL, flags, gensim_settings, prog
 
 from cases import Case, Code
 from cases.inputs import Inputs
+from wordvane.models import MODELS
 
-CLASSES = {
-    "skipgram": "SkipGram",
-    "cbow": "CBOW",
-    "structured-skipgram": "StructuredSkipGram",
-    "cwindow": "CWindow",
-}
 # gensim's skip-gram is slow enough that two epochs show the ratio. Fewer count against wordvane.
 EPOCHS = {"skipgram": 2, "cbow": 5, "structured-skipgram": 1, "cwindow": 2}
 SETTINGS = [("dim", 25), ("dim", 300), ("dim", 1000), ("window", 2), ("window", 15)]
@@ -44,7 +39,8 @@ def case(
 
     def ours(path: Path, reading: dict) -> str:
         corpus = f"wordvane.Corpus({str(path)!r}, **{reading})"
-        return f"wordvane.train({corpus}, wordvane.{CLASSES[model]}(**{fields}), threads={threads})"
+        chosen = f"wordvane.{MODELS[model].__name__}(**{fields})"
+        return f"wordvane.train({corpus}, {chosen}, threads={threads})"
 
     warm = inputs.lines("warm.txt", lambda: [inputs.sentence.read_text().split()] * 500)
     api = Code(f"import wordvane\n{ours(warm, reading)}", ours(text, reading))
@@ -63,9 +59,13 @@ def case(
             + f"model = {kind}(corpus_file={tokens!r}, **{theirs})",
             f"model.wv.save_word2vec_format({str(out)!r}, binary=True)",
         )
-    plain = model == "skipgram" and not loss and not raw and min_count == 5
-    tool = "pword2vec" if plain else None if model in ("skipgram", "cbow") else "wang2vec"
-    tool = "fasttext" if settings.get("subwords") or loss == "softmax" else tool
+    tool = None
+    if model not in ("skipgram", "cbow"):
+        tool = "wang2vec"
+    elif settings.get("subwords") or loss == "softmax":
+        tool = "fasttext"
+    elif model == "skipgram" and not loss and not raw and min_count == 5:
+        tool = "pword2vec"
     if tool in inputs.programs:
         program = inputs.programs[tool]
         peers[tool] = program_command(tool, program, model, settings, text, out, 1, threads)
