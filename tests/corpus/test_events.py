@@ -38,17 +38,17 @@ def test_keys_survive_and_the_tables_order_is_the_default(write, spans):
     assert corpus.tokenizer is None
 
 
-@pytest.mark.parametrize(
-    ("rows", "named", "expected"),
-    [
-        ("a,Milk\na,tea\na,milk", "'item'.*'Milk' and 'milk'", [["Milk", "tea", "milk"]]),
-        ("Éva,x\néva,y", "'user'.*'Éva' and 'éva'", [["x"], ["y"]]),
-    ],
-)
-def test_keys_that_differ_only_in_case_are_named(write, spans, rows, named, expected):
-    with pytest.warns(WordvaneWarning, match=named):
-        corpus = Corpus(write("a.csv", f"user,item\n{rows}\n"), column="item", group_by="user")
-    assert spans(corpus) == expected
+@pytest.mark.parametrize("twin", ["café au", "Cafe\u0301 au", "Café\xa0au", "Café  au", "Café au."])
+def test_keys_that_look_alike_are_kept_apart_and_named(write, spans, twin):
+    name = write("a.csv", f"user,item\na,Café au\na,tea\na,{twin}\n")
+    with pytest.warns(WordvaneWarning, match="keys of 'item', such as 'Café au' and"):
+        assert spans(Corpus(name, column="item", group_by="user")) == [["Café au", "tea", twin]]
+
+
+def test_groups_that_look_alike_are_named_too(write, spans):
+    name = write("a.csv", "user,item\nab1,x\nAB1,y\n")
+    with pytest.warns(WordvaneWarning, match="keys of 'user', such as 'ab1' and 'AB1'"):
+        assert spans(Corpus(name, column="item", group_by="user")) == [["x"], ["y"]]
 
 
 def test_integer_keys_stay_integers_even_beside_a_missing_one(spans):

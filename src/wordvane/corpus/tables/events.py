@@ -1,5 +1,7 @@
 """Tables of events: the items of each group, in order, make a sequence."""
 
+import re
+import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -29,6 +31,7 @@ from wordvane.mapped import Growing, fits, slices
 
 _SHORT_GROUP = 128  # up to here, sorting by insertion beats a call to NumPy
 _AHEAD = 16
+_PLAIN = re.compile(r"[a-z0-9_:/-]*+|[A-Z0-9_:/-]*+")  # as most ids are; no two such look alike
 
 
 class Events:
@@ -142,22 +145,25 @@ class _Keys:
         if self._are_integers:
             return self._integers.words()
         keys = self._strings.keys().strings()
-        if twins := _differing_in_case(keys):
+        if twins := _look_alikes(keys):
             report.notes.append(
-                f"Some keys of {self.name!r} differ only in letter case, such as "
-                f"{shortened(twins[0])!r} and {shortened(twins[1])!r}, and are kept apart; "
-                "if they mean the same, write them alike."
+                f"Some keys of {self.name!r}, such as {shortened(twins[0])!r} and "
+                f"{shortened(twins[1])!r}, differ only in letter case, spacing, a last full stop "
+                "or Unicode form, and are kept apart; if they mean the same, write them alike."
             )
         return [*keys]
 
 
-def _differing_in_case(keys: list[str]) -> tuple[str, str] | None:
+def _look_alikes(keys: list[str]) -> tuple[str, str] | None:
     """Two such keys. They may be one name typed twice, or two ids, so they cannot be merged."""
-    if (joined := "".join(keys)) in (joined.lower(), joined.upper()):
+    if _PLAIN.fullmatch("".join(keys)):
         return None
     first: dict[str, str] = {}
-    pairs = ((first.setdefault(key.lower(), key), key) for key in keys)
-    return next((pair for pair in pairs if pair[0] is not pair[1]), None)
+    for key in keys:
+        look = " ".join(unicodedata.normalize("NFKC", key).casefold().split()).removesuffix(".")
+        if (other := first.setdefault(look, key)) != key:
+            return other, key
+    return None
 
 
 def _ahead(batches: Iterator[pa.Table], pool: ThreadPoolExecutor) -> Iterator[pa.Table]:
