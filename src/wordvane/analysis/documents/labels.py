@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 import warnings
 from collections import Counter
 from itertools import takewhile
@@ -15,6 +14,7 @@ from wordvane.analysis.documents.collection import Documents
 from wordvane.corpus.report import listed
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models.texts import as_list
+from wordvane.text.spelling import folded
 
 Label = str | int | float
 
@@ -70,9 +70,8 @@ def number_labels(values: list[Label | None], typed: bool) -> tuple[list[Label],
     if typed:
         commonest: dict[str, Label] = {}
         for label, _ in counts.most_common():
-            folded = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
-            folded = re.sub(r"(?<=\w)\.$", "", folded)
-            spelling[label] = commonest.setdefault(folded, label)
+            look = re.sub(r"(?<=\w)\.$", "", folded(str(label)))
+            spelling[label] = commonest.setdefault(look, label)
         if merged := [f"{a!r} as {b!r}" for a, b in spelling.items() if a != b]:
             message = f"Labels that are typed almost alike are one class: read {listed(merged)}."
             warnings.warn(message, WordvaneWarning, stacklevel=4)

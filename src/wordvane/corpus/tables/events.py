@@ -1,7 +1,6 @@
 """Tables of events: the items of each group, in order, make a sequence."""
 
 import re
-import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -28,6 +27,7 @@ from wordvane.corpus.tables.where import Where
 from wordvane.errors import InputError
 from wordvane.jit import kernel
 from wordvane.mapped import Growing, fits, slices
+from wordvane.text.spelling import folded
 
 _SHORT_GROUP = 128  # up to here, sorting by insertion beats a call to NumPy
 _AHEAD = 16
@@ -160,8 +160,7 @@ def _look_alikes(keys: list[str]) -> tuple[str, str] | None:
         return None
     first: dict[str, str] = {}
     for key in keys:
-        look = " ".join(unicodedata.normalize("NFKC", key).casefold().split()).removesuffix(".")
-        if (other := first.setdefault(look, key)) != key:
+        if (other := first.setdefault(folded(key).removesuffix("."), key)) != key:
             return other, key
     return None
 
