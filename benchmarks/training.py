@@ -73,6 +73,8 @@ def program_command(
     if tool == "fasttext":
         names = {"dim": "dim", "ws": "window", "neg": "negative", "t": "sample", "epoch": "epochs"}
         theirs = {name: s[ours] for name, ours in names.items()} | {"lr": s["lr"], "seed": seed}
+        if s.get("loss") == "softmax":
+            theirs |= {"loss": "softmax"} | ({} if s.get("subwords") else {"maxn": 0})
         where = {"input": corpus, "output": out.with_suffix(""), "thread": threads}
         return [program, model, *flags("-", theirs | where)]
     theirs = {

@@ -69,7 +69,6 @@ def case(
     if tool in inputs.programs:
         program = inputs.programs[tool]
         peers[tool] = program_command(tool, program, model, settings, text, out, 1, threads)
-        peers[tool] += ["-loss", "softmax", "-maxn", 0] * (loss == "softmax")
     return Case(feature or model, name, api, command, peers)
 
 
