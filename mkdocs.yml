@@ -13,6 +13,8 @@ nav:
       - Moving from other tools: moving.md
   - Train:
       - Corpora: corpora.md
+      - Tables: tables.md
+      - From text to words: tokenizing.md
       - Skip-gram and CBOW: models.md
       - GloVe and the baselines: baselines.md
       - Large corpora: scale.md

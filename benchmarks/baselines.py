@@ -13,10 +13,10 @@ from scipy.sparse.linalg import svds
 from sklearn.metrics import normalized_mutual_info_score
 
 import wordvane
-from wordvane.engine.mixtures import Bags, Mixer
-from wordvane.models.material import Material
 from wordvane.models.texts import encode
 from wordvane.models.topics.bags import bags, weigh
+from wordvane.models.topics.inference import Bags, Mixer
+from wordvane.models.training.data import Material
 
 JOBS = ("glove", "lsa", "ppmi-svd", "lda", "bbc", "nnlm")
 SETS = ("questions-words.txt", "wordsim353.tsv", "simlex999.txt")

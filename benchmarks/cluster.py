@@ -15,13 +15,13 @@ from harness import parser, print_table, unpack
 from ray import cloudpickle
 
 import wordvane
+from wordvane.backends.ray.worker import Rows, Worker
 from wordvane.distributed import connection
 from wordvane.distributed.local import LocalCluster
 from wordvane.distributed.machines import find_places
-from wordvane.distributed.worker import Rows, Worker
-from wordvane.engine.square import Part, Square
-from wordvane.models.descent import Descent
-from wordvane.models.material import Material
+from wordvane.engine.trainers.skipgram import Part, Square
+from wordvane.models.training.data import Material
+from wordvane.models.training.epochs import Descent
 from wordvane.models.word2vec.fit import make_job
 
 CORES = 2  # of a machine in the projection

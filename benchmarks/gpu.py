@@ -16,8 +16,8 @@ from training import TESTS, USUAL, flags
 
 import wordvane
 from wordvane.models.catalog import MODELS
-from wordvane.models.descent import Descent
-from wordvane.threads import usable_cores
+from wordvane.models.training.epochs import Descent
+from wordvane.system.threads import usable_cores
 
 SETTINGS = {"skipgram": USUAL, "cbow": USUAL, "glove": {"window": 10, "epochs": 15}}
 PARTS = ("speed", "profile", "scaling")
@@ -87,7 +87,7 @@ def least_bytes(name: str, dim: int) -> int:
 
     Each row that a batch touches is read and written once, and so are its sums.
     """
-    from wordvane.cuda import groups, tiles
+    from wordvane.backends.cuda import groups, tiles
 
     kernels, masses = (groups, 3) if name == "glove" else (tiles, 2)
     settle, touched = kernels.settle, []
@@ -168,7 +168,7 @@ def report(part: str) -> None:
 
 
 def describe_gpu() -> str:
-    from wordvane.cuda.card import find_gpu
+    from wordvane.backends.cuda.card import find_gpu
 
     try:
         find_gpu()

@@ -11,10 +11,10 @@ from numba import njit
 from training import USUAL
 
 import wordvane
-from wordvane.engine.rounds import Rounds
-from wordvane.engine.simd import LANES, fma, load, row, store
-from wordvane.engine.square import Square
-from wordvane.models.material import Material
+from wordvane.engine.runtime.simd import LANES, fma, load, row, store
+from wordvane.engine.trainers.cbow import Rounds
+from wordvane.engine.trainers.skipgram import Square
+from wordvane.models.training.data import Material
 from wordvane.models.word2vec.fit import make_job
 
 CHAINS, TURNS = 10, 10**8

@@ -66,7 +66,8 @@ def reading(path, threads, **options):
 def ours(path, threads, model, **changes):
     """As the command does it: with checkpoints, and saving the model."""
     import wordvane
-    from wordvane.models import MODELS, descent
+    from wordvane.models import MODELS
+    from wordvane.models.training import epochs as descent
 
     corpus, figures = read(path, threads, min_count=1)
     settings, untimed = MODELS[model](dim=DIM, lr=0.025, **SETTINGS | changes), descent.Descent.run

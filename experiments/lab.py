@@ -16,7 +16,7 @@ import wordvane
 from experiments.recipes import Recipe
 from wordvane import report
 from wordvane.analysis.comparison import warm_up
-from wordvane.files import replacing
+from wordvane.system.files import replacing
 
 TOP_WORDS = 30_000
 ANALOGIES, PAIRS = "questions-words.txt", "men3000.txt"

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from wordvane.engine.pairs import Slice, bucket_size, take
+from wordvane.engine.examples.pairs import Slice, bucket_size, take
 
 
 @njit

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordvane import Corpus
-from wordvane.models.material import Material
+from wordvane.models.training.data import Material
 from wordvane.models.word2vec.fit import make_job
 
 

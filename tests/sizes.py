@@ -11,23 +11,23 @@ from wordvane import Corpus
 def as_if_huge(patch):
     """Every array is in a file, and keys are numbered in many segments and merged in groups."""
     for name, size in {
-        "mapped.IN_MEMORY": 16,
-        "mapped.SLICE": 97,
-        "corpus.sources.HEAD_BYTES": 300,
-        "corpus.decoding.READ_BYTES": 500,
-        "corpus.prose.PIECE_BYTES": 1000,
-        "corpus.chunks._WORTH_A_THREAD": 1000,
-        "corpus.keys._WORTH_A_KERNEL": 20,
-        "corpus.segments.MOST_KEYS": 100,
-        "corpus.segments._KEYS_AT_ONCE": 300,
-        "corpus.phrases._MOST_CANDIDATES": 400,
-        "corpus.sharing._LEAST_BYTES": 1500,
-        "corpus.sharing._OPENING_BYTES": 10,
+        "system.mapped.IN_MEMORY": 16,
+        "system.mapped.SLICE": 97,
+        "corpus.sources.files.HEAD_BYTES": 300,
+        "corpus.sources.decoding.READ_BYTES": 500,
+        "corpus.sources.prose.PIECE_BYTES": 1000,
+        "corpus.encoding.chunks._WORTH_A_THREAD": 1000,
+        "corpus.sources.token_lists._WORTH_A_KERNEL": 20,
+        "corpus.encoding.segments.MOST_KEYS": 100,
+        "corpus.encoding.segments._KEYS_AT_ONCE": 300,
+        "corpus.encoding.phrases._MOST_CANDIDATES": 400,
+        "corpus.sources.cluster._LEAST_BYTES": 1500,
+        "corpus.sources.cluster._OPENING_BYTES": 10,
     }.items():
         patch.setattr(f"wordvane.{name}", size)
 
 
-def spread_by_pickle(task, shared, items, *, threads, cluster):
+def map_by_pickle(task, shared, items, *, threads, cluster):
     """In place of a cluster."""
     for item in items:
         task_there, *arguments = pickle.loads(pickle.dumps((task, shared, item)))

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from wordvane.common.lazy import lazy_names
 from wordvane.errors import WordvaneError, WordvaneWarning
-from wordvane.lazy import lazy_names
 from wordvane.version import __version__ as __version__
 
 # Names are imported on first use, so that querying vectors never pays for Numba.

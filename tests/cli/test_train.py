@@ -123,7 +123,7 @@ def test_a_stopped_run_resumes_to_the_same_file(run, tmp_path, stop, code):
     unbroken = (tmp_path / "out.wv").read_bytes()
     script = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "from wordvane.models import checkpoint; checkpoint.SECONDS_BETWEEN = 0;"
+        "from wordvane.models.training import checkpoint; checkpoint.SECONDS_BETWEEN = 0;"
         "from wordvane.cli import main; main()"
     )
     child = subprocess.Popen([sys.executable, "-c", script, *arguments], stderr=subprocess.PIPE)

@@ -32,10 +32,10 @@ def write(tmp_path, monkeypatch):
 def small_pieces(monkeypatch):
     """Make small files cross many of the seams between pieces."""
     for name, size in {
-        "corpus.sources.HEAD_BYTES": 300,
-        "corpus.decoding.READ_BYTES": 61,
-        "corpus.prose.PIECE_BYTES": 37,
-        "corpus.chunks._WORTH_A_THREAD": 37,
-        "mapped.SLICE": 7,
+        "corpus.sources.files.HEAD_BYTES": 300,
+        "corpus.sources.decoding.READ_BYTES": 61,
+        "corpus.sources.prose.PIECE_BYTES": 37,
+        "corpus.encoding.chunks._WORTH_A_THREAD": 37,
+        "system.mapped.SLICE": 7,
     }.items():
         monkeypatch.setattr(f"wordvane.{name}", size)

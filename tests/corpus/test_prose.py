@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordvane import Corpus
-from wordvane.corpus.interner import PADDING, Interner
+from wordvane.corpus.encoding.interner import PADDING, Interner
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.text import Tokenizer
 

@@ -7,10 +7,10 @@ import pytest
 from sizes import as_if_huge, everything, lines
 
 from wordvane import Corpus
-from wordvane.corpus import vocabulary
+from wordvane.corpus.encoding import vocabulary
 from wordvane.errors import InputError
-from wordvane.mapped import mapping_of
 from wordvane.models.texts import tokenize
+from wordvane.system.mapped import mapping_of
 from wordvane.text import Tokenizer
 
 TEXT = "\n".join([*lines(), "new_york " + "x" * 1001])
@@ -52,7 +52,7 @@ def test_rare_words_are_counted_but_never_held_together(write, monkeypatch):
 def test_the_default_minimum_lets_rare_words_go_too(monkeypatch):
     sentences = [["a", "b", n] for n in range(11_000)]
     expected, held, choose = everything(sentences), [], vocabulary.choose
-    monkeypatch.setattr("wordvane.corpus.segments.MOST_KEYS", 3000)
+    monkeypatch.setattr("wordvane.corpus.encoding.segments.MOST_KEYS", 3000)
     monkeypatch.setattr(vocabulary, "choose", lambda d, *a: held.append(d) or choose(d, *a))
     assert everything(sentences) == expected
     assert held[0].words == ["a", "b"]

@@ -7,10 +7,10 @@ import textwrap
 import zipfile
 
 import pytest
-from sizes import as_if_huge, everything, lines, spread_by_pickle
+from sizes import as_if_huge, everything, lines, map_by_pickle
 
 from wordvane import Corpus
-from wordvane.corpus import sharing
+from wordvane.corpus.sources import cluster as sharing
 from wordvane.errors import InputError
 
 
@@ -21,11 +21,11 @@ def shares(monkeypatch):
 
     def spread(task, shared, items, **more):
         given.extend(items)
-        return spread_by_pickle(task, shared, items, **more)
+        return map_by_pickle(task, shared, items, **more)
 
     as_if_huge(monkeypatch)
-    monkeypatch.setattr("wordvane.mapped.IN_MEMORY", 1 << 20)
-    monkeypatch.setattr(sharing, "spread", spread)
+    monkeypatch.setattr("wordvane.system.mapped.IN_MEMORY", 1 << 20)
+    monkeypatch.setattr(sharing, "map_jobs", spread)
     return given
 
 
@@ -100,9 +100,9 @@ def test_bad_bytes_are_placed_as_one_machine_places_them(write, shares):
 def test_a_path_that_workers_cannot_see(write, shares, monkeypatch, there, message):
     def spread(*arguments, **more):
         there()
-        return spread_by_pickle(*arguments, **more)
+        return map_by_pickle(*arguments, **more)
 
-    monkeypatch.setattr(sharing, "spread", spread)
+    monkeypatch.setattr(sharing, "map_jobs", spread)
     with pytest.raises(InputError, match=f"A worker of the cluster {message}.*wordvane encode"):
         Corpus(write("a.txt", "\n".join(lines())), cluster="c")
 

@@ -41,7 +41,7 @@ def test_stop_words_are_dropped_and_saved(write, spans):
 
 
 def test_many_equal_counts_are_in_code_point_order(monkeypatch):
-    monkeypatch.setattr("wordvane.corpus.vocabulary._SORTED_AT_ONCE", 16)
+    monkeypatch.setattr("wordvane.corpus.encoding.vocabulary._SORTED_AT_ONCE", 16)
     starts = ["", "\0", "é", "\uffff", "𝒜", "\ud800", "a long common start "]
     words = [f"{start}{n * 7 % 30}" for n in range(30) for start in starts]
     assert Corpus([words]).words == sorted(words)

@@ -19,8 +19,8 @@ from triton.backends.compiler import GPUTarget
 from triton.backends.nvidia.compiler import get_ptxas
 
 import wordvane
-from wordvane.cuda import card, stream
-from wordvane.models.descent import Descent
+from wordvane.backends.cuda import card, stream
+from wordvane.models.training.epochs import Descent
 
 CASES = {
     "skipgram": wordvane.SkipGram,

@@ -5,7 +5,7 @@ import os
 import pytest
 import torch
 
-from wordvane.cuda import card
+from wordvane.backends.cuda import card
 
 INTERPRETED = not torch.cuda.is_available()
 if INTERPRETED:
@@ -28,7 +28,7 @@ def device(monkeypatch):
 @pytest.fixture
 def batches(monkeypatch):
     """Sets the least number of batches, of which the usual would take the interpreter hours."""
-    from wordvane.cuda import glove, word2vec
+    from wordvane.backends.cuda import glove, word2vec
 
     def batches(count):
         monkeypatch.setattr(word2vec, "LEAST_BATCHES", count)

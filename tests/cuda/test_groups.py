@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from wordvane import Corpus, GloVe
-from wordvane.cuda import groups
-from wordvane.cuda.glove import GloVeBatches
-from wordvane.engine.cells import CONTEXTS, GROUP, LOGS, WEIGHTS
-from wordvane.engine.glove import BIAS, BIAS_SUM, GROWTH, VECTOR_SUM, GloVeTrainer
+from wordvane.backends.cuda import groups
+from wordvane.backends.cuda.glove import GloVeBatches
+from wordvane.engine.examples.glove_cells import CONTEXTS, GROUP, LOGS, WEIGHTS
+from wordvane.engine.trainers.glove import BIAS, BIAS_SUM, GROWTH, VECTOR_SUM, GloVeTrainer
 from wordvane.models.counts.glove import _examples
-from wordvane.models.material import Material
-from wordvane.models.training import make_run
+from wordvane.models.training.data import Material
+from wordvane.models.training.train import make_run
 
 
 def cells_of(lines):

@@ -5,8 +5,8 @@ import pytest
 from corpora import job_for
 
 from wordvane import SkipGram
-from wordvane.cuda import stream
-from wordvane.engine.windows import list_windows
+from wordvane.backends.cuda import stream
+from wordvane.engine.examples.windows import list_windows
 
 
 def numbered(lengths):

@@ -7,9 +7,9 @@ from corpora import job_for
 from reference import logistic
 
 from wordvane import CBOW, SkipGram
-from wordvane.cuda import tiles, word2vec
-from wordvane.cuda.sums import OPTIONS, UNIT, make_sums
-from wordvane.engine.blocks import make_alias
+from wordvane.backends.cuda import tiles, word2vec
+from wordvane.backends.cuda.sums import OPTIONS, UNIT, make_sums
+from wordvane.engine.examples.blocks import make_alias
 from wordvane.engine.job import Hidden
 
 KEY = 2**55 + 12345

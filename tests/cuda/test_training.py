@@ -9,9 +9,9 @@ from corpora import job_for, topic_purity, topics
 
 import wordvane
 from wordvane import CBOW, Corpus, GloVe, SkipGram
-from wordvane.cuda import card, stream, word2vec
+from wordvane.backends.cuda import card, stream, word2vec
 from wordvane.errors import InputError, SettingError, TrainingError
-from wordvane.models import checkpoint
+from wordvane.models.training import checkpoint
 
 BOTH = pytest.mark.parametrize("kind", [SkipGram, CBOW])
 ALL = pytest.mark.parametrize("kind", [SkipGram, CBOW, GloVe])

@@ -5,7 +5,7 @@ import pytest
 from sizes import everything, lines
 
 from wordvane import Corpus
-from wordvane.corpus import sharing
+from wordvane.corpus.sources import cluster as sharing
 from wordvane.distributed import disconnect
 from wordvane.errors import InputError
 

@@ -16,20 +16,22 @@ import ray
 
 import wordvane
 from wordvane.distributed import connection, disconnect, session
+from wordvane.distributed.jobs import map_jobs
 from wordvane.errors import SettingError
-from wordvane.spread import spread
 
 USER = """
 import sys
-from wordvane.spread import spread
-list(spread(lambda *_: 0, None, [0, 1], cluster="local"))
+from wordvane.distributed.jobs import map_jobs
+list(map_jobs(lambda *_: 0, None, [0, 1], cluster="local"))
 print("ready", flush=True)
 sys.stdin.read()
 """
 
 
 def node_of_a_task(cluster):
-    return next(spread(lambda *_: ray.get_runtime_context().get_node_id(), 0, [0], cluster=cluster))
+    return next(
+        map_jobs(lambda *_: ray.get_runtime_context().get_node_id(), 0, [0], cluster=cluster)
+    )
 
 
 def check_cluster(cluster):

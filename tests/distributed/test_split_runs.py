@@ -10,9 +10,9 @@ from corpora import topics
 
 import wordvane
 from wordvane import Corpus, GloVe, SkipGram, StructuredSkipGram
-from wordvane.distributed import relay
+from wordvane.backends.ray import relay
 from wordvane.errors import TrainingError, WordvaneWarning
-from wordvane.models import checkpoint
+from wordvane.models.training import checkpoint
 
 MODELS = [
     SkipGram(dim=12, epochs=2),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wordvane.engine.blocks import unpack_in_place
+from wordvane.engine.examples.blocks import unpack_in_place
 
 
 @pytest.mark.parametrize(("shape", "dim"), [((3000, 16), 13), ((900, 3, 32), 17), ((5, 16), 16)])

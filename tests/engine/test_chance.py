@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
 
-from wordvane.engine.blocks import make_alias, make_blocks
-from wordvane.engine.chance import draw, shuffled
+from wordvane.engine.examples.blocks import make_alias, make_blocks
+from wordvane.engine.runtime.rng import draw, shuffled
 
 
 @njit

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordvane import Corpus, cooccurrences
-from wordvane.engine import cooccurrence, spill
+from wordvane.engine.examples import cooccurrence
 from wordvane.errors import OutputError, SettingError
+from wordvane.system import spill
 
 SENTENCES = st.lists(st.lists(st.integers(0, 12), min_size=1, max_size=30), min_size=1, max_size=8)
 

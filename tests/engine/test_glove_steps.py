@@ -1,11 +1,11 @@
 import numpy as np
 
 from wordvane import Corpus, cooccurrences
-from wordvane.engine.blocks import make_blocks
-from wordvane.engine.cells import CONTEXTS, GROUP, LOGS, WEIGHTS, sort_cells
-from wordvane.engine.cooccurrence import Counter
-from wordvane.engine.glove import BIAS, BIAS_SUM, GROWTH, VECTOR_SUM, GloVeTrainer
-from wordvane.engine.spill import Budget
+from wordvane.engine.examples.blocks import make_blocks
+from wordvane.engine.examples.cooccurrence import Counter
+from wordvane.engine.examples.glove_cells import CONTEXTS, GROUP, LOGS, WEIGHTS, sort_cells
+from wordvane.engine.trainers.glove import BIAS, BIAS_SUM, GROWTH, VECTOR_SUM, GloVeTrainer
+from wordvane.system.spill import Budget
 
 
 def sorted_cells(corpus):

@@ -9,7 +9,7 @@ from reference import logistic
 from wordvane import SkipGram
 from wordvane.engine import negative
 from wordvane.engine.negative import Input, attract, repel
-from wordvane.engine.simd import LANES, padded, row
+from wordvane.engine.runtime.simd import LANES, padded, row
 from wordvane.engine.tile import BATCH, NOISE
 
 RATE = np.float32(0.1)

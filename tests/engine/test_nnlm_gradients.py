@@ -3,9 +3,9 @@ import pytest
 
 from wordvane import NNLM, Corpus
 from wordvane.engine.losses.softmax import BIAS_PACE
-from wordvane.engine.nnlm import ADAM_PACE, NNLMTrainer
-from wordvane.models.material import Material
+from wordvane.engine.trainers.nnlm import ADAM_PACE, NNLMTrainer
 from wordvane.models.nnlm.fit import make_job, read_out
+from wordvane.models.training.data import Material
 
 SETTINGS = NNLM(dim=3, hidden=5, window=2, loss="softmax", epochs=1, lr=0.01)
 SENTENCES = [[0, 1, 2, 1], [3, 0], [2, 2, 4]]  # one round's worth

@@ -5,10 +5,11 @@ import pytest
 from corpora import topics
 
 from wordvane import Corpus
-from wordvane.engine import inference, paragraphs
-from wordvane.engine.frequencies import keep_chances, noise_chances
+from wordvane.analysis.documents.mean_kernel import weighted_means
+from wordvane.engine.examples.frequencies import keep_chances, noise_chances
 from wordvane.engine.job import Hidden
-from wordvane.engine.means import weighted_means
+from wordvane.engine.trainers import paragraph_inference as inference
+from wordvane.engine.trainers import paragraphs
 
 
 def sigmoid(x):

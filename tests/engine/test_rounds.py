@@ -7,9 +7,9 @@ from reference import logistic, softmax
 
 from wordvane import CBOW, CWindow, SkipGram, StructuredSkipGram
 from wordvane.engine.job import Hidden
+from wordvane.engine.losses.huffman import cut_tree, huffman_tree
 from wordvane.engine.losses.softmax import BIAS_PACE
-from wordvane.engine.rounds import Rounds
-from wordvane.engine.tree import cut_tree, huffman_tree
+from wordvane.engine.trainers.cbow import Rounds
 
 SENTENCES = [list("abcadeb"), list("f"), list("fgabhcaidaefbagc"), list("ha")] * 4
 DIM, WINDOW, RATE = 5, 2, 1e-4

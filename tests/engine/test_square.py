@@ -10,8 +10,8 @@ import pytest
 from corpora import job_for, topics
 
 from wordvane import SkipGram
-from wordvane.engine.square import Square
-from wordvane.engine.windows import list_windows
+from wordvane.engine.examples.windows import list_windows
+from wordvane.engine.trainers.skipgram import Square
 
 RATE = 1e-8
 

@@ -3,7 +3,7 @@ import pytest
 from corpora import job_for, topics
 
 from wordvane import SkipGram
-from wordvane.engine.steepness import STEEP, Steepness
+from wordvane.engine.trainers.curvature import STEEP, Steepness
 
 
 def measure(outputs):

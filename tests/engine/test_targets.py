@@ -7,9 +7,9 @@ import pytest
 from llvmlite import binding
 from numba import njit
 
-from wordvane.engine.logistic import exponential, sigmoid
-from wordvane.engine.rowmath import copy_row
-from wordvane.engine.simd import SHORT, load, row, store
+from wordvane.engine.runtime.activations import exponential, sigmoid
+from wordvane.engine.runtime.rows import copy_row
+from wordvane.engine.runtime.simd import SHORT, load, row, store
 from wordvane.engine.tile import score_tile, step_tile
 
 TARGETS = {

@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 from numba import njit
 
-from wordvane.engine.team import choose, claim, finish, follow, hand_on, ready, run_team
+from wordvane.engine.runtime.thread_pool import (
+    choose,
+    claim,
+    finish,
+    follow,
+    hand_on,
+    ready,
+    run_team,
+)
 
 
 @njit(nogil=True)

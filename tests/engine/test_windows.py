@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordvane import SkipGram, StructuredSkipGram
-from wordvane.engine.square import Square
-from wordvane.engine.windows import list_windows
+from wordvane.engine.examples.windows import list_windows
+from wordvane.engine.trainers.skipgram import Square
 from wordvane.text import Tokenizer
 
 

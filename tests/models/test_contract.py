@@ -8,7 +8,8 @@ from corpora import topic_purity, topics
 
 import wordvane
 from wordvane import CBOW, Corpus, CWindow, SkipGram, StructuredSkipGram
-from wordvane.models import MODELS, checkpoint
+from wordvane.models import MODELS
+from wordvane.models.training import checkpoint
 
 FAMILY = (SkipGram, CBOW, StructuredSkipGram, CWindow)
 LOSSES = ("negative", "hierarchical", "sampled-softmax", "softmax")

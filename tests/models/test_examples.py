@@ -9,8 +9,8 @@ from corpora import job_for, topics
 
 import wordvane
 from wordvane import CBOW, CWindow, GloVe, SkipGram, StructuredSkipGram
-from wordvane.engine.square import Square
-from wordvane.engine.windows import list_windows
+from wordvane.engine.examples.windows import list_windows
+from wordvane.engine.trainers.skipgram import Square
 from wordvane.errors import SettingError
 
 TEXT = "The dog barked at the mailman."

@@ -54,7 +54,7 @@ def test_mixtures_are_the_fixed_point_of_the_plain_iteration(planted):
 @pytest.mark.parametrize("sample_tokens", [None, 6000])
 def test_every_token_counts_once_and_threads_change_no_bit(planted, monkeypatch, sample_tokens):
     monkeypatch.setattr(lda, "_TOKENS_AT_ONCE", 10_000)
-    monkeypatch.setattr("wordvane.engine.mixtures._CELLS_FOR_A_TASK", 500)
+    monkeypatch.setattr("wordvane.models.topics.inference._CELLS_FOR_A_TASK", 500)
     corpus = Corpus([*planted[0], [0, 1, 2, 500]], min_count=1)  # 500 is outside the sample
     settings = LDA(dim=3, epochs=60, sample_tokens=sample_tokens)
     one, three = (train(corpus, settings, threads=n) for n in (1, 3))

@@ -3,7 +3,7 @@ import pytest
 
 from wordvane import LSA, Corpus, load_model, train
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning
-from wordvane.models import svd
+from wordvane.models.counts import svd
 
 TEXTS = ["The cat chased the dog.", "A dog bit the cat.", "The tax law passed.", "A law on tax."]
 

@@ -46,7 +46,7 @@ def test_a_loaded_model_predicts_the_same(model, tmp_path):
 
 
 def test_many_chunks_give_the_same_vectors_on_any_threads(monkeypatch):
-    monkeypatch.setattr("wordvane.engine.nnlm._CHUNK", 7)
+    monkeypatch.setattr("wordvane.engine.trainers.nnlm._CHUNK", 7)
     text = np.random.default_rng(0).integers(0, 500, (100, 30))
     one, three = (train(text, NNLM(dim=5, hidden=9, epochs=1), threads=n) for n in (1, 3))
     np.testing.assert_allclose(one.vectors.matrix, three.vectors.matrix, atol=1e-6)

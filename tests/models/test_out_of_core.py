@@ -5,11 +5,11 @@ from sizes import as_if_huge
 
 import wordvane
 from wordvane import Corpus, SkipGram
-from wordvane.engine.windows import list_windows
-from wordvane.mapped import mapping_of
+from wordvane.engine.examples.windows import list_windows
 from wordvane.models import MODELS
-from wordvane.models.material import Material
+from wordvane.models.training.data import Material
 from wordvane.models.word2vec.fit import make_job
+from wordvane.system.mapped import mapping_of
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_windows_from_files_are_those_from_memory(monkeypatch, tmp_path, setting
 
     expected, _ = windows(sentences)
     Corpus(sentences, min_count=1).save(tmp_path / "a.wvc")
-    monkeypatch.setattr("wordvane.mapped.IN_MEMORY", 1)
+    monkeypatch.setattr("wordvane.system.mapped.IN_MEMORY", 1)
     for source in (sentences, tmp_path / "a.wvc"):
         found, mapping = windows(source)
         assert mapping and found == expected and any(found[1])

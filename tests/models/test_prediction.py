@@ -4,7 +4,7 @@ from corpora import topics
 
 from wordvane import CBOW, CWindow, SkipGram, StructuredSkipGram, load_model, train
 from wordvane.errors import SettingError, UnknownWordError
-from wordvane.models.material import Material
+from wordvane.models.training.data import Material
 
 LOSSES = pytest.mark.parametrize("loss", ["negative", "hierarchical", "sampled-softmax", "softmax"])
 # After "red" come these three as 6 : 3 : 1, and the other lines make "wine" common elsewhere too.

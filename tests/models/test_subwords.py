@@ -3,8 +3,8 @@ import pytest
 from corpora import job_for, topics
 
 from wordvane import CBOW, SkipGram, load, load_model, train
-from wordvane.engine.ngrams import NGrams
-from wordvane.engine.square import Square
+from wordvane.engine.trainers.skipgram import Square
+from wordvane.engine.trainers.subwords import NGrams
 from wordvane.errors import SettingError
 from wordvane.text.ngrams import ngram_buckets
 

@@ -10,7 +10,7 @@ from corpora import topic_purity, topics
 import wordvane
 from wordvane import CBOW, Corpus, CWindow, SkipGram, WordvaneError, WordvaneWarning, train
 from wordvane.errors import InputError, SettingError, TrainingError
-from wordvane.models import checkpoint
+from wordvane.models.training import checkpoint
 
 BOTH = pytest.mark.parametrize("kind", [SkipGram, CBOW])
 TOPICS = topics()

@@ -5,10 +5,10 @@ from scipy.sparse import csr_matrix
 from sklearn.decomposition import PCA
 
 from wordvane import Vectors
-from wordvane.engine.tsne import gradient
 from wordvane.errors import SettingError, UnknownWordError
 from wordvane.report import flatten, plot_analogies, plot_map, plot_points
 from wordvane.report.labels import Labels
+from wordvane.report.tsne import gradient
 
 
 def drawn(figure):

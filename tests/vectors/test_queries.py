@@ -11,8 +11,9 @@ from threadpoolctl import threadpool_info
 
 from wordvane import Vectors, WordvaneWarning, load
 from wordvane.errors import InputError, SettingError, UnknownWordError
+from wordvane.system import parallel
 from wordvane.text import Tokenizer
-from wordvane.vectors import parallel, search
+from wordvane.vectors import search
 
 
 @pytest.fixture(scope="module")

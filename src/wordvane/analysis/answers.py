@@ -7,8 +7,8 @@ from itertools import chain, compress, count
 
 import numpy as np
 
+from wordvane.system.parallel import one_blas_thread, parallel_map, spans
 from wordvane.vectors import Vectors
-from wordvane.vectors.parallel import in_order, one_blas_thread, spans
 from wordvane.vectors.search import COSMUL_EPSILON, Space, unit
 
 _WORDS_AT_ONCE = 1024
@@ -109,7 +109,7 @@ class Examinee:
             return best, self._first[span][columns]
 
         best, answers = np.full(len(local), -np.inf), np.full(len(local), -1)
-        for scores, rows in in_order(best_within, spans(self._space.size, _ROWS_AT_ONCE)):
+        for scores, rows in parallel_map(best_within, spans(self._space.size, _ROWS_AT_ONCE)):
             better = scores > best
             best[better], answers[better] = scores[better], rows[better]
         return answers

@@ -7,19 +7,19 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from wordvane.aligning import aligned
 from wordvane.analysis.evaluation import Comparison, Score, compare_scores, evaluate
 from wordvane.analysis.questions import Analogies, Pairs, read_questions
+from wordvane.common.arguments import DEFAULT_SEED, checked_seed, whole_number
+from wordvane.common.progress import say, wanted
+from wordvane.distributed.jobs import map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneError, WordvaneWarning
-from wordvane.files import PathLike
 from wordvane.models import Model, Settings, train
 from wordvane.models.naming import distinct_names, settings_of, split_names
-from wordvane.models.settings import whole_number
-from wordvane.models.training import DEFAULT_SEED, make_run
-from wordvane.progress import say, wanted
-from wordvane.spread import spread
-from wordvane.threads import thread_count
-from wordvane.vectors.arguments import listed, whole
+from wordvane.models.training.train import make_run
+from wordvane.results.text_table import aligned
+from wordvane.system.files import PathLike
+from wordvane.system.threads import thread_count
+from wordvane.vectors.arguments import listed
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
@@ -132,7 +132,7 @@ def read_tests(tests: Test | Iterable[Test]) -> list[Analogies | Pairs]:
 
 
 def check_top_words(top_words: int | None, tests: list[Analogies | Pairs]) -> None:
-    if top_words is not None and whole("top_words", top_words) and not tests:
+    if top_words is not None and whole_number("top_words", top_words) and not tests:
         raise SettingError("--top-words has no effect without a test; leave it out.")
 
 
@@ -181,7 +181,7 @@ def compare(
     <Model: cbow, 3 words × 4>
     """
     named, questions, shown = by_name(models), read_tests(tests), wanted(progress)
-    seed = whole_number("seed", seed, 0, 2**64 - 1)
+    seed = checked_seed(seed)
     check_top_words(top_words, questions)
     from wordvane.corpus import Corpus
 
@@ -192,7 +192,9 @@ def compare(
             say(line)
     entries, failed, jobs = list[Entry](), dict[str, str](), list(named.items())
     shared = corpus, seed, shown and cluster is None
-    results: Iterable[Entry | str] = spread(_train, shared, jobs, threads=threads, cluster=cluster)
+    results: Iterable[Entry | str] = map_jobs(
+        _train, shared, jobs, threads=threads, cluster=cluster
+    )
     for name, result in zip(named, results, strict=True):
         if isinstance(result, Entry):
             entries.append(result)

@@ -9,10 +9,11 @@ import numpy as np
 from wordvane.analysis import intervals
 from wordvane.analysis.answers import Examinee
 from wordvane.analysis.questions import Analogies, Pairs, read_questions
+from wordvane.common.arguments import whole_number
 from wordvane.errors import SettingError
-from wordvane.files import PathLike
+from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors
-from wordvane.vectors.arguments import multiplies, whole
+from wordvane.vectors.arguments import multiplies
 
 ANALOGY_TOP_WORDS = 30_000
 
@@ -170,7 +171,7 @@ def _sit(
         raise SettingError(f"3CosMul solves analogies, but {questions.name} holds rated pairs.")
     if top_words is None:
         top_words = ANALOGY_TOP_WORDS if analogies else len(vectors)
-    examinee = Examinee(vectors, whole("top_words", top_words), case_sensitive)
+    examinee = Examinee(vectors, whole_number("top_words", top_words), case_sensitive)
     rows = examinee.rows(questions.words)
     answered, values = rows.min(axis=1) >= 0, np.zeros(len(rows))
     rows = rows[answered]

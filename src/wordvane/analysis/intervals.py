@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordvane.vectors.parallel import spans
+from wordvane.system.parallel import spans
 
 _Z = 1.959964
 _RESAMPLES = 2000

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from wordvane.analysis.intervals import Interval, paired_shares, wilson
+from wordvane.common.arguments import whole_number
 from wordvane.corpus import Corpus
 from wordvane.corpus.contents import NOT_HELD_OUT
 from wordvane.corpus.options import WORD_LISTS
 from wordvane.errors import InputError
 from wordvane.models.texts import find_rows, renumber
+from wordvane.system.parallel import spans
 from wordvane.vectors import Vectors
-from wordvane.vectors.arguments import whole
-from wordvane.vectors.parallel import spans
 from wordvane.vectors.search import Space, nearest, unit
 
 _NONE = -1
@@ -61,7 +61,7 @@ def evaluate_next_item(
     >>> result.score, result.popularity
     (1.0, 0.0)
     """
-    top, history = whole("top", top), whole("history", history)
+    top, history = whole_number("top", top), whole_number("history", history)
     if options or not isinstance(corpus, Corpus):
         options["hold_out_last"] = True
         corpus = Corpus(corpus, **options)

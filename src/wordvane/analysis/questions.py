@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wordvane.analysis import standard_sets
+from wordvane.common.messages import shown
 from wordvane.errors import InputError
-from wordvane.files import PathLike
+from wordvane.system.files import PathLike
 from wordvane.vectors.formats.streams import Source, reading
-from wordvane.vectors.keys import shown
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 COMMENT = re.compile(r'\s*"?#(\s|#|$)|\s*$')

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wordvane.errors import InputError, OutputError
-from wordvane.files import replacing
+from wordvane.system.files import replacing
 
 _GITHUB = "https://raw.githubusercontent.com"
 _WORD2VEC = f"{_GITHUB}/tmikolov/word2vec/20c129af10659f7c50e86e3be406df663beff438"

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from wordvane.common.progress import say
 from wordvane.errors import WordvaneError, WordvaneWarning
-from wordvane.progress import say
 from wordvane.version import __version__
 
 # Each is `command` in the file of that name, imported only when it runs.

@@ -12,7 +12,7 @@ from wordvane.cli.neighbors import (
     search_options,
 )
 from wordvane.cli.output import Json
-from wordvane.progress import say
+from wordvane.common.progress import say
 from wordvane.vectors import load
 from wordvane.vectors.arguments import multiplies
 from wordvane.vectors.equation import format_equation, parse_equation

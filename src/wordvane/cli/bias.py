@@ -11,8 +11,8 @@ from wordvane.analysis.research.lists import read_pairs, read_words
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.output import Json, print_json, print_rows
 from wordvane.cli.research_options import Figure, between, drawer
+from wordvane.common.progress import say
 from wordvane.errors import SettingError
-from wordvane.progress import say
 from wordvane.vectors import load
 
 

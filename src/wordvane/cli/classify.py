@@ -13,16 +13,15 @@ from wordvane.analysis.documents.classifier import check_name, holds_classifier,
 from wordvane.analysis.documents.collection import CUTTING
 from wordvane.analysis.documents.methods import Method
 from wordvane.analysis.documents.scores import Classification, Scores
-from wordvane.analysis.documents.table import write_table
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.embed import Names, Output, read_for
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.output import Json, print_aligned, print_json, print_rows
-from wordvane.corpus.report import counted
+from wordvane.common.messages import counted
+from wordvane.common.progress import printable, say
 from wordvane.errors import SettingError
-from wordvane.progress import printable, say
+from wordvane.results.table_file import check_table, write_table
 from wordvane.vectors import load
-from wordvane.vectors.table import check_table
 
 LabelColumn = Annotated[
     str | None,

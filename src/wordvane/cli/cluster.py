@@ -7,14 +7,13 @@ from cyclopts import Parameter
 
 from wordvane.analysis import documents as analysis
 from wordvane.analysis.documents.methods import Method
-from wordvane.analysis.documents.table import write_table
 from wordvane.cli.classify import LabelColumn
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.embed import Names, Output, read_for
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.output import Json, print_json, print_rows
+from wordvane.results.table_file import check_table, write_table
 from wordvane.vectors import load
-from wordvane.vectors.table import check_table
 
 
 def command(

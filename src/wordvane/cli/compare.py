@@ -10,9 +10,9 @@ from wordvane.analysis.comparison import USUAL_MODELS, by_name, check_top_words,
 from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads, read_aloud
 from wordvane.cli.output import Json, print_json
 from wordvane.cli.report import Tests
+from wordvane.common.arguments import DEFAULT_SEED
+from wordvane.common.progress import say
 from wordvane.errors import SettingError, TrainingError
-from wordvane.models.training import DEFAULT_SEED
-from wordvane.progress import say
 
 
 def command(

@@ -8,8 +8,8 @@ from cyclopts import Parameter
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.output import Json, print_json, print_rows
 from wordvane.cli.research_options import Figure, drawer
+from wordvane.common.progress import say
 from wordvane.errors import SettingError
-from wordvane.progress import say
 
 
 def command(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from wordvane.cli.neighbors import Limit
-from wordvane.progress import say
+from wordvane.common.progress import say
 from wordvane.vectors import formats
 
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
+from wordvane.common.progress import say
 from wordvane.corpus.options import Options
 from wordvane.errors import SettingError, WordvaneWarning
-from wordvane.progress import say
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
@@ -54,7 +54,7 @@ class CorpusOptions(Options):
 
         Naming the `output` spares a look into all the others.
         """
-        from wordvane.corpus.reading import files_to_read
+        from wordvane.corpus.sources.reading import files_to_read
 
         return files_to_read(sources, self, output)
 

@@ -9,9 +9,9 @@ from cyclopts import Parameter
 from wordvane.cli.corpus_options import Cluster, CorpusOptions, Threads
 from wordvane.cli.output import Json, print_json, print_rows
 from wordvane.cli.research_options import NO_CHOICE, Figure, ModelOptions, Seed, drawer, sources
+from wordvane.common.arguments import whole_number
+from wordvane.common.progress import say
 from wordvane.errors import SettingError, UnknownWordError
-from wordvane.progress import say
-from wordvane.vectors.arguments import whole
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +70,10 @@ def command(
 
     if words is not None and top is not None:
         raise SettingError("--top has no effect with --words; leave it out.")
-    top, neighbors = whole("--top", 20 if top is None else top), whole("--neighbors", neighbors)
+    top, neighbors = (
+        whole_number("--top", 20 if top is None else top),
+        whole_number("--neighbors", neighbors),
+    )
     asked = None if words is None else read_words(words)
     draw = drawer(figure, "plot_drift", filter(None, [words]), (reading, sources(corpora)))
     result = drift(

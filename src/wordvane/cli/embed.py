@@ -10,15 +10,14 @@ from cyclopts import Parameter
 from wordvane.analysis.documents.collection import read_corpus
 from wordvane.analysis.documents.embedding import embed
 from wordvane.analysis.documents.methods import Method
-from wordvane.analysis.documents.table import write_table
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.output import Json, print_json, print_matrix
+from wordvane.common.progress import say
 from wordvane.errors import OutputError, SettingError, WordvaneWarning
-from wordvane.progress import say
+from wordvane.results.table_file import SUFFIXES, check_table, write_table
 from wordvane.vectors import Vectors, check_destination, load
 from wordvane.vectors.formats import EXTENSIONS
-from wordvane.vectors.table import SUFFIXES, check_table
 
 if TYPE_CHECKING:
     from wordvane.analysis.documents.classifier import Classifier

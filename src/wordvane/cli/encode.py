@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads, read_aloud
-from wordvane.progress import say
+from wordvane.common.progress import say
 
 
 def command(

@@ -9,9 +9,10 @@ from wordvane.analysis import Comparison, Score, compare_scores, evaluate
 from wordvane.analysis.questions import Analogies, read_questions
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.output import Json, print_aligned, print_json
+from wordvane.common.arguments import whole_number
 from wordvane.errors import SettingError
 from wordvane.vectors import load
-from wordvane.vectors.arguments import multiplies, whole
+from wordvane.vectors.arguments import multiplies
 
 
 def command(
@@ -64,7 +65,7 @@ def command(
     if not tests:
         raise SettingError("Name a test: a file, or a standard set such as questions-words.")
     if top_words is not None:
-        whole("--top-words", top_words)
+        whole_number("--top-words", top_words)
     sets = [read_questions(test) for test in tests]
     solving = multiplies(method) and any(isinstance(test, Analogies) for test in sets)
     first, second = load(vectors, limit), load(against, limit) if against else None

@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from wordvane.aligning import aligned
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions
 from wordvane.cli.output import Json, print_json
+from wordvane.common.arguments import DEFAULT_SEED
+from wordvane.common.progress import say
 from wordvane.errors import SettingError
 from wordvane.models.examples import examples, for_listing
 from wordvane.models.naming import settings_of
-from wordvane.models.training import DEFAULT_SEED
-from wordvane.progress import say
+from wordvane.results.text_table import aligned
 
 
 def command(

@@ -7,13 +7,15 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wordvane.cli.output import Json, print_json, print_rows
+from wordvane.common.arguments import whole_number
+from wordvane.common.messages import shown
+from wordvane.common.progress import Progress, say, wanted
 from wordvane.errors import SettingError
-from wordvane.progress import Progress, say, wanted
+from wordvane.results.table_file import check_table
 from wordvane.vectors import Vectors, load
-from wordvane.vectors.arguments import whole
 from wordvane.vectors.formats.streams import reading
-from wordvane.vectors.keys import Key, shown
-from wordvane.vectors.table import check_table, table_rows, write_neighbors
+from wordvane.vectors.keys import Key
+from wordvane.vectors.table import table_rows, write_neighbors
 from wordvane.vectors.vectors import Neighbors
 
 Found = tuple[Key, Neighbors]
@@ -95,9 +97,9 @@ def emit(found: Iterable[Found], output: Path | None) -> None:
 
 def search_options(top: int, top_words: int | None, among: Path | None) -> list[str] | None:
     """Check the options before a large file is loaded, and read the words of --among."""
-    whole("--top", top)
+    whole_number("--top", top)
     if top_words is not None:
-        whole("--top-words", top_words)
+        whole_number("--top-words", top_words)
     if among is None:
         return None
     with reading(among) as source:

@@ -4,14 +4,31 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from wordvane.aligning import aligned
-from wordvane.progress import printable
+from wordvane.common.progress import printable, say
+from wordvane.results.result import Result
+from wordvane.results.text_table import aligned
 
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as one JSON value.")]
+TableFile = Annotated[
+    Path | None,
+    Parameter(name=["--output", "-o"], help="Write the table to this .csv, .tsv or .parquet file."),
+]
+
+
+def report(result: Result, json: bool, output: Path | None = None) -> None:
+    """Print a result, and write its table to an `output` that has passed `check_table`."""
+    if output is not None:
+        result.save(output)
+        say(f"Saved the table in {output}.")
+    if json:
+        print_json(result.to_dict())
+    else:
+        print(result)
 
 
 def print_rows(rows: Iterable[Iterable[object]]) -> None:

@@ -9,8 +9,8 @@ from wordvane import report
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.neighbors import Limit, key_for
 from wordvane.cli.research_options import Seed
+from wordvane.common.progress import say
 from wordvane.errors import SettingError
-from wordvane.progress import say
 from wordvane.vectors import load
 
 command = App(name="plot", help="Draw a map, loss curves or analogy arrows as PNG or SVG.")

@@ -9,7 +9,7 @@ from wordvane import report
 from wordvane.cli.corpus_options import Threads
 from wordvane.cli.plot import Method, Title
 from wordvane.cli.research_options import Seed
-from wordvane.progress import say
+from wordvane.common.progress import say
 
 Tests = Annotated[
     list[str] | None,

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from cyclopts import Group, Parameter
 
 from wordvane.cli.corpus_options import CorpusOptions
+from wordvane.common.progress import say
 from wordvane.errors import SettingError
-from wordvane.files import PathLike
-from wordvane.progress import say
+from wordvane.system.files import PathLike
 
 Figure = Annotated[Path | None, Parameter(help="Draw the result in this .png or .svg file.")]
 Seed = Annotated[int, Parameter(help="The same seed gives the same result.")]

@@ -8,10 +8,11 @@ from cyclopts import App, Group, Parameter
 
 from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads
 from wordvane.cli.output import Json, print_json
+from wordvane.common.arguments import DEFAULT_SEED
+from wordvane.common.progress import say
 from wordvane.models import MODELS, Settings
 from wordvane.models.catalog import load_start
-from wordvane.models.training import DEFAULT_SEED, fit, make_run
-from wordvane.progress import say
+from wordvane.models.training.train import fit, make_run
 from wordvane.vectors import check_destination, formats
 
 command = App(name="train", help="Learn vectors from a corpus.")

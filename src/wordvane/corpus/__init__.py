@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wordvane.lazy import lazy_names
+from wordvane.common.lazy import lazy_names
 
 __all__ = ["Corpus"]
 

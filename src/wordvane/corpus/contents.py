@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.corpus import phrases, vocabulary
-from wordvane.corpus.draft import Draft, Key, Origins, copied, without_empty
-from wordvane.corpus.merging import merge_and_clean
+from wordvane.common.messages import counted
+from wordvane.corpus.encoding import phrases, vocabulary
+from wordvane.corpus.encoding.draft import Draft, Key, Origins, copied, without_empty
+from wordvane.corpus.encoding.merging import merge_and_clean
+from wordvane.corpus.encoding.vocabulary import WordLists
 from wordvane.corpus.options import Options
-from wordvane.corpus.report import Report, counted
-from wordvane.corpus.vocabulary import WordLists
+from wordvane.corpus.report import Report
 from wordvane.errors import InputError
-from wordvane.mapped import Spilling, joined, located, nearby, picked, pieces
+from wordvane.system.mapped import Spilling, joined, located, nearby, picked, pieces
 from wordvane.text import Tokenizer
 
 NOT_HELD_OUT = -2  # in `held_out`, where -1 is an item that is too rare to have an id

@@ -9,18 +9,19 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Self
 
+from wordvane.common.messages import counted
+from wordvane.common.progress import wanted
 from wordvane.corpus import encoded
 from wordvane.corpus.contents import Contents, finish, narrowed, plain_settings
+from wordvane.corpus.encoding.vocabulary import WordLists
 from wordvane.corpus.options import FOR_PHRASES, NAMES, Options
-from wordvane.corpus.reading import Reader, Texts, as_paths
-from wordvane.corpus.report import Report, counted
-from wordvane.corpus.sharing import Sharing
-from wordvane.corpus.vocabulary import WordLists
+from wordvane.corpus.report import Report
+from wordvane.corpus.sources.cluster import Sharing
+from wordvane.corpus.sources.reading import Reader, Texts, as_paths
 from wordvane.errors import InputError, SettingError, WordvaneWarning
-from wordvane.files import PathLike
-from wordvane.mapped import whereabouts
-from wordvane.progress import wanted
-from wordvane.threads import thread_count
+from wordvane.system.files import PathLike
+from wordvane.system.mapped import whereabouts
+from wordvane.system.threads import thread_count
 
 
 class Corpus:
@@ -119,7 +120,7 @@ class Corpus:
         origins = self.origins
         if origins.table is None or not origins.table.num_columns:
             raise InputError(f"This corpus has no column {name!r}; join a table with --metadata.")
-        from wordvane.corpus.tables.columns import column
+        from wordvane.corpus.sources.tables.columns import column
 
         return column(origins.table, name, "The corpus").take(origins.row).to_pylist()
 

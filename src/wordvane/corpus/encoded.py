@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.corpus.contents import NOT_HELD_OUT, Contents
-from wordvane.corpus.draft import Origins
-from wordvane.corpus.phrases import Phrase
-from wordvane.corpus.sniffing import ENCODED_FORMAT, is_encoded
-from wordvane.corpus.sources import HEAD_BYTES, reading
+from wordvane.corpus.encoding.draft import Origins
+from wordvane.corpus.encoding.phrases import Phrase
+from wordvane.corpus.sources.files import HEAD_BYTES, reading
+from wordvane.corpus.sources.sniffing import ENCODED_FORMAT, is_encoded
 from wordvane.errors import InputError, OutputError, WordvaneError
-from wordvane.files import PathLike, check_output, replacing
-from wordvane.mapped import Growing, fits, map_file, pieces
+from wordvane.system.files import PathLike, check_output, replacing
+from wordvane.system.mapped import Growing, fits, map_file, pieces
 from wordvane.text import Tokenizer
 
 SUFFIX = ".wvc"

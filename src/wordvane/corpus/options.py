@@ -9,13 +9,13 @@ from numbers import Real
 from typing import Any, Literal, get_args, get_origin
 
 from wordvane.errors import SettingError
-from wordvane.files import PathLike
+from wordvane.system.files import PathLike
 from wordvane.text.tokenizer import Split, Tokenizer
 
 WordList = PathLike | Collection[str]
 
-FOR_TOKENIZING = ("tokenizer", "keep_case", "unit", "document")
-FOR_FILES = ("encoding", "encoding_errors", "read_as", "no_header", "metadata")
+FOR_TOKENIZING = ("tokenizer", "keep_case", "language", "unit", "document")
+FOR_FILES = ("encoding", "encoding_errors", "read_as", "no_header", "metadata", "name_pattern")
 FOR_TABLES = ("column", "no_header", "group_by", "order_by")
 FOR_PHRASES = (
     "phrase_score",
@@ -43,8 +43,10 @@ class Options:
     """'words' (the default), 'whitespace' (only split), or a function given as MODULE:NAME."""
     keep_case: bool = False
     """Tell 'Bush' from 'bush'."""
+    language: str | None = None
+    """The text's language, as a code or name, for the tokenizer. Default: told from the text."""
     stop_words: WordList | None = None
-    """Drop the words in this file, one to a line."""
+    """Drop these words: a language's name or code, or a file with one to a line."""
     unit: Literal["line", "paragraph", "file"] | None = None
     """Where context windows stop. Default: the line, or the paragraph in hard-wrapped text."""
     document: Literal["line", "paragraph", "row", "file"] | None = None
@@ -61,6 +63,8 @@ class Options:
     """The table's first row is data; its columns are named 1, 2, 3 and so on."""
     metadata: PathLike | None = None
     """A table with a row for each file, joined by the file's name."""
+    name_pattern: str | None = None
+    """Take metadata from the files' names, as in '{author}_{title}_{year}'."""
     where: str | None = None
     """Read only the rows or files that pass, as in 'year<1850 and party=Whig'."""
     group_by: str | None = None

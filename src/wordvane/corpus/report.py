@@ -1,31 +1,10 @@
 """What a person should be told about the reading of a corpus."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, SupportsInt
 
-
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "file"), counted(2500, "file")
-    ('1 file', '2,500 files')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[object], most: int = 5) -> str:
-    """
-    >>> listed("abcd", most=2)
-    'a, b and 2 more'
-    """
-    shown = ", ".join(shortened(name, 200) for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
-
-
-def shortened(value: object, most: int = 40) -> str:
-    text = str(value)
-    return text if len(text) <= most else text[:most] + "…"
+from wordvane.common.messages import counted, listed
 
 
 class Place(NamedTuple):

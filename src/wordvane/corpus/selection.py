@@ -8,12 +8,12 @@ import numpy as np
 from numba import uint32, uint64
 from numpy.typing import NDArray
 
+from wordvane.common.messages import counted
 from wordvane.corpus.corpus import Corpus
-from wordvane.corpus.draft import Key
-from wordvane.corpus.report import counted
+from wordvane.corpus.encoding.draft import Key
 from wordvane.errors import InputError
-from wordvane.jit import kernel
-from wordvane.mapped import SLICE
+from wordvane.system.jit import kernel
+from wordvane.system.mapped import SLICE
 from wordvane.text import Tokenizer
 
 Numbers = NDArray[np.int64]

@@ -1,15 +1,26 @@
-"""Work on a Ray cluster, to the bits of one machine.
+"""Joining a Ray cluster, and running independent jobs on it, to the bits of one machine.
 
 A `cluster` is "local", "auto" or HOST:PORT. A local one stays up until `disconnect`, or the end of
 the process.
 """
 
+from typing import Any
+
+from wordvane.common.lazy import lazy_names
 from wordvane.errors import import_extra
 
-import_extra("ray", "ray")
+_HOMES = {
+    "check_machines": "machines",
+    "connection": "session",
+    "disconnect": "session",
+    "map_on_cluster": "tasks",
+}
+_find = lazy_names(__name__, _HOMES)
 
-from wordvane.distributed.machines import check_machines  # noqa: E402
-from wordvane.distributed.session import connection, disconnect  # noqa: E402
-from wordvane.distributed.tasks import spread_over  # noqa: E402
+__all__ = [*_HOMES]
 
-__all__ = ["check_machines", "connection", "disconnect", "spread_over"]
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        import_extra("ray", "ray")
+    return _find(name)

@@ -9,8 +9,8 @@ import ray
 from ray._private.state import available_resources_per_node
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from wordvane.common.progress import say
 from wordvane.errors import SettingError, TrainingError
-from wordvane.progress import say
 from wordvane.version import __version__
 
 # A process or machine is gone, as opposed to a fault in what it ran.
@@ -101,8 +101,8 @@ def _nodes() -> dict[str, dict[str, Any]]:
 
 def build() -> dict[str, str]:
     """What decides a result's bits here, besides the job."""
-    from wordvane.engine.simd import FEATURES, LANES
-    from wordvane.jit import source_digest
+    from wordvane.engine.runtime.simd import FEATURES, LANES
+    from wordvane.system.jit import source_digest
 
     fused = " without FMA" if "-fma" in FEATURES.split(",") else ""
     return {

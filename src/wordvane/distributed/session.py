@@ -18,7 +18,7 @@ from ray._private.authentication_test_utils import reset_auth_token_state
 
 from wordvane.distributed.local import LocalCluster
 from wordvane.errors import SettingError
-from wordvane.threads import usable_cores
+from wordvane.system.threads import usable_cores
 
 _SECONDS_TO_ANSWER = 5
 

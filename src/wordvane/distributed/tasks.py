@@ -21,13 +21,13 @@ from wordvane.distributed.machines import (
 )
 from wordvane.distributed.session import connection
 from wordvane.errors import SettingError, WordvaneError
-from wordvane.threads import thread_count
+from wordvane.system.threads import thread_count
 
 _WAITING = 4  # for each worker, results that may wait behind an earlier, slower task
 _CANCELLATIONS = 25
 
 
-def spread_over(
+def map_on_cluster(
     cluster: str,
     task: Callable[[Any, Any, int], Any],
     shared: Any,
@@ -41,10 +41,10 @@ def spread_over(
     """
     threads = None if threads is None else thread_count(threads)
     with connection(cluster):
-        yield from _spread(find_places(threads), task, shared, items)
+        yield from _map(find_places(threads), task, shared, items)
 
 
-def _spread(places: list[Place], task: Any, shared: Any, items: Sequence[Any]) -> Iterator[Any]:
+def _map(places: list[Place], task: Any, shared: Any, items: Sequence[Any]) -> Iterator[Any]:
     cores = sum(place.cores for place in places) // max(1, len(items))
     cores = min(max(cores, 1), places[-1].cores)
     workers = sum(place.cores // cores for place in places)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.engine.examples.windows import Windows, position_slot
 from wordvane.engine.job import Hidden, Job
-from wordvane.engine.rowmath import add_row, clear_row, copy_row, prefetch_row, subtract_rows
-from wordvane.engine.simd import (
+from wordvane.engine.runtime.rows import add_row, clear_row, copy_row, prefetch_row, subtract_rows
+from wordvane.engine.runtime.simd import (
     IN_A_LINE,
     Pointer,
     aligned,
@@ -23,8 +24,7 @@ from wordvane.engine.simd import (
     splat,
     store,
 )
-from wordvane.engine.windows import Windows, position_slot
-from wordvane.jit import helper, inlined
+from wordvane.system.jit import helper, inlined
 
 _AHEAD = 8  # positions between a row's prefetch and its use
 _CENTER, _MEAN, _JOINED = int(Hidden.CENTER), int(Hidden.MEAN), int(Hidden.JOINED)

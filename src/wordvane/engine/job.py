@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from wordvane.engine.blocks import Blocks, make_blocks
-from wordvane.engine.frequencies import keep_chances, noise_chances
-from wordvane.engine.simd import padded
-from wordvane.mapped import pieces
+from wordvane.engine.examples.blocks import Blocks, make_blocks
+from wordvane.engine.examples.frequencies import keep_chances, noise_chances
+from wordvane.engine.runtime.simd import padded
+from wordvane.system.mapped import pieces
 
 
 class Hidden(IntEnum):

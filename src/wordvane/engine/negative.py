@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.blocks import make_alias
-from wordvane.engine.chance import draw, prefetch_draw
+from wordvane.engine.examples.blocks import make_alias
 from wordvane.engine.job import Job
-from wordvane.engine.logistic import sigmoid, softplus
-from wordvane.engine.simd import (
+from wordvane.engine.runtime.activations import sigmoid, softplus
+from wordvane.engine.runtime.rng import draw, prefetch_draw
+from wordvane.engine.runtime.simd import (
     IN_A_LINE,
     LANES,
     Pointer,
@@ -29,7 +29,7 @@ from wordvane.engine.simd import (
     store_sums,
 )
 from wordvane.engine.tile import BATCH, CELLS, NOISE, score_tile, step_tile
-from wordvane.jit import inlined
+from wordvane.system.jit import inlined
 
 # A noise row takes a whole batch's steps at once, which overshoots if their rates sum to more.
 _BATCH_RATE = 0.8

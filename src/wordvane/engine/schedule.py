@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.engine.chance import derive_key, fill_uniform
+from wordvane.engine.examples.windows import Text
 from wordvane.engine.job import Job
-from wordvane.engine.simd import aligned
-from wordvane.engine.team import make_board, run_team
-from wordvane.engine.windows import Text
+from wordvane.engine.runtime.rng import derive_key, fill_uniform
+from wordvane.engine.runtime.simd import aligned
+from wordvane.engine.runtime.thread_pool import make_board, run_team
 
 _LOSS_SAMPLE = 100_000  # examples an epoch, or up to twice as many
 _BRIEF = 5e7  # multiply-adds in scoring an epoch that takes some milliseconds

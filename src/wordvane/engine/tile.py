@@ -6,7 +6,7 @@ the two of them is at `i * NOISE + k`.
 
 import numpy as np
 
-from wordvane.engine.simd import (
+from wordvane.engine.runtime.simd import (
     IN_A_LINE,
     LANES,
     Pointer,
@@ -20,7 +20,7 @@ from wordvane.engine.simd import (
     store,
     store_sums,
 )
-from wordvane.jit import inlined
+from wordvane.system.jit import inlined
 
 BATCH = 16  # hidden vectors in a tile, at most
 NOISE = 5  # output rows in a draw

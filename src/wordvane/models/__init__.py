@@ -6,7 +6,7 @@ from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.settings import Settings
 from wordvane.models.topics.settings import LDA, LSA
-from wordvane.models.training import train
+from wordvane.models.training.train import train
 from wordvane.models.word2vec.settings import CBOW, CWindow, SkipGram, StructuredSkipGram
 
 __all__ = [

@@ -1,13 +1,13 @@
 """Every kind of model, by its name in the command and in saved files."""
 
 from wordvane.errors import InputError
-from wordvane.files import PathLike
 from wordvane.models.counts.settings import PPMISVD, GloVe
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.settings import Settings
 from wordvane.models.topics.settings import LDA, LSA
 from wordvane.models.word2vec.settings import CBOW, CWindow, SkipGram, StructuredSkipGram
+from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors, left_behind, load
 from wordvane.vectors.formats import wv
 

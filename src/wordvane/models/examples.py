@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from wordvane.common.arguments import DEFAULT_SEED, checked_seed, whole_number
 from wordvane.errors import SettingError
 from wordvane.models.naming import settings_of
-from wordvane.models.settings import Settings, whole_number
-from wordvane.models.training import DEFAULT_SEED
+from wordvane.models.settings import Settings
 from wordvane.models.word2vec.settings import Word2Vec
 from wordvane.vectors.keys import Key
 
@@ -55,11 +55,11 @@ def examples(
     (('the', 'barked'), 'dog', (-1, 1))
     """
     settings = for_listing(settings)
-    seed = whole_number("seed", seed, 0, 2**64 - 1)
+    seed = checked_seed(seed)
     epoch = whole_number("epoch", epoch, 1, settings.epochs or 1_000_000)
 
     from wordvane.corpus import Corpus
-    from wordvane.models.material import Material
+    from wordvane.models.training.data import Material
     from wordvane.models.word2vec.fit import make_job
 
     if isinstance(text, str):
@@ -105,7 +105,7 @@ def _uncollected() -> Iterator[None]:
 
 @_uncollected()
 def _list(job: "Job", words: list[Key], pairs: bool, epoch: int) -> list[Example]:
-    from wordvane.engine.listing import draw_noise, list_meetings
+    from wordvane.engine.examples.listing import draw_noise, list_meetings
 
     center, context, offset = list_meetings(job, epoch)
     if pairs and job.loss in ("negative", "hierarchical"):
@@ -133,7 +133,7 @@ def _codes(job: "Job") -> list[str]:
     words = len(job.counts)
     if job.loss != "hierarchical":
         return [""] * words
-    from wordvane.engine.tree import huffman_tree
+    from wordvane.engine.losses.huffman import huffman_tree
 
     links = huffman_tree(job.traffic)[0].tolist()
     codes = [""] * len(links)

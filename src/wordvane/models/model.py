@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from wordvane.common.arguments import whole_number
 from wordvane.errors import OutputError
-from wordvane.files import PathLike
 from wordvane.models.gensim_names import ATTRIBUTES
 from wordvane.models.settings import Settings
+from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors, check_destination
-from wordvane.vectors.arguments import whole
 from wordvane.vectors.formats import wv
 from wordvane.vectors.gensim_names import GensimHints
 from wordvane.vectors.keys import Key
@@ -64,7 +64,7 @@ class Model(GensimHints):
         self, values: np.ndarray, topn: int, by: np.ndarray | None = None
     ) -> list[tuple[Key, float]]:
         """The words with the highest `by`, or else values, with their values; ties keep order."""
-        by, topn = values if by is None else by, whole("topn", topn)
+        by, topn = values if by is None else by, whole_number("topn", topn)
         near = np.flatnonzero(by >= np.partition(by, at := -min(topn, len(by)))[at])
         best = near[np.argsort(-by[near], kind="stable")[:topn]]
         words = self.vectors.words

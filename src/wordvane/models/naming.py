@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
+from wordvane.common.messages import shown
 from wordvane.errors import SettingError
 from wordvane.models.catalog import MODELS
 from wordvane.models.settings import Settings
-from wordvane.vectors.keys import shown
 
 _ANOTHER = re.compile(rf"[,\s]+(?=(?:{'|'.join(MODELS)})\s*(?:[:,\s]|$))", re.IGNORECASE)
 

@@ -1,21 +1,19 @@
 """What all settings classes share: checking their fields, and the way to their fit."""
 
-import math
-import operator
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
-from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin
 
 import numpy as np
 
+from wordvane.common.arguments import real_number, whole_number
 from wordvane.errors import SettingError
 from wordvane.models.gensim_names import check_arguments
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
     from wordvane.models.model import Model
-    from wordvane.models.run import Run
+    from wordvane.models.training.run import Run
 
 MAX_DIM = 10_000
 
@@ -69,15 +67,8 @@ class Settings(ABC):
             self._set(name, whole_number(name, getattr(self, name), least, most))
 
     def _number(self, name: str, least: float, most: float) -> None:
-        if self._left_open(name):
-            return
-        value = getattr(self, name)
-        real = isinstance(value, Real) and not isinstance(value, bool)
-        if not real or math.isnan(value) or not least <= value <= most:
-            raise SettingError(
-                f"{name} must be a number from {least:g} to {most:g}, not {value!r}."
-            )
-        self._set(name, float(value))
+        if not self._left_open(name):
+            self._set(name, real_number(name, getattr(self, name), least, most))
 
     def _refuse(self, names: tuple[str, ...], reason: str) -> None:
         for name in names:
@@ -97,11 +88,3 @@ def _choices(kind: Any) -> tuple[Any, ...]:
     if get_origin(kind) is Literal:
         return parts
     return (*_choices(parts[0]), None) if parts and _choices(parts[0]) else ()
-
-
-def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
-        raise SettingError(
-            f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}."
-        )
-    return operator.index(value)

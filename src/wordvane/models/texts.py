@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.errors import SettingError
+from wordvane.system.threads import thread_count
 from wordvane.text import Tokenizer
-from wordvane.threads import thread_count
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key, plain_key
 
@@ -110,10 +110,10 @@ def _keys(text: Any, tokenizer: Tokenizer | None) -> list[Any]:
 
 
 def _in_bulk(texts: list[str | None], tokenizer: Tokenizer, threads: int) -> Tokens:
+    from wordvane.corpus.encoding.phrases import apply_phrases
     from wordvane.corpus.options import Options
-    from wordvane.corpus.phrases import apply_phrases
-    from wordvane.corpus.reading import Reader, Texts
     from wordvane.corpus.report import Report
+    from wordvane.corpus.sources.reading import Reader, Texts
 
     with ThreadPoolExecutor(1) if threads > 1 else nullcontext() as pool:
         draft = Reader(Options(tokenizer=tokenizer), Report(), pool, False).read(Texts(texts))

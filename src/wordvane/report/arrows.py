@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wordvane.common.messages import shown
 from wordvane.errors import SettingError
 from wordvane.models.model import Model
 from wordvane.report.figures import figure_of, new_figure, set_title
@@ -13,7 +14,7 @@ from wordvane.report.maps import draw_map, key_of, vectors_of
 from wordvane.report.style import COLORS, MUTED
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import listed
-from wordvane.vectors.keys import Key, shown
+from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
 
 if TYPE_CHECKING:

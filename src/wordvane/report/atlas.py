@@ -8,14 +8,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from wordvane.analysis.research.procrustes import rotation
+from wordvane.common.arguments import checked_seed, whole_number
+from wordvane.common.messages import shown
 from wordvane.errors import SettingError
-from wordvane.models.settings import whole_number
 from wordvane.report.flattening import check_size, flatten, method_name
 from wordvane.report.style import COLORS, MUTED, legible
-from wordvane.threads import thread_count
+from wordvane.system.threads import thread_count
 from wordvane.vectors import Vectors
-from wordvane.vectors.arguments import whole
-from wordvane.vectors.keys import Key, shown
+from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
 
 MAX_MAPPED, MAX_NUMBERS = 100_000, 50_000_000
@@ -47,14 +47,14 @@ class Choices:
         threads: int | None = None,
     ) -> Self:
         check_size(top_words := whole_number("top_words", top_words, 2, MAX_MAPPED), method)
-        if search_words is not None and whole("search_words", search_words) < top_words:
+        if search_words is not None and whole_number("search_words", search_words) < top_words:
             raise SettingError(
                 f"The search must cover the {top_words:,} mapped words; "
                 "raise --search-words or lower --top-words."
             )
         if clusters is not None:
             clusters = whole_number("clusters", clusters, 1, len(COLORS))
-        seed, threads = whole_number("seed", seed, 0, 2**64 - 1), thread_count(threads)
+        seed, threads = checked_seed(seed), thread_count(threads)
         return cls(top_words, search_words, clusters, method_name(method), seed, threads)
 
 

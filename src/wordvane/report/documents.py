@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.common.arguments import whole_number
 from wordvane.errors import SettingError
-from wordvane.models.settings import whole_number
 from wordvane.report.figures import figure_of, new_figure, set_title
 from wordvane.report.flattening import check_size, flatten, method_name
 from wordvane.report.maps import MAX_LABELS, cluster_names, draw_map

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.errors import OutputError, WordvaneWarning, import_extra
-from wordvane.files import PathLike, check_output, replacing
 from wordvane.report.style import COLORS, INK, MUTED, RULE, legible
+from wordvane.system.files import PathLike, check_output, replacing
 
 import_extra("matplotlib", "plot")
 

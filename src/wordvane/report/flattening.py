@@ -5,12 +5,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from wordvane.common.arguments import checked_seed
+from wordvane.common.messages import shown
 from wordvane.errors import SettingError, import_extra
-from wordvane.models.settings import whole_number
-from wordvane.threads import thread_count
+from wordvane.system.parallel import one_blas_thread
+from wordvane.system.threads import thread_count
 from wordvane.vectors import search
-from wordvane.vectors.keys import shown
-from wordvane.vectors.parallel import one_blas_thread
 
 Method = Literal["tsne", "pca"]
 
@@ -55,7 +55,7 @@ def flatten(
     >>> flatten([[1, 0], [0, 1], [0, 5]], "pca").points.round(2)[:, 0].tolist()
     [0.94, -0.47, -0.47]
     """
-    seed, threads = whole_number("seed", seed, 0, 2**64 - 1), thread_count(threads)
+    seed, threads = checked_seed(seed), thread_count(threads)
     try:
         matrix = np.asarray(matrix, np.float64)
     except (TypeError, ValueError) as error:
@@ -100,7 +100,7 @@ def _tsne(
     start += np.random.default_rng(seed).normal(0, 1e-6, start.shape)
 
     def exact(points: np.ndarray, weights: Any, **_: Any) -> tuple[float, np.ndarray]:
-        from wordvane.engine.tsne import gradient
+        from wordvane.report.tsne import gradient
 
         return np.nan, gradient(np.asarray(points), weights, pool, threads)  # no loss is needed
 

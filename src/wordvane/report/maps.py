@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.common.arguments import whole_number
 from wordvane.errors import SettingError
 from wordvane.models.model import Model
-from wordvane.models.settings import whole_number
 from wordvane.report.figures import add_legend, figure_of, new_figure, set_title
 from wordvane.report.flattening import Flat, check_size, flatten
 from wordvane.report.labels import Labels
 from wordvane.report.style import COLORS, MUTED, RULE, legible
 from wordvane.vectors import Vectors
-from wordvane.vectors.arguments import listed, whole
+from wordvane.vectors.arguments import listed
 from wordvane.vectors.keys import Key
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def plot_map(
     if words is None:
         if near:
             raise SettingError("near adds the neighbours of given words; name some.")
-        count = USUAL_WORDS if top_words is None else whole("top_words", top_words)
+        count = USUAL_WORDS if top_words is None else whole_number("top_words", top_words)
         names, matrix = vectors.words[:count], vectors.matrix[:count]
     elif top_words is not None and not near:
         raise SettingError("top_words has no effect on named words without near; leave it out.")

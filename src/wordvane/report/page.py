@@ -19,18 +19,18 @@ from wordvane.analysis.comparison import (
     read_tests,
     score_text,
 )
+from wordvane.common.progress import say, wanted
 from wordvane.errors import OutputError, SettingError, import_extra
-from wordvane.files import PathLike, check_output, replacing
 from wordvane.models import Model
-from wordvane.progress import say, wanted
 from wordvane.report.atlas import Atlas, Choices
 from wordvane.report.curves import draw_curves, facts_of, has_curve, sort_curves
 from wordvane.report.figures import new_figure, render
 from wordvane.report.maps import vectors_of
 from wordvane.report.style import COLORS, INK, MUTED, RULE, legible
+from wordvane.results.spreadsheet import SafeCells
+from wordvane.system.files import PathLike, check_output, replacing
 from wordvane.vectors import Vectors, load
 from wordvane.vectors.keys import Key
-from wordvane.vectors.spreadsheet import SafeCells
 from wordvane.version import __version__
 
 USUAL_WORDS, USUAL_WORDS_COMPARED = 5000, 2000

@@ -1,6 +1,6 @@
 """What figures and pages share: their colours, and how a user's text is shown."""
 
-from wordvane.progress import printable
+from wordvane.common.progress import printable
 
 INK, MUTED, RULE = "#1f2933", "#66717e", "#dde2e7"
 

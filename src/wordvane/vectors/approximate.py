@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from wordvane.errors import SettingError, import_extra
-from wordvane.threads import thread_count
+from wordvane.system.parallel import spans
+from wordvane.system.threads import thread_count
 from wordvane.vectors import search
-from wordvane.vectors.parallel import spans
 from wordvane.vectors.search import Space, unit
 
 _SAMPLE = 500

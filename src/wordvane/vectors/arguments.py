@@ -1,20 +1,12 @@
 """Checking the arguments of queries."""
 
-import operator
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from wordvane.common.messages import shown
 from wordvane.errors import SettingError
-from wordvane.vectors.keys import shown
-
-
-def whole(name: str, value: Any) -> int:
-    """Check that an argument counts something."""
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value < 1:
-        raise SettingError(f"{name} must be a whole number of 1 or more, not {shown(value)}.")
-    return operator.index(value)
 
 
 def finite(numbers: Any, dim: int) -> np.ndarray:

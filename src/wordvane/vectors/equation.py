@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container, Sequence
 
+from wordvane.common.messages import shown
 from wordvane.errors import SettingError
-from wordvane.vectors.keys import shown
 
 _SIGNS = {"+": "+", "-": "-", "−": "-", "–": "-", "—": "-"}
 _ANY_SIGN = f"[{re.escape(''.join(_SIGNS))}]"

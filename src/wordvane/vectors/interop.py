@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from wordvane.common.messages import shown, some
 from wordvane.errors import SettingError
 from wordvane.vectors.formats import left_behind, warn_of_losses
-from wordvane.vectors.keys import Keys, shown, some
+from wordvane.vectors.keys import Keys
 from wordvane.vectors.subwords import Subwords
 from wordvane.vectors.vectors import Vectors
 

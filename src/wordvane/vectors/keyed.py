@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.common.messages import shown, some
 from wordvane.errors import InputError, SettingError
 from wordvane.vectors.arguments import finite
-from wordvane.vectors.keys import Key, Keys, is_key, shown, some
+from wordvane.vectors.keys import Key, Keys, is_key
 from wordvane.vectors.search import row_norms
 from wordvane.vectors.subwords import Subwords
 

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.common.messages import shown, some
 from wordvane.errors import SettingError, UnknownWordError
 
 if TYPE_CHECKING:
@@ -32,18 +33,6 @@ def plain_key(value: Any) -> Key:
             f"A key must be a string or a whole number, not the {kind} {shown(value)}."
         )
     return str(value) if isinstance(value, str) else int(value)
-
-
-def shown(value: object) -> str:
-    """A value quoted for a message, cut if it is long."""
-    text = repr(value.decode(errors="replace") if isinstance(value, bytes) else value)
-    return text if len(text) <= 60 else text[:57] + "..."
-
-
-def some(values: Sequence[object]) -> str:
-    """The first few of many values, for a message."""
-    more = f" and {len(values) - 3:,} more" if len(values) > 3 else ""
-    return ", ".join(map(shown, values[:3])) + more
 
 
 class Keys:

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.common.arguments import whole_number
+from wordvane.common.messages import shown, some
 from wordvane.errors import SettingError, WordvaneWarning
 from wordvane.vectors import search
-from wordvane.vectors.arguments import finite, listed, multiplies, weighted, whole
+from wordvane.vectors.arguments import finite, listed, multiplies, weighted
 from wordvane.vectors.keyed import KeyedMatrix
-from wordvane.vectors.keys import Key, shown, some
+from wordvane.vectors.keys import Key
 from wordvane.vectors.search import Space, cosine, unit
 
 if TYPE_CHECKING:
@@ -49,7 +51,7 @@ class Queries(KeyedMatrix):
     def _space(self, restrict_vocab: int | None, among: Iterable[Key] | None) -> Space:
         space = self._everything
         if restrict_vocab is not None:
-            space = space.first(whole("restrict_vocab", restrict_vocab))
+            space = space.first(whole_number("restrict_vocab", restrict_vocab))
         if among is None:
             return space
         found = {key: self.lookup.find(key) for key in listed(among)}
@@ -102,7 +104,7 @@ class Queries(KeyedMatrix):
         query, weights, banned = self._terms(positive, negative)
         if weights != [1]:  # a lone term is left as it is, and gives the bits of most_similar_many
             query = (unit(query) * np.array(weights)[:, None]).sum(axis=0, keepdims=True)
-        space, topn = self._space(restrict_vocab, among), whole("topn", topn)
+        space, topn = self._space(restrict_vocab, among), whole_number("topn", topn)
         if indexer is None:
             rows, scores = search.nearest_to_one(space, query, topn + len(banned))
         else:
@@ -133,7 +135,7 @@ class Queries(KeyedMatrix):
             matrix = matrix.astype(np.result_type(matrix, given), copy=False)
             matrix[others] = given
         space = self._space(restrict_vocab, among)
-        return list(self._answers(space, matrix, own, whole("topn", topn), indexer))
+        return list(self._answers(space, matrix, own, whole_number("topn", topn), indexer))
 
     def all_neighbors(
         self,
@@ -145,7 +147,7 @@ class Queries(KeyedMatrix):
     ) -> Iterator[tuple[Key, Neighbors]]:
         """Each key with its neighbours, made as they are asked for."""
         space, own = self._space(restrict_vocab, among), np.arange(len(self))
-        answers = self._answers(space, self._plain, own, whole("topn", topn), indexer)
+        answers = self._answers(space, self._plain, own, whole_number("topn", topn), indexer)
         return zip(self.words, answers, strict=True)
 
     def similar_by_vector(
@@ -168,7 +170,7 @@ class Queries(KeyedMatrix):
         space, units = self._space(restrict_vocab, among), unit(vectors)
         if not set(weights) <= {1, -1}:
             raise SettingError("3CosMul takes no weights; use most_similar.")
-        topn = whole("topn", topn)
+        topn = whole_number("topn", topn)
         found = search.nearest_by_cosmul(space, units, weights, topn + len(banned))
         return self._named(*found, banned)[:topn]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.vectors.parallel import in_order, one_blas_thread, spans
+from wordvane.system.parallel import one_blas_thread, parallel_map, spans
 
 _QUERIES_AT_ONCE = 1024
 _TILE = 2**20  # scores: few enough to be sifted while they are still in cache
@@ -90,7 +90,7 @@ def row_norms(matrix: np.ndarray) -> np.ndarray:
         return np.sqrt(squares)
 
     blocks = spans(len(matrix), 2**23 // matrix.shape[1])
-    return np.concatenate([np.empty(0), *in_order(measure, blocks)])
+    return np.concatenate([np.empty(0), *parallel_map(measure, blocks)])
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -182,7 +182,7 @@ def nearest(space: Space, queries: np.ndarray, top: int) -> Iterator[tuple[np.nd
     batches = spans(len(queries), size)
     with one_blas_thread if len(batches) > 1 else nullcontext():
         try:
-            yield from in_order(search, batches)
+            yield from parallel_map(search, batches)
         finally:
             abandoned.set()
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordvane.errors import SettingError
+from wordvane.system.parallel import parallel_map, spans
 from wordvane.text.ngrams import ngram_buckets
-from wordvane.vectors.parallel import in_order, spans
 
 MAX_N = 1000
 
@@ -59,7 +59,7 @@ class Subwords:
                         share = np.float32(1 / max(pieces.shape[1], 1))
                         result[span][rows] = pieces.sum(axis=1) * share
 
-        list(in_order(fill, spans(len(words), 8192)))
+        list(parallel_map(fill, spans(len(words), 8192)))
         return result
 
     def describe(self) -> str:

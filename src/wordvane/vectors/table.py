@@ -5,23 +5,15 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from wordvane.errors import OutputError
-from wordvane.files import PathLike, check_output, replacing
+from wordvane.results.spreadsheet import SafeCells
+from wordvane.results.table_file import check_table
+from wordvane.system.files import PathLike, replacing
 from wordvane.vectors.keys import Key
-from wordvane.vectors.spreadsheet import SafeCells
 from wordvane.vectors.vectors import Neighbors
 
 COLUMNS = ("word", "rank", "neighbor", "score")
-SUFFIXES = (".csv", ".tsv", ".parquet")
 
 Row = tuple[Key, int, Key, float]
-
-
-def check_table(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Refuse, before the search, a table that cannot be written."""
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise OutputError(f"Cannot write a table as {path}; end it in .csv, .tsv or .parquet.")
-    check_output(path, inputs)
 
 
 def table_rows(neighbors: Iterable[tuple[Key, Neighbors]]) -> Iterator[Row]:

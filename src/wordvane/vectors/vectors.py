@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordvane.errors import SettingError
-from wordvane.files import PathLike
+from wordvane.system.files import PathLike
 from wordvane.vectors.gensim_names import GensimHints
 from wordvane.vectors.keys import Key, Keys
 from wordvane.vectors.queries import Neighbors as Neighbors

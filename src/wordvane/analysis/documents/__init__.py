@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wordvane.lazy import lazy_names
+from wordvane.common.lazy import lazy_names
 
 # Imported on first use, so that only the names that need scikit-learn pay for it.
 _HOMES = {

@@ -23,12 +23,12 @@ from wordvane.analysis.documents.means import Encoded, only_for
 from wordvane.analysis.documents.methods import Method, check_coverage
 from wordvane.analysis.documents.scores import Classification, score
 from wordvane.analysis.intervals import paired_shares
-from wordvane.corpus.report import counted, listed
+from wordvane.common.arguments import whole_number
+from wordvane.common.messages import counted, listed
+from wordvane.common.progress import Progress, wanted
 from wordvane.errors import InputError, SettingError, WordvaneWarning
-from wordvane.models.settings import whole_number
 from wordvane.models.topics.bags import bags, word_weights
-from wordvane.progress import Progress, wanted
-from wordvane.vectors.parallel import one_blas_thread
+from wordvane.system.parallel import one_blas_thread
 
 MAX_CLASSES = 2000
 

@@ -11,15 +11,15 @@ from wordvane.analysis.documents.collection import read_documents
 from wordvane.analysis.documents.labels import Label
 from wordvane.analysis.documents.means import Means
 from wordvane.errors import InputError, OutputError
-from wordvane.files import PathLike, check_output
 from wordvane.models.catalog import CLASSIFIER
+from wordvane.results.table_file import SUFFIXES
+from wordvane.system.files import PathLike, check_output
+from wordvane.system.threads import thread_count
 from wordvane.text import Tokenizer
-from wordvane.threads import thread_count
 from wordvane.vectors import Vectors
 from wordvane.vectors.formats import EXTENSIONS, wv
 from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
-from wordvane.vectors.table import SUFFIXES
 
 if TYPE_CHECKING:
     from wordvane.analysis.documents.paragraphs import Paragraphs

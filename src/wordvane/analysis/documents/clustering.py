@@ -11,13 +11,14 @@ from sklearn.metrics import normalized_mutual_info_score
 from wordvane.analysis.documents.collection import Documents, as_vectors, read_documents
 from wordvane.analysis.documents.labels import Label, find_labels, number_labels
 from wordvane.analysis.documents.methods import Method
+from wordvane.common.arguments import whole_number
+from wordvane.common.messages import some
 from wordvane.corpus.options import flag
+from wordvane.distributed.jobs import map_jobs
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models.topics.bags import bags
-from wordvane.spread import spread
-from wordvane.vectors.arguments import whole
-from wordvane.vectors.keys import Key, some
-from wordvane.vectors.parallel import one_blas_thread, spans, thread_pools
+from wordvane.system.parallel import one_blas_thread, spans, thread_pools
+from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
 
 NO_CLUSTER = -1
@@ -106,7 +107,7 @@ def cluster(
     ([0, 0, 0, 1], ['tax'])
     """
     way = Method.of(as_vectors(vectors), method or "tf-idf", seed, threads)
-    k, typical = None if k is None else whole("k", k), whole("typical", typical)
+    k, typical = None if k is None else whole_number("k", k), whole_number("typical", typical)
     if documents is None:
         for name, value in {"label": labels, "names": names, "method": method, **options}.items():
             if value is not None:
@@ -139,7 +140,7 @@ def cluster(
 def _of_words(way: Method, k: int | None, top_words: int | None, typical: int) -> Clustering:
     vectors = way.vectors
     vectors.check_numbers()
-    count = None if top_words is None else whole("top_words", top_words)
+    count = None if top_words is None else whole_number("top_words", top_words)
     words, (points, present) = vectors.words[:count], _directions(vectors.matrix[:count])
     if zeros := [words[i] for i in np.flatnonzero(~present)]:
         message = f"Words whose vectors are zeros are in no cluster: {some(zeros)}."
@@ -191,7 +192,7 @@ def _assign(
 
     seeds = random.integers(2**32, size=_STARTS if k <= 100 else 2).tolist()
     with one_blas_thread:
-        tries: Any = spread(fit, sample, seeds, threads=way.threads, at_once=way.threads)
+        tries: Any = map_jobs(fit, sample, seeds, threads=way.threads, at_once=way.threads)
         best: Any = min(tries, key=lambda model: model.inertia_)
         if sample is not points:
             best = fit(points, best.cluster_centers_)

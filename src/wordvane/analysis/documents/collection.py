@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from wordvane.common.messages import counted, listed, shown
 from wordvane.corpus.options import FOR_PHRASES, Options, flag
-from wordvane.corpus.report import Report, counted, listed
+from wordvane.corpus.report import Report
 from wordvane.errors import SettingError, WordvaneWarning
 from wordvane.models.texts import as_list, find_rows, renumber, tokenize
 from wordvane.text import Tokenizer
 from wordvane.vectors import Vectors, load
-from wordvane.vectors.keys import Key, shown
+from wordvane.vectors.keys import Key
 
 if TYPE_CHECKING:
     from wordvane.analysis.documents.classifier import Classifier
@@ -111,8 +112,8 @@ class Documents:
 
     def vocabulary(self, min_count: int | None, max_words: int | None = None) -> Any:
         """The words, counts and new ids that a corpus of just these documents would choose."""
-        from wordvane.corpus import vocabulary
-        from wordvane.corpus.draft import Draft, Origins
+        from wordvane.corpus.encoding import vocabulary
+        from wordvane.corpus.encoding.draft import Draft, Origins
 
         options, report = Options(min_count=min_count, max_words=max_words), Report()
         if not len(self.ids):
@@ -148,7 +149,7 @@ def tokenizer_for(vectors: Any, **splitting: Any) -> Tokenizer:
     saved = vectors.tokenizer
     if not any(splitting.values()):
         return saved or Tokenizer(keep_case=vectors.lookup.cased)
-    from wordvane.corpus.prose import make_tokenizer
+    from wordvane.corpus.sources.prose import make_tokenizer
 
     asked = make_tokenizer(Options(**splitting))
     if saved is None:
@@ -207,7 +208,7 @@ def from_corpus(corpus: "Corpus") -> Documents:
 def read_corpus(source: Any, vectors: "Vectors | Classifier", **options: Any) -> "Corpus":
     """A corpus that keeps every word, split by the vectors' tokenizer."""
     from wordvane.corpus import Corpus, encoded
-    from wordvane.corpus.reading import as_paths
+    from wordvane.corpus.sources.reading import as_paths
 
     unfit = ("phrases", *FOR_PHRASES, "hold_out_last")
     _refuse({name: options.get(name) for name in unfit}, "here: the vectors decide the words")

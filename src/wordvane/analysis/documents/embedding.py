@@ -5,9 +5,9 @@ from typing import Any
 
 from wordvane.analysis.documents.collection import as_vectors, read_documents
 from wordvane.analysis.documents.methods import Method
+from wordvane.common.messages import some
 from wordvane.errors import InputError, SettingError
 from wordvane.vectors import Vectors
-from wordvane.vectors.keys import some
 
 
 def embed(

@@ -7,8 +7,8 @@ import numpy as np
 
 from wordvane.analysis.documents.collection import Documents
 from wordvane.models.texts import renumber
+from wordvane.system.parallel import one_blas_thread
 from wordvane.vectors import Vectors
-from wordvane.vectors.parallel import one_blas_thread
 
 WEIGHTINGS = ("mean", "tf-idf", "sif")
 SIF_SMOOTHING = 1e-3
@@ -50,7 +50,7 @@ class Means:
         return replace(means, common=_common_direction(means.encode(documents, threads).matrix))
 
     def encode(self, documents: Documents, threads: int) -> Encoded:
-        from wordvane.engine.means import weighted_means
+        from wordvane.analysis.documents.mean_kernel import weighted_means
 
         vectors = self.vectors
         vectors.check_numbers()

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from wordvane.analysis.documents.collection import Documents
 from wordvane.analysis.documents.means import Encoded, Means
+from wordvane.common.arguments import checked_seed
+from wordvane.common.messages import some
 from wordvane.errors import InputError, SettingError, WordvaneWarning
-from wordvane.models.settings import whole_number
-from wordvane.threads import thread_count
+from wordvane.system.threads import thread_count
 from wordvane.vectors import Vectors
-from wordvane.vectors.keys import some
 
 if TYPE_CHECKING:
     from wordvane.analysis.documents.paragraphs import Paragraphs
@@ -32,7 +32,7 @@ class Method:
     @classmethod
     def of(cls, vectors: Vectors, name: str, seed: int, threads: int | None) -> "Method":
         name = one_of("method", name, get_args(Name))
-        return cls(vectors, name, whole_number("seed", seed, 0, 2**64 - 1), thread_count(threads))
+        return cls(vectors, name, checked_seed(seed), thread_count(threads))
 
     def fit(self, documents: Documents) -> "Means | Paragraphs":
         if self.name != "paragraph":

@@ -10,13 +10,14 @@ import numpy as np
 
 from wordvane.analysis.documents.collection import Documents
 from wordvane.analysis.documents.means import Encoded
-from wordvane.engine import inference, paragraphs
+from wordvane.common.arguments import checked_seed
+from wordvane.common.progress import Progress, wanted
 from wordvane.engine.job import Hidden
+from wordvane.engine.trainers import paragraph_inference as inference
+from wordvane.engine.trainers import paragraphs
 from wordvane.errors import InputError, TrainingError
-from wordvane.models.settings import whole_number
 from wordvane.models.texts import renumber
 from wordvane.models.word2vec.settings import SkipGram
-from wordvane.progress import Progress, wanted
 from wordvane.vectors import Vectors
 
 _NOISE_EXPONENT = 0.75
@@ -37,7 +38,7 @@ class ParagraphSettings:
     seed: int = 1
 
     def __post_init__(self) -> None:
-        whole_number("seed", self.seed, 0, 2**64 - 1)
+        checked_seed(self.seed)
         self._as_skipgram()
 
     def for_text(self, tokens: int, words: int, documents: int) -> Self:

@@ -15,8 +15,8 @@ from wordvane.analysis.documents.means import SIF_SMOOTHING, WEIGHTINGS, Means
 from wordvane.analysis.documents.methods import one_of
 from wordvane.corpus.options import Options
 from wordvane.errors import SettingError
+from wordvane.system.threads import thread_count
 from wordvane.text import Tokenizer
-from wordvane.threads import thread_count
 
 
 class _Transformer(TransformerMixin, BaseEstimator):
@@ -57,7 +57,7 @@ class _Transformer(TransformerMixin, BaseEstimator):
         return documents
 
     def _tokenizer(self) -> Tokenizer:
-        from wordvane.corpus.prose import make_tokenizer
+        from wordvane.corpus.sources.prose import make_tokenizer
 
         return make_tokenizer(Options(tokenizer=self.tokenizer))
 

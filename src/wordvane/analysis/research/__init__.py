@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wordvane.lazy import lazy_names
+from wordvane.common.lazy import lazy_names
 
 # Imported on first use, so that measuring bias in a vector file never pays for Numba.
 _HOMES = {

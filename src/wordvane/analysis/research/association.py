@@ -8,11 +8,12 @@ from itertools import combinations, islice
 import numpy as np
 
 from wordvane.analysis.research.lists import check_vectors, known_rows
+from wordvane.common.arguments import checked_seed, whole_number
+from wordvane.common.messages import some
 from wordvane.errors import InputError, SettingError
-from wordvane.models.settings import whole_number
+from wordvane.system.parallel import spans
 from wordvane.vectors import Vectors
-from wordvane.vectors.keys import Key, some
-from wordvane.vectors.parallel import spans
+from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
 
 _SPLITS_AT_ONCE = 1 << 14
@@ -65,7 +66,7 @@ def weat(
     """
     check_vectors(vectors)
     permutations = whole_number("permutations", permutations, 1, 10**8)
-    random = np.random.default_rng(whole_number("seed", seed, 0, 2**64 - 1))
+    random = np.random.default_rng(checked_seed(seed))
     rows, missing = {}, {}
     for name, given in zip("xyab", (x, y, a, b), strict=True):
         rows[name], missing[name] = known_rows(vectors, given, f"words of {name.upper()}")

@@ -8,10 +8,12 @@ import numpy as np
 
 from wordvane.analysis.intervals import Interval
 from wordvane.analysis.research.lists import check_vectors, known_rows
+from wordvane.common.arguments import whole_number
+from wordvane.common.messages import shown, some
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.vectors import Vectors
-from wordvane.vectors.arguments import listed, whole
-from wordvane.vectors.keys import Key, shown, some
+from wordvane.vectors.arguments import listed
+from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
 
 _FEWEST_FOR_AN_INTERVAL = 3
@@ -65,7 +67,10 @@ def project(
     if np.linalg.norm(total) < 1e-9:
         raise InputError("These pairs cancel out; put the same side first in each.")
     if words is None:
-        top, poles = whole("top", 10 if top is None else top), {r for pair in used for r in pair}
+        top, poles = (
+            whole_number("top", 10 if top is None else top),
+            {r for pair in used for r in pair},
+        )
         rows = []
         for sign in (-1, 1):
             end = vectors.similar_by_vector(sign * total, top + len(poles))

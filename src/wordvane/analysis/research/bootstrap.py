@@ -14,13 +14,14 @@ from wordvane.analysis.intervals import Interval, central_range
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.procrustes import directions, rows_of
 from wordvane.analysis.research.retraining import MOST_RUNS, Sample, Workers
+from wordvane.common.arguments import whole_number
+from wordvane.common.messages import shown
 from wordvane.errors import InputError, SettingError, UnknownWordError, WordvaneWarning
 from wordvane.models import Settings
-from wordvane.models.settings import whole_number
 from wordvane.models.word2vec.settings import Word2Vec
 from wordvane.vectors import Vectors
-from wordvane.vectors.arguments import listed, whole
-from wordvane.vectors.keys import Key, Keys, shown
+from wordvane.vectors.arguments import listed
+from wordvane.vectors.keys import Key, Keys
 
 Statistic = Callable[[Vectors], float]
 
@@ -104,7 +105,7 @@ def stability(
     [('cup', 1.0), ('hot', 1.0)]
     """
     settings, random = retraining.checked_settings(settings), retraining.generator(seed)
-    runs, top = whole_number("runs", runs, 2, MOST_RUNS), whole("top", top)
+    runs, top = whole_number("runs", runs, 2, MOST_RUNS), whole_number("top", top)
     words, functions = listed(words), _named(statistic)
     if not words and not functions:
         raise SettingError("Name a word whose neighbours to follow, or give a statistic.")

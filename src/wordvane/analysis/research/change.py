@@ -13,12 +13,12 @@ from wordvane.analysis.research.groups import of_column, of_corpora
 from wordvane.analysis.research.judging import judge
 from wordvane.analysis.research.retraining import MOST_RUNS, Workers
 from wordvane.analysis.research.splits import Study
-from wordvane.corpus.report import counted
+from wordvane.common.arguments import whole_number
+from wordvane.common.messages import counted, shown
 from wordvane.errors import SettingError, UnknownWordError
 from wordvane.models import Settings
-from wordvane.models.settings import whole_number
 from wordvane.vectors import Vectors
-from wordvane.vectors.keys import Key, Keys, shown
+from wordvane.vectors.keys import Key, Keys
 from wordvane.vectors.vectors import Neighbors
 
 _FEWEST_SHUFFLES, _USUAL_MIN_COUNT = 3, 5

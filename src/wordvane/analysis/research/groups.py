@@ -10,11 +10,11 @@ import numpy as np
 
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.retraining import Workers
+from wordvane.common.messages import counted, listed
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import Options
-from wordvane.corpus.reading import as_paths
-from wordvane.corpus.report import counted, listed
 from wordvane.corpus.selection import Selection
+from wordvane.corpus.sources.reading import as_paths
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.vectors import arguments
 
@@ -115,7 +115,7 @@ def _matching(group: str, values: list[str], by: str, date_format: str | None) -
     if not len(found) and (ends := _RANGE.fullmatch(group)) and any(ends.groups()):
         import pyarrow
 
-        from wordvane.corpus.tables.where import Where
+        from wordvane.corpus.sources.tables.where import Where
 
         limits = {">=": ends[1] or ends[3], "<=": ends[2] or ends[4]}
         condition = " and ".join(f'"{by}"{sign}"{end}"' for sign, end in limits.items() if end)

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from wordvane.analysis.questions import COMMENT, NUMBER
+from wordvane.common.messages import shown, some
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import listed
 from wordvane.vectors.formats.streams import reading
-from wordvane.vectors.keys import Key, plain_key, shown, some
+from wordvane.vectors.keys import Key, plain_key
 
 _FILE_NAME = re.compile(r"[^,]*(\.(txt|csv|tsv)|[/\\][^,]*)", re.IGNORECASE)
 _HEADER = re.compile(r"(word|term|token|key)s?", re.IGNORECASE)

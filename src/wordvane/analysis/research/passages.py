@@ -8,13 +8,12 @@ import numpy as np
 
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.retraining import Workers
+from wordvane.common.arguments import whole_number
+from wordvane.common.messages import counted, shown
 from wordvane.corpus import Corpus
-from wordvane.corpus.report import counted
 from wordvane.errors import UnknownWordError, WordvaneWarning
-from wordvane.mapped import slices
-from wordvane.models.settings import whole_number
-from wordvane.vectors.arguments import whole
-from wordvane.vectors.keys import Key, Keys, shown
+from wordvane.system.mapped import slices
+from wordvane.vectors.keys import Key, Keys
 
 _MOST_WIDTH, _STRETCHES = 10_000, 100
 
@@ -83,7 +82,7 @@ def contexts(
     [('1', 'to', 'or'), ('2', 'to', '')]
     """
     width = whole_number("width", width, 1, _MOST_WIDTH)
-    top = None if top is None else whole("top", top)
+    top = None if top is None else whole_number("top", top)
     corpus = retraining.read(corpus, Workers.checked(threads, None, progress), options, whole=True)
     if corpus.min_count > 1 or {"max_words", "vocabulary"} & corpus.settings().keys():
         message = "These passages lack the words that the corpus left out of its vocabulary."

@@ -8,9 +8,9 @@ import numpy as np
 
 from wordvane.analysis.research.lists import check_vectors, known_rows
 from wordvane.errors import InputError, SettingError
+from wordvane.system.parallel import one_blas_thread, parallel_map, spans
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
-from wordvane.vectors.parallel import in_order, one_blas_thread, spans
 
 _ROWS_AT_ONCE = 1 << 11
 
@@ -82,14 +82,14 @@ def turned_to(
 
     def turned(matrix: np.ndarray) -> np.ndarray:
         out, parts = np.empty(matrix.shape, np.float32), spans(len(matrix), _ROWS_AT_ONCE)
-        list(in_order(lambda span: np.matmul(matrix[span], turn, out=out[span]), parts))
+        list(parallel_map(lambda span: np.matmul(matrix[span], turn, out=out[span]), parts))
         return out
 
     for side in (vectors, reference):
         side.check_numbers()
     ngrams = vectors.subwords
     with one_blas_thread:  # and fixed spans, so that no bit depends on the cores
-        products = in_order(product, spans(len(ours), _ROWS_AT_ONCE))
+        products = parallel_map(product, spans(len(ours), _ROWS_AT_ONCE))
         turn = rotation(sum(products, np.zeros((vectors.dim, vectors.dim)))).astype(np.float32)
         return Vectors(
             vectors.words,

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordvane.common.arguments import checked_seed
+from wordvane.common.messages import counted
+from wordvane.common.progress import Progress, say, wanted
 from wordvane.corpus import Corpus, encoded
-from wordvane.corpus.reading import as_paths
-from wordvane.corpus.report import counted
 from wordvane.corpus.selection import Selection
+from wordvane.corpus.sources.reading import as_paths
+from wordvane.distributed.jobs import map_jobs
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models import Model, Settings, SkipGram, train
-from wordvane.models.settings import whole_number
-from wordvane.progress import Progress, say, wanted
-from wordvane.spread import spread
-from wordvane.threads import thread_count
+from wordvane.system.threads import thread_count
 from wordvane.vectors import Vectors
 
 MOST_RUNS = 100_000
@@ -63,7 +63,7 @@ def checked_settings(settings: Settings | None) -> Settings:
 
 
 def generator(seed: int) -> np.random.Generator:
-    return np.random.default_rng(whole_number("seed", seed, 0, 2**64 - 1))
+    return np.random.default_rng(checked_seed(seed))
 
 
 def next_seed(random: np.random.Generator) -> int:
@@ -128,7 +128,7 @@ def retrained(
     start: Model | None = None,
 ) -> Iterator[Iterator[Vectors]]:
     """Give each sample's vectors in turn, so that few are in memory at once."""
-    trained: Any = spread(
+    trained: Any = map_jobs(
         _vectors,
         (text, settings, start),
         samples,

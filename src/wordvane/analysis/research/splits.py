@@ -13,14 +13,14 @@ import numpy as np
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.procrustes import rotation, rows_of, shared_rows, turned_to
 from wordvane.analysis.research.retraining import Sample, Workers
-from wordvane.corpus.report import counted
+from wordvane.common.messages import counted
 from wordvane.corpus.selection import Selection
 from wordvane.errors import InputError
 from wordvane.models import CBOW, Settings
 from wordvane.models.word2vec.settings import Word2Vec
+from wordvane.system.parallel import one_blas_thread
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
-from wordvane.vectors.parallel import one_blas_thread
 from wordvane.vectors.search import unit
 
 _FEWEST_WORDS = 5

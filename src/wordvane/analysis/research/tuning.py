@@ -16,15 +16,15 @@ from wordvane.analysis.research import exams, retraining
 from wordvane.analysis.research.exams import Exam, HeldOut
 from wordvane.analysis.research.retraining import MOST_RUNS, Workers
 from wordvane.analysis.research.space import Family, families
+from wordvane.common.arguments import whole_number
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import flag
-from wordvane.corpus.reading import as_paths
 from wordvane.corpus.selection import Selection
+from wordvane.corpus.sources.reading import as_paths
+from wordvane.distributed.jobs import connected, map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning, import_extra
-from wordvane.files import PathLike
 from wordvane.models import Settings, train
-from wordvane.models.settings import whole_number
-from wordvane.spread import connected, spread
+from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors
 
 _USUAL_SECONDS = 300
@@ -158,7 +158,7 @@ class _Search:
             for trial in asked:
                 family = choices[trial.suggest_categorical("model", range(len(choices)))]
                 plans.append((family.suggest(trial, *sizes), deadline if trial.number else None))
-            results = spread(
+            results = map_jobs(
                 _train,
                 (text, self._seed),
                 plans,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from wordvane.engine.simd import Pointer
+from wordvane.engine.runtime.simd import Pointer
 
 # A frozen output row's steps in a round count in full until their sizes sum to this.
 OUTPUT_STEP = 0.5

@@ -9,13 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.engine.examples.windows import position_slot
 from wordvane.engine.hidden import Layer, context_error, join
 from wordvane.engine.job import Hidden, Job
-from wordvane.engine.ledger import Entries, Ledger, collect, make_entries, make_ledger, post_words
-from wordvane.engine.logistic import sigmoid, softplus
 from wordvane.engine.losses.base import OUTPUT_STEP, Errors, Turn
-from wordvane.engine.rowmath import add_row, claim_row, clear_row, copy_row, dot_rows, prefetch_row
-from wordvane.engine.simd import (
+from wordvane.engine.losses.huffman import Paths, cut_tree
+from wordvane.engine.runtime.activations import sigmoid, softplus
+from wordvane.engine.runtime.rows import (
+    add_row,
+    claim_row,
+    clear_row,
+    copy_row,
+    dot_rows,
+    prefetch_row,
+)
+from wordvane.engine.runtime.simd import (
     LANES,
     Pointer,
     aligned,
@@ -27,9 +35,15 @@ from wordvane.engine.simd import (
     splat,
     store,
 )
-from wordvane.engine.tree import Paths, cut_tree
-from wordvane.engine.windows import position_slot
-from wordvane.jit import helper, inlined
+from wordvane.engine.sgd.sparse_gradients import (
+    Entries,
+    Ledger,
+    collect,
+    make_entries,
+    make_ledger,
+    post_words,
+)
+from wordvane.system.jit import helper, inlined
 
 _CENTER = int(Hidden.CENTER)
 

@@ -12,7 +12,6 @@ import numpy as np
 from wordvane.engine import negative
 from wordvane.engine.hidden import Layer, lend, take_back
 from wordvane.engine.job import Job
-from wordvane.engine.ledger import Entries, Ledger, collect, make_entries
 from wordvane.engine.losses.base import Errors, Turn
 from wordvane.engine.negative import (
     Input,
@@ -22,7 +21,8 @@ from wordvane.engine.negative import (
     batch_size,
     repel_all,
 )
-from wordvane.engine.simd import SHORT, aligned, row
+from wordvane.engine.runtime.simd import SHORT, aligned, row
+from wordvane.engine.sgd.sparse_gradients import Entries, Ledger, collect, make_entries
 from wordvane.engine.tile import BATCH, NOISE
 
 # Longer rounds are a little faster, but staler. That costs accuracy once a round's positions, their

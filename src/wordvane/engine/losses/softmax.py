@@ -13,11 +13,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.blocks import make_alias
-from wordvane.engine.chance import draw, mix
+from wordvane.engine.examples.blocks import make_alias
+from wordvane.engine.examples.windows import position_slot
 from wordvane.engine.hidden import Layer, join
 from wordvane.engine.job import Hidden, Job
-from wordvane.engine.ledger import (
+from wordvane.engine.losses.base import OUTPUT_STEP, Errors, Turn
+from wordvane.engine.runtime.activations import exponential
+from wordvane.engine.runtime.rng import draw, mix
+from wordvane.engine.runtime.rows import add_row, claim_row, clear_row, dot_rows, prefetch_row
+from wordvane.engine.runtime.simd import (
+    LANES,
+    aligned,
+    load,
+    placed,
+    prefetch,
+    row,
+    shift,
+    splat,
+    store,
+)
+from wordvane.engine.sgd.sparse_gradients import (
     Entries,
     Ledger,
     collect,
@@ -28,13 +43,8 @@ from wordvane.engine.ledger import (
     post,
     settle,
 )
-from wordvane.engine.logistic import exponential
-from wordvane.engine.losses.base import OUTPUT_STEP, Errors, Turn
-from wordvane.engine.rowmath import add_row, claim_row, clear_row, dot_rows, prefetch_row
-from wordvane.engine.simd import LANES, aligned, load, placed, prefetch, row, shift, splat, store
 from wordvane.engine.tile import BATCH, CELLS, NOISE, score_tile, step_tile
-from wordvane.engine.windows import position_slot
-from wordvane.jit import helper, inlined
+from wordvane.system.jit import helper, inlined
 
 BIAS_PACE = 0.1  # a bias starts nearly right, and a shared draw would jolt it at the full rate
 _CENTER = int(Hidden.CENTER)

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from wordvane.common.progress import Progress, wanted
 from wordvane.corpus import Corpus
-from wordvane.engine.cooccurrence import Counter
-from wordvane.engine.spill import Budget
+from wordvane.engine.examples.cooccurrence import Counter
 from wordvane.errors import SettingError
 from wordvane.models.counts.settings import Counted, GloVe
-from wordvane.models.material import Material
-from wordvane.progress import Progress, wanted
-from wordvane.threads import thread_count
+from wordvane.models.training.data import Material
+from wordvane.system.spill import Budget
+from wordvane.system.threads import thread_count
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

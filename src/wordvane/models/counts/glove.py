@@ -7,18 +7,19 @@ from functools import partial
 import numpy as np
 
 from wordvane.corpus import Corpus
-from wordvane.engine.blocks import Blocks, make_blocks
-from wordvane.engine.cells import Cells, sort_cells
-from wordvane.engine.chance import derive_key
-from wordvane.engine.glove import BIAS, GloVeTrainer
-from wordvane.engine.simd import padded
+from wordvane.engine.examples.blocks import Blocks, make_blocks
+from wordvane.engine.examples.glove_cells import Cells, sort_cells
+from wordvane.engine.runtime.rng import derive_key
+from wordvane.engine.runtime.simd import padded
+from wordvane.engine.trainers.glove import BIAS, GloVeTrainer
 from wordvane.models.counts.counting import counting
 from wordvane.models.counts.settings import GloVe
-from wordvane.models.descent import Descent, History
-from wordvane.models.material import Material
 from wordvane.models.model import Model
-from wordvane.models.results import identity, make_model, warn_left_out
-from wordvane.models.run import Run, check_memory
+from wordvane.models.training.data import Material
+from wordvane.models.training.epochs import Descent, History
+from wordvane.models.training.results import identity, make_model, warn_left_out
+from wordvane.models.training.run import Run
+from wordvane.system.memory import check_memory
 
 
 def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
@@ -59,11 +60,11 @@ def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
 
 def _trainer(run: Run) -> Callable[..., GloVeTrainer]:
     if run.device != "cpu":
-        from wordvane.cuda import glove_trainer
+        from wordvane.backends.cuda import glove_trainer
 
         return glove_trainer()
     if run.cluster is not None:
-        from wordvane.distributed.glove import SplitGloVe
+        from wordvane.backends.ray.glove import SplitGloVe
 
         return partial(SplitGloVe, cluster=run.cluster, cores=run.cluster_threads, say=run.say)
     return GloVeTrainer

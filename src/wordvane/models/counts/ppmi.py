@@ -4,16 +4,17 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from wordvane.corpus import Corpus
-from wordvane.engine.tasks import even_cuts, for_each
+from wordvane.engine.runtime.tasks import even_cuts, for_each
 from wordvane.errors import TrainingError
 from wordvane.models.counts.counting import counting
 from wordvane.models.counts.settings import PPMISVD
-from wordvane.models.descent import History
-from wordvane.models.material import Material
+from wordvane.models.counts.svd import truncated_svd
 from wordvane.models.model import Model
-from wordvane.models.results import make_model, warn_left_out
-from wordvane.models.run import Run, check_memory
-from wordvane.models.svd import truncated_svd
+from wordvane.models.training.data import Material
+from wordvane.models.training.epochs import History
+from wordvane.models.training.results import make_model, warn_left_out
+from wordvane.models.training.run import Run
+from wordvane.system.memory import check_memory
 
 _CELLS_AT_ONCE = 1 << 20
 _ROUNDING = 1e-6  # counts are float32, so a PMI below this may be 0

@@ -9,7 +9,7 @@ from wordvane.models.word2vec.settings import MAX_WINDOW
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
-    from wordvane.models.run import Run
+    from wordvane.models.training.run import Run
 
 MAX_SVD_DIM = 2000
 

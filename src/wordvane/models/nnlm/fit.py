@@ -7,15 +7,16 @@ import numpy as np
 
 from wordvane.corpus import Corpus
 from wordvane.engine.job import Hidden, Job
-from wordvane.engine.nnlm import NNLMTrainer
-from wordvane.engine.simd import padded
-from wordvane.models.descent import Descent, History, check_tables
-from wordvane.models.material import Material
+from wordvane.engine.runtime.simd import padded
+from wordvane.engine.trainers.nnlm import NNLMTrainer
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
-from wordvane.models.results import identity, make_model
-from wordvane.models.run import Run, check_memory
-from wordvane.vectors.parallel import one_blas_thread
+from wordvane.models.training.data import Material
+from wordvane.models.training.epochs import Descent, History, check_tables
+from wordvane.models.training.results import identity, make_model
+from wordvane.models.training.run import Run
+from wordvane.system.memory import check_memory
+from wordvane.system.parallel import one_blas_thread
 
 
 def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:

@@ -10,9 +10,9 @@ from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.texts import encode
 from wordvane.models.word2vec.prediction import log_chances
+from wordvane.system.parallel import spans
 from wordvane.vectors.arguments import listed
 from wordvane.vectors.keys import Key
-from wordvane.vectors.parallel import spans
 
 _SCORES_AT_ONCE = 2**23
 

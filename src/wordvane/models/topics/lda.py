@@ -11,20 +11,21 @@ from itertools import pairwise
 
 import numpy as np
 
+from wordvane.common.progress import Progress
 from wordvane.corpus import Corpus
-from wordvane.engine.frequencies import keep_chances
-from wordvane.engine.mixtures import Bags, Mixer
-from wordvane.engine.tasks import even_cuts
-from wordvane.models.descent import Descent, History
-from wordvane.models.material import Material
+from wordvane.engine.examples.frequencies import keep_chances
+from wordvane.engine.runtime.tasks import even_cuts
 from wordvane.models.model import Model
-from wordvane.models.results import identity, make_model
-from wordvane.models.run import Run, check_memory
 from wordvane.models.topics.bags import bags, training_bounds
+from wordvane.models.topics.inference import Bags, Mixer
 from wordvane.models.topics.model import announce_topics
 from wordvane.models.topics.sampler import Sampler
 from wordvane.models.topics.settings import LDA
-from wordvane.progress import Progress
+from wordvane.models.training.data import Material
+from wordvane.models.training.epochs import Descent, History
+from wordvane.models.training.results import identity, make_model
+from wordvane.models.training.run import Run
+from wordvane.system.memory import check_memory
 
 _FROM_A_DOCUMENT = 1000  # tokens in a sample, unless there are too few documents to fill it so
 _COMMON, _NEVER_THINNED = 1e-3, 20  # a share of the tokens, and a count

@@ -1,15 +1,16 @@
 """From a corpus and LSA's settings to a model."""
 
 from wordvane.corpus import Corpus
-from wordvane.models.descent import History
-from wordvane.models.material import Material
+from wordvane.models.counts.svd import truncated_svd
 from wordvane.models.model import Model
-from wordvane.models.results import make_model, warn_left_out
-from wordvane.models.run import Run, check_memory
-from wordvane.models.svd import truncated_svd
 from wordvane.models.topics.bags import bags, training_bounds, weigh, word_weights
 from wordvane.models.topics.model import announce_topics
 from wordvane.models.topics.settings import LSA
+from wordvane.models.training.data import Material
+from wordvane.models.training.epochs import History
+from wordvane.models.training.results import make_model, warn_left_out
+from wordvane.models.training.run import Run
+from wordvane.system.memory import check_memory
 
 
 def fit(corpus: Corpus, settings: LSA, run: Run) -> Model:

@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.common.arguments import whole_number
+from wordvane.common.messages import some
 from wordvane.errors import SettingError, WordvaneWarning
 from wordvane.models.model import Model
-from wordvane.models.run import Run
-from wordvane.models.settings import whole_number
 from wordvane.models.texts import encode
 from wordvane.models.topics.settings import LDA, LSA
-from wordvane.threads import usable_cores
-from wordvane.vectors.keys import Key, some
+from wordvane.models.training.run import Run
+from wordvane.system.threads import usable_cores
+from wordvane.vectors.keys import Key
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from wordvane.engine.mixtures import Mixer
+    from wordvane.models.topics.inference import Mixer
 
 _TOPICS_SHOWN, _WORDS_SHOWN = 20, 8
 _SETTLED = 1e-5
@@ -112,7 +113,7 @@ class LDAModel(DocumentModel):
 
     def embed(self, documents: Any) -> np.ndarray:
         """p(topic | document), with a row for each string, token list or document of a `Corpus`."""
-        from wordvane.engine.mixtures import Bags
+        from wordvane.models.topics.inference import Bags
 
         cells = self._bags(documents, "equal shares")
         bags = Bags(cells.indptr, cells.indices, cells.data)
@@ -120,7 +121,7 @@ class LDAModel(DocumentModel):
 
     @cached_property
     def _mixer(self) -> "Mixer":
-        from wordvane.engine.mixtures import Mixer
+        from wordvane.models.topics.inference import Mixer
 
         return Mixer(self.arrays["topic_counts"] + self.settings.beta, self.settings.alpha)
 

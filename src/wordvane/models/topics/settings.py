@@ -9,7 +9,7 @@ from wordvane.models.settings import Settings
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
-    from wordvane.models.run import Run
+    from wordvane.models.training.run import Run
 
 
 @dataclass(frozen=True, kw_only=True)

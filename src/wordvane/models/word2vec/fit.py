@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.engine.examples.windows import list_windows
 from wordvane.engine.job import Hidden, Job
-from wordvane.engine.windows import list_windows
 from wordvane.errors import SettingError, WordvaneWarning
-from wordvane.models.checkpoint import digest
-from wordvane.models.descent import Descent, History
-from wordvane.models.material import Material
 from wordvane.models.model import Model
-from wordvane.models.results import identity
-from wordvane.models.run import Run
+from wordvane.models.training.checkpoint import digest
+from wordvane.models.training.data import Material
+from wordvane.models.training.epochs import Descent, History
+from wordvane.models.training.results import identity
+from wordvane.models.training.run import Run
 from wordvane.models.word2vec.model import Word2VecModel
 from wordvane.models.word2vec.network import Network
 from wordvane.models.word2vec.prediction import cross_entropy

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.engine.positions import position_slot
+from wordvane.common.arguments import whole_number
+from wordvane.engine.examples.positions import position_slot
 from wordvane.errors import SettingError
 from wordvane.models.model import Model
-from wordvane.models.settings import whole_number
 from wordvane.models.word2vec.prediction import hidden_vector, log_chances
 from wordvane.models.word2vec.settings import Word2Vec
 from wordvane.vectors.keys import Key

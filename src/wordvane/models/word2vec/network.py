@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordvane.engine.blocks import unpack_in_place
+from wordvane.engine.examples.blocks import unpack_in_place
 from wordvane.engine.job import Hidden, Job
 from wordvane.engine.schedule import Schedule
 from wordvane.errors import SettingError
-from wordvane.models.descent import Trainer, check_tables
 from wordvane.models.model import Model
-from wordvane.models.run import Run, check_memory
+from wordvane.models.training.epochs import Trainer, check_tables
+from wordvane.models.training.run import Run
 from wordvane.models.word2vec.model import Word2VecModel
 from wordvane.models.word2vec.settings import Unordered, Word2Vec
+from wordvane.system.memory import check_memory
 from wordvane.text.ngrams import ngram_buckets
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
@@ -42,7 +43,7 @@ class Network:
         self._schedule = _schedule(job, run, subwords=bool(self._settings))
         self.trainer: Trainer = self._schedule
         if self._settings:
-            from wordvane.engine.ngrams import NGrams
+            from wordvane.engine.trainers.subwords import NGrams
 
             if not all(isinstance(word, str) for word in words):
                 raise SettingError("Subwords need keys that are strings; leave out subwords.")
@@ -110,18 +111,18 @@ class Network:
 
 def _schedule(job: Job, run: Run, subwords: bool) -> Schedule:
     if run.device != "cpu":
-        from wordvane.cuda import word2vec_schedule
+        from wordvane.backends.cuda import word2vec_schedule
 
         return word2vec_schedule(job)
     if run.cluster is not None:
-        from wordvane.distributed.square import SplitSquare
+        from wordvane.backends.ray.skipgram import SplitSquare
 
         return SplitSquare(job, run.cluster, run.cluster_threads, run.say)
     if job.hidden == Hidden.CENTER and job.loss == "negative":
-        from wordvane.engine.ngrams import stretch_length
-        from wordvane.engine.square import Square
+        from wordvane.engine.trainers.skipgram import Square
+        from wordvane.engine.trainers.subwords import stretch_length
 
         return Square(job, run.threads, stretch_length(job) if subwords else np.inf)
-    from wordvane.engine.rounds import Rounds
+    from wordvane.engine.trainers.cbow import Rounds
 
     return Rounds(job, run.threads)

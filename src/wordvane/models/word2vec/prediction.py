@@ -5,8 +5,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wordvane.engine.frequencies import keep_chances, noise_chances
-from wordvane.engine.positions import position_slot
+from wordvane.engine.examples.frequencies import keep_chances, noise_chances
+from wordvane.engine.examples.positions import position_slot
 from wordvane.errors import SettingError
 
 if TYPE_CHECKING:

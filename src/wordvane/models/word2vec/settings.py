@@ -9,7 +9,7 @@ from wordvane.models.settings import Settings
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
     from wordvane.models.model import Model
-    from wordvane.models.run import Run
+    from wordvane.models.training.run import Run
 
 MAX_WINDOW, MAX_ORDERED_WINDOW, MAX_NEGATIVE, MAX_SOFTMAX_WORDS = 1000, 50, 1000, 5000
 _NEVER_THINNED = 100  # a word that occurs no more often is not subsampled by default

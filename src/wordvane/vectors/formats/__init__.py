@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from wordvane.common.arguments import whole_number
 from wordvane.errors import InputError, OutputError, WordvaneWarning
-from wordvane.files import PathLike, check_output
-from wordvane.vectors.arguments import whole
+from wordvane.system.files import PathLike, check_output
 from wordvane.vectors.formats import binary, fasttext, projector, text, wv
 from wordvane.vectors.formats.rows import encode_keys, find_header
 from wordvane.vectors.formats.streams import TRAIN_FIRST, Source, compression, reading
@@ -63,7 +63,7 @@ def load(path: PathLike, limit: int | None = None) -> Vectors:
     ...     load(f"{folder}/pets.txt.gz", limit=1).words
     ['cat']
     """
-    limit = None if limit is None else whole("limit", limit)
+    limit = None if limit is None else whole_number("limit", limit)
     if isinstance(path, str | os.PathLike) and os.path.isdir(os.path.expanduser(path)):
         raise InputError(f"{path} is a folder, not a vector file; {TRAIN_FIRST}.")
     with reading(path) as source:

@@ -9,7 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from wordvane.files import PathLike
+from wordvane.common.messages import shown
+from wordvane.system.files import PathLike
+from wordvane.system.parallel import parallel_map, spans
 from wordvane.vectors.formats.rows import (
     MAX_KEY_BYTES,
     Header,
@@ -18,8 +20,6 @@ from wordvane.vectors.formats.rows import (
     first_not_finite,
 )
 from wordvane.vectors.formats.streams import Source, writing
-from wordvane.vectors.keys import shown
-from wordvane.vectors.parallel import in_order, spans
 from wordvane.vectors.vectors import Vectors
 
 _BLOCK_BYTES = 2**20
@@ -38,7 +38,7 @@ def read(source: Source, header: Header, limit: int | None) -> Vectors:
         rows.matrix[first : first + len(numbers)] = numbers
 
     # Most of the time goes on touching new memory, which other threads can do unless it moves.
-    list((map if source.size is None else in_order)(store, _blocks(rows, header)))
+    list((map if source.size is None else parallel_map)(store, _blocks(rows, header)))
     first_end = source.head.find(b" ", header.end) + 1 + 4 * header.dim
     if source.head[first_end : first_end + 1] != b"\n":
         _check_step(rows)

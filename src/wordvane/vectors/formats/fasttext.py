@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.common.messages import shown
+from wordvane.system.parallel import spans
 from wordvane.vectors.formats.rows import MAX_DIM, MAX_KEY_BYTES, assemble, first_not_finite
 from wordvane.vectors.formats.streams import Source
-from wordvane.vectors.keys import shown
-from wordvane.vectors.parallel import spans
 from wordvane.vectors.subwords import MAX_N, Subwords
 from wordvane.vectors.vectors import Vectors
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.vectors.parallel import in_order, spans
+from wordvane.system.parallel import parallel_map, spans
 
 
 def parse(
@@ -67,4 +67,4 @@ def lines(
         _, offsets, data = text.buffers()
         return data[: int(np.frombuffer(offsets, np.int32)[len(text)])]
 
-    return in_order(render, spans(len(matrix), min(2**17 // matrix.shape[1], 2**14)))
+    return parallel_map(render, spans(len(matrix), min(2**17 // matrix.shape[1], 2**14)))

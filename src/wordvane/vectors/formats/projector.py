@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from wordvane.common.messages import some
 from wordvane.errors import OutputError
-from wordvane.files import PathLike
+from wordvane.system.files import PathLike
 from wordvane.vectors.formats import numerals
 from wordvane.vectors.formats.rows import encode_keys
 from wordvane.vectors.formats.streams import compression, writing
-from wordvane.vectors.keys import Key, some
+from wordvane.vectors.keys import Key
 from wordvane.vectors.vectors import Vectors
 
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.common.messages import shown, some
 from wordvane.errors import OutputError, WordvaneWarning
+from wordvane.system.parallel import spans
 from wordvane.vectors.formats.streams import Source
-from wordvane.vectors.keys import Key, Keys, shown, some
-from wordvane.vectors.parallel import spans
+from wordvane.vectors.keys import Key, Keys
 from wordvane.vectors.subwords import Subwords
 from wordvane.vectors.vectors import Vectors, unchecked
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordvane.common.messages import some
 from wordvane.errors import InputError
-from wordvane.files import PathLike, replacing
-from wordvane.vectors.keys import some
+from wordvane.system.files import PathLike, replacing
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _MAGIC = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9]1AY&SY", "lzma": rb"\xfd7zXZ\x00"}

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.files import PathLike
+from wordvane.common.messages import shown
+from wordvane.system.files import PathLike
+from wordvane.system.parallel import parallel_map
 from wordvane.vectors.formats import numerals
 from wordvane.vectors.formats.rows import (
     BOM,
@@ -20,8 +22,6 @@ from wordvane.vectors.formats.rows import (
     note,
 )
 from wordvane.vectors.formats.streams import TRAIN_FIRST, Source, writing
-from wordvane.vectors.keys import shown
-from wordvane.vectors.parallel import in_order
 from wordvane.vectors.vectors import Vectors
 
 _BLOCK_BYTES = 2**21
@@ -60,7 +60,7 @@ def read(source: Source, header: Header | None, limit: int | None) -> Vectors:
     def parse(text: bytes) -> tuple[bytes, _Block]:
         return text, _parse_regular(text, dim) or _parse_by_line(text, dim)
 
-    for text, block in in_order(parse, _whole_lines(source, start, dim)):
+    for text, block in parallel_map(parse, _whole_lines(source, start, dim)):
         room = limit - len(rows.keys) if limit else len(block.keys)
         first = rows.add_keys(block.keys[:room])
         rows.matrix[first : len(rows.keys)] = block.numbers[:room]

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.errors import InputError, OutputError, WordvaneError
-from wordvane.files import PathLike, replacing
+from wordvane.system.files import PathLike, replacing
+from wordvane.system.parallel import parallel_map, spans
 from wordvane.vectors.formats.streams import Source, compression, reading, writing
 from wordvane.vectors.keys import Keys
-from wordvane.vectors.parallel import in_order, spans
 from wordvane.vectors.subwords import Subwords
 from wordvane.vectors.vectors import Vectors, unchecked
 
@@ -63,7 +63,7 @@ def checksum(array: np.ndarray) -> int:
     whole = len(data) - len(data) % _CHECKSUM_PAGE
     pages = data[:whole].view("<u8").reshape(-1, _CHECKSUM_PAGE // 8)
     crc = zlib.crc32(" ".join(map(str, [array.dtype.name, *array.shape])).encode())
-    for sums in in_order(lambda span: pages[span].sum(axis=1), spans(len(pages), 2**13)):
+    for sums in parallel_map(lambda span: pages[span].sum(axis=1), spans(len(pages), 2**13)):
         crc = zlib.crc32(sums, crc)
     return zlib.crc32(data[whole:].data, crc)
 

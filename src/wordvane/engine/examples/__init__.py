@@ -1,0 +1,1 @@
+"""From token ids to training examples: context windows, pairs and co-occurrence counts."""

@@ -1,0 +1,1 @@
+"""What kernels are made of: SIMD, row arithmetic, random numbers, sorting and threads."""

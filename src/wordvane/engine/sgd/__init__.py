@@ -1,0 +1,1 @@
+"""The two ways to run SGD on many threads without races, and the learning rate."""

@@ -1,0 +1,1 @@
+"""One trainer for each model: its tables, and the steps that a scheduler runs."""

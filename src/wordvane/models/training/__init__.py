@@ -1,0 +1,1 @@
+"""What the training of every model shares: arguments, data, epochs and checkpoints."""

@@ -1,0 +1,64 @@
+"""How one training goes, as opposed to what it trains."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from wordvane.common.progress import say
+from wordvane.distributed.jobs import connected
+from wordvane.models.model import Model
+from wordvane.models.settings import Settings
+from wordvane.vectors import Vectors
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """The checked arguments of `train`."""
+
+    seed: int
+    threads: int
+    device: str
+    cluster: str | None
+    cluster_threads: int | None = None  # the most on each of its machines; None is all
+    progress: bool
+    held_out: bool
+    callback: Callable[[Model], object] | None
+    checkpoint: Path | None
+    resume: bool
+    start: Model | Vectors | None
+    freeze: bool
+
+    @property
+    def start_vectors(self) -> Vectors | None:
+        return self.start.vectors if isinstance(self.start, Model) else self.start
+
+    def say(self, message: str) -> None:
+        if self.progress:
+            say(message)
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        """Check the cluster, if there is one, and keep one connection for reading and training."""
+        with connected(self.cluster):
+            if self.cluster is not None:
+                from wordvane.distributed import check_machines
+
+                check_machines()
+            yield
+
+    def finish(self) -> None:
+        """Remove the checkpoint, once the result is safe."""
+        if self.checkpoint:
+            self.checkpoint.unlink(missing_ok=True)
+
+    def announce(self, settings: Settings) -> None:
+        """Show the values that will be used."""
+        used = {**asdict(settings), "seed": self.seed, "cluster": self.cluster}
+        used["threads"] = self.threads if self.cluster is None else self.cluster_threads
+        shown = [
+            name if value is True else f"{name} {value}"
+            for name, value in used.items()
+            if value is not None and value is not False
+        ]
+        self.say(f"Training {settings.name}: {', '.join(shown).replace('_', '-')}.")

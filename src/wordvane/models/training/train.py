@@ -1,0 +1,156 @@
+"""The one way in to training."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from wordvane.common.arguments import DEFAULT_SEED, checked_seed
+from wordvane.common.progress import wanted
+from wordvane.errors import SettingError
+from wordvane.models.gensim_names import with_hints
+from wordvane.models.model import Model
+from wordvane.models.settings import Settings
+from wordvane.models.training.run import Run
+from wordvane.models.word2vec.settings import SkipGram
+from wordvane.system.files import PathLike, check_output
+from wordvane.system.threads import thread_count
+from wordvane.vectors import Vectors
+
+_SPLIT = ("skipgram", "structured-skipgram", "glove")
+
+
+@with_hints
+def train(
+    corpus: Any,
+    settings: Settings | None = None,
+    *,
+    seed: int = DEFAULT_SEED,
+    threads: int | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
+    progress: bool | None = None,
+    held_out: bool = False,
+    callback: Callable[[Model], object] | None = None,
+    checkpoint: PathLike | None = None,
+    resume: bool = False,
+    start: Model | Vectors | None = None,
+    freeze: bool = False,
+) -> Model:
+    """Learn vectors from a path, a list of paths, an iterable of token lists, or a `Corpus`.
+
+    Args:
+        settings: The model. Default: `SkipGram()`.
+        seed: The same seed gives the same bits, on any number of threads.
+        threads: Default: every core that the process may use. On a cluster, for each machine.
+        device: "cpu", or "cuda" for an NVIDIA GPU.
+        cluster: The address of a Ray cluster to train on, or "local" to start one.
+        progress: Show it on standard error. Default: at a terminal or in a notebook.
+        held_out: Keep a fixed sample of the text out of training, for `model.held_out_losses`.
+        callback: Gets the model as it is after each epoch, and stops the run by returning False.
+        checkpoint: A file in which a long run keeps its state; it is removed at the end.
+        resume: Go on from that file, and refuse one from another corpus or other settings.
+        start: A model or vectors to go on from. They are left as they are.
+        freeze: Keep the vectors of `start` exactly, and learn only those of new words.
+
+    >>> from wordvane import CBOW
+    >>> model = train([["the", "dog", "barked"]], CBOW(dim=8, epochs=3))
+    >>> model.vectors.matrix.shape, len(model.losses)
+    ((3, 8), 3)
+    """
+    from wordvane.corpus import Corpus
+
+    settings = SkipGram() if settings is None else settings
+    run = make_run(
+        settings,
+        seed=seed,
+        threads=threads,
+        device=device,
+        cluster=cluster,
+        progress=progress,
+        held_out=held_out,
+        callback=callback,
+        checkpoint=checkpoint,
+        resume=resume,
+        start=start,
+        freeze=freeze,
+    )
+    with run.connected():
+        if not isinstance(corpus, Corpus):
+            corpus = Corpus(corpus, threads=threads, cluster=cluster, progress=run.progress)
+        model = fit(corpus, settings, run)
+    run.finish()
+    return model
+
+
+def fit(corpus: Any, settings: Settings, run: Run) -> Model:
+    for line in corpus.summary() if run.progress else ():
+        run.say(line)
+    return settings.fit(corpus, run)
+
+
+def make_run(
+    settings: Settings,
+    *,
+    seed: int,
+    threads: int | None,
+    device: str,
+    progress: bool | None,
+    checkpoint: PathLike | None,
+    **more: Any,
+) -> Run:
+    """Check all that can be checked before the corpus is read."""
+    if not isinstance(settings, Settings):
+        raise SettingError(
+            f"settings must be such as wordvane.SkipGram(dim=100), not {settings!r}."
+        )
+    run = Run(
+        seed=checked_seed(seed),
+        threads=thread_count(threads),
+        cluster_threads=None if threads is None else thread_count(threads),
+        device=device,
+        progress=wanted(progress),
+        checkpoint=None if checkpoint is None else Path(os.path.expanduser(checkpoint)),
+        **more,
+    )
+    if run.resume and "checkpoint" not in settings.takes:
+        raise SettingError(f"{settings.name} keeps no checkpoint, so it cannot resume.")
+    for name in ("held_out", "callback", "checkpoint", "start"):
+        if getattr(run, name) not in (None, False) and name not in settings.takes:
+            raise SettingError(f"{settings.name} cannot use {name}; leave it out.")
+    if run.callback is not None and not callable(run.callback):
+        raise SettingError(f"callback must be a function, not {run.callback!r}.")
+    if run.resume and run.checkpoint is None:
+        raise SettingError("There is no checkpoint to resume from; name its file.")
+    if run.checkpoint:
+        check_output(run.checkpoint)
+    if run.start_vectors is None:
+        if run.freeze:
+            raise SettingError("There is nothing to freeze; give a model or vectors as start.")
+    elif not isinstance(run.start, Model | Vectors):
+        raise SettingError("start must come from train, load_model or load.")
+    elif (dim := run.start_vectors.dim) != settings.dim:
+        raise SettingError(f"The vectors to start from have {dim} numbers each; set dim to {dim}.")
+    if device != "cpu":
+        from wordvane.models.training.devices import check_device
+
+        check_device(settings, run)
+    if run.cluster is not None:
+        _check_split(settings)
+    return run
+
+
+def _check_split(settings: Settings) -> None:
+    """Only what trains on the square of blocks can be split between machines."""
+    if settings.name not in _SPLIT:
+        what = settings.name
+    elif (loss := getattr(settings, "loss", "negative")) != "negative":
+        what = f"{settings.name} with the {loss} loss"
+    elif getattr(settings, "subwords", False):
+        what = f"{settings.name} with subwords"
+    else:
+        return
+    raise SettingError(
+        f"One run of {what} cannot be split between machines; leave out --cluster, or train "
+        f"one of {', '.join(_SPLIT)} (stability, tune and compare spread whole runs of any model)."
+    )

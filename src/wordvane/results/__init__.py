@@ -1,0 +1,1 @@
+"""What analyses return, and how it is shown and written."""

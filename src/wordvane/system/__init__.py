@@ -1,0 +1,1 @@
+"""What wordvane asks of the machine: files, memory, threads and compiled kernels."""
