@@ -19,7 +19,8 @@ from wordvane.backends.ray.worker import Rows, Worker
 from wordvane.distributed import connection
 from wordvane.distributed.local import LocalCluster
 from wordvane.distributed.machines import find_places
-from wordvane.engine.trainers.skipgram import Part, Square
+from wordvane.engine.trainers.skipgram import SkipGramTrainer
+from wordvane.engine.trainers.word2vec import Word2VecTables
 from wordvane.models.training.data import Material
 from wordvane.models.training.epochs import Descent
 from wordvane.models.word2vec.fit import make_job
@@ -108,30 +109,31 @@ class IdleShare:
 
 def project(corpus) -> None:
     text, settings = Material.of(corpus), MODELS["skipgram"]
-    square = Square(make_job(text, settings.for_corpus(len(text.ids), len(text.words)), 1), 1)
-    blocks, table = len(square.tally), square.outputs.nbytes
+    job = make_job(text, settings.for_corpus(len(text.ids), len(text.words)), 1)
+    trainer = SkipGramTrainer(Word2VecTables(job), 1)
+    blocks, table = len(trainer.loss_sums), trainer.tables.loss.outputs.nbytes
 
     def one_round(index: int) -> None:
-        square.run(0, index, index + 1, lambda _: None)
+        trainer.run(0, index, index + 1, lambda _: None)
 
-    whole = median_seconds(one_round, min(12, square.rounds))
-    square._whole = Part(True, 0, 0, 0)
-    sort = median_seconds(one_round, min(12, square.rounds))
+    whole = median_seconds(one_round, min(12, trainer.rounds))
+    with patch.object(trainer.runner, "_size", 0):  # no bucket is trained
+        sort = median_seconds(one_round, min(12, trainer.rounds))
     with nodes(1, 1) as address, connection(address):
         small, copy, order = transport_seconds(table // 2)
     glove = epoch_seconds(corpus, wordvane.GloVe(epochs=2), threads=1)[0]
     print(
-        f"\nOn one core, a round of skip-gram ({square.rounds} in an epoch) takes "
+        f"\nOn one core, a round of skip-gram ({trainer.rounds} in an epoch) takes "
         f"{sort * 1e3:.0f} ms to sort and {(whole - sort) * 1e3:.0f} ms to train, and an epoch of "
         f"GloVe {glove * 1e3:.0f} ms. A table has {blocks} blocks and {table / 1e6:.1f} MB. "
         f"A handover takes {small * 1e3:.1f} ms and {copy * 1e9:.2f} ms for each MB, and "
         f"ordering a task {order * 1e3:.2f} ms.\n"
     )
     # What each worker repeats, what they divide, and the tables that are copied back.
-    squares = {"skipgram": (sort, whole - sort, 2 / square.rounds), "glove": (0, glove, 2)}
+    costs = {"skipgram": (sort, whole - sort, 2 / trainer.rounds), "glove": (0, glove, 2)}
     rows = []
-    for name, machines, gigabits in product(squares, (8, 32), (10, 100)):
-        repeated, divided, copied = squares[name]
+    for name, machines, gigabits in product(costs, (8, 32), (10, 100)):
+        repeated, divided, copied = costs[name]
         handovers = machines - 1 / machines
         size = table * (handovers / machines + copied)
         parts = (

@@ -45,7 +45,7 @@ def timed(name: str, dim: int, **how: object) -> tuple[wordvane.Model, float]:
     return model, seconds[1]
 
 
-def rate(name: str, seconds: float) -> float:
+def lr(name: str, seconds: float) -> float:
     """In millions of the corpus's words a second, counted before subsampling."""
     return len(corpus().ids) * SETTINGS[name]["epochs"] / seconds / 1e6
 
@@ -65,7 +65,7 @@ def speed(name: str, dim: int) -> Iterator[list]:
             for t in TESTS
         )
         yield [
-            *(name, dim, device, f"{seconds:.2f}", f"{rate(name, seconds):.1f}"),
+            *(name, dim, device, f"{seconds:.2f}", f"{lr(name, seconds):.1f}"),
             *(f"{cpu_seconds / seconds:.1f}x", f"{whole.seconds:.1f}", f"{whole.megabytes:,.0f}"),
             *("yes" if repeats else "NO", f"{100 * analogies:.1f}", *(f"{r:.3f}" for r in rated)),
         ]
@@ -87,20 +87,20 @@ def least_bytes(name: str, dim: int) -> int:
 
     Each row that a batch touches is read and written once, and so are its sums.
     """
-    from wordvane.backends.cuda import groups, tiles
+    from wordvane.backends.cuda import glove_kernels, word2vec_kernels
 
-    kernels, masses = (groups, 3) if name == "glove" else (tiles, 2)
-    settle, touched = kernels.settle, []
+    kernels, curvatures = (glove_kernels, 3) if name == "glove" else (word2vec_kernels, 2)
+    apply_sums, touched = kernels.apply_sums, []
 
     class Counting:
         def __getitem__(self, grid: tuple) -> object:
             def launch(*arguments: object, **options: object) -> None:
-                touched.append(arguments[masses][:, 0].count_nonzero())
-                settle[grid](*arguments, **options)
+                touched.append(arguments[curvatures][:, 0].count_nonzero())
+                apply_sums[grid](*arguments, **options)
 
             return launch
 
-    with patch.object(kernels, "settle", Counting()):
+    with patch.object(kernels, "apply_sums", Counting()):
         settings = MODELS[name](**SETTINGS[name] | {"dim": dim})
         wordvane.train(corpus(), settings, device="cuda", progress=False)
     return sum(map(int, touched)) * dim * 2 * (4 + 8)
@@ -118,8 +118,8 @@ def profile(name: str, dim: int) -> list:
     peak, on_gpu = torch.cuda.max_memory_allocated(), torch.autograd.DeviceType.CUDA
     events = [event for event in profiler.key_averages() if event.device_type == on_gpu]
     spent = {event.key: event.self_device_time_total / 1e6 for event in events}
-    batches = sum(event.count for event in events if event.key == "learn")
-    parts = [spent.pop("learn", 0), spent.pop("settle", 0), sum(spent.values())]
+    batches = sum(event.count for event in events if event.key == "accumulate")
+    parts = [spent.pop("accumulate", 0), spent.pop("apply_sums", 0), sum(spent.values())]
     moved = least_bytes(name, dim) / seconds
     return [
         *(name, dim, f"{seconds:.2f}", f"{batches:,}", *(f"{p / seconds:.0%}" for p in parts)),
@@ -143,10 +143,10 @@ def gensim_rate(name: str, threads: int) -> float:
 def scaling(name: str) -> Iterator[list]:
     first = None
     for threads in (count for count in (1, 2, 4, 8, 16) if count <= usable_cores()):
-        rates = [rate(name, timed(name, USUAL["dim"], threads=threads)[1])]
-        rates += [] if name == "glove" else [gensim_rate(name, threads)]
-        first = first or rates
-        cells = [(f"{r:.2f}", f"{r / one:.1f}x") for r, one in zip(rates, first, strict=True)]
+        lrs = [lr(name, timed(name, USUAL["dim"], threads=threads)[1])]
+        lrs += [] if name == "glove" else [gensim_rate(name, threads)]
+        first = first or lrs
+        cells = [(f"{r:.2f}", f"{r / one:.1f}x") for r, one in zip(lrs, first, strict=True)]
         yield [name, threads, *cells[0], *(cells[1] if cells[1:] else ("", ""))]
 
 
@@ -158,7 +158,15 @@ def report(part: str) -> None:
         print_table(header, (row for case in cases for row in speed(*case)))
     elif part == "profile":
         print(f"A copy within the GPU moves {copy_rate() / 1e9:,.0f} GB/s.\n")
-        header = ["model", "dim", "training, s", "batches", "learn", "settle", "other work"]
+        header = [
+            "model",
+            "dim",
+            "training, s",
+            "batches",
+            "accumulate",
+            "apply_sums",
+            "other work",
+        ]
         print_table([*header, "GPU's MB", "GB/s", "of a copy"], (profile(*c) for c in cases))
     else:
         print(f"Usable cores: {usable_cores()}.\n")
@@ -168,7 +176,7 @@ def report(part: str) -> None:
 
 
 def describe_gpu() -> str:
-    from wordvane.backends.cuda.card import find_gpu
+    from wordvane.backends.cuda.gpu import find_gpu
 
     try:
         find_gpu()

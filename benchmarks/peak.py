@@ -12,8 +12,9 @@ from training import USUAL
 
 import wordvane
 from wordvane.engine.runtime.simd import LANES, fma, load, row, store
-from wordvane.engine.trainers.cbow import Rounds
-from wordvane.engine.trainers.skipgram import Square
+from wordvane.engine.trainers.cbow import CBOWTrainer
+from wordvane.engine.trainers.skipgram import SkipGramTrainer
+from wordvane.engine.trainers.word2vec import Word2VecTables
 from wordvane.models.training.data import Material
 from wordvane.models.word2vec.fit import make_job
 
@@ -41,22 +42,25 @@ def peak(threads: int) -> float:
 
 
 def share(text: Material, kind: type, threads: int) -> list[str]:
-    """Each meeting of a hidden vector and an output row is a dot product and two steps."""
+    """Each score is a dot product and two steps."""
     job = make_job(text, kind(**USUAL).for_corpus(len(text.ids), len(text.words)), seed=1)
     if kind is wordvane.SkipGram:
-        schedule, examples = Square(job, threads), job.traffic.sum() * job.mean_contexts
-        groups = job.blocks.by_row(job.traffic) / schedule.extras["sharing"][:, 1]
+        trainer, examples = (
+            SkipGramTrainer(Word2VecTables(job), threads),
+            job.vocab.traffic.sum() * job.mean_contexts,
+        )
+        groups = job.vocab.blocks.by_row(job.vocab.traffic) / trainer.groups[:, 1]
         noisy = groups.sum() * job.mean_contexts
     else:
-        schedule, examples = Rounds(job, threads), job.traffic.sum()
+        trainer, examples = CBOWTrainer(Word2VecTables(job), threads), job.vocab.traffic.sum()
         noisy = examples
-    schedule.run(0, 0, 0, lambda _: None)
+    trainer.run(0, 0, 0, lambda _: None)
     began = time.perf_counter()
     for epoch in range(job.epochs):
-        schedule.run(epoch, 0, schedule.rounds, lambda _: None)
+        trainer.run(epoch, 0, trainer.rounds, lambda _: None)
     seconds, best = time.perf_counter() - began, max(peak(threads) for _ in range(3))
-    meetings = examples + noisy * job.negative, examples * (1 + job.negative)
-    rates = [6 * job.dim * count * job.epochs / seconds for count in meetings]
+    scores = examples + noisy * job.negative, examples * (1 + job.negative)
+    rates = [6 * job.dim * count * job.epochs / seconds for count in scores]
     cells = [f"{rate / 1e9:.0f} ({rate / best:.0%})" for rate in rates]
     return [kind.name, f"{seconds:.1f}", f"{best / 1e9:.0f}", *cells]
 

@@ -19,7 +19,7 @@ from triton.backends.compiler import GPUTarget
 from triton.backends.nvidia.compiler import get_ptxas
 
 import wordvane
-from wordvane.backends.cuda import card, stream
+from wordvane.backends.cuda import gpu, stream
 from wordvane.models.training.epochs import Descent
 
 CASES = {
@@ -74,7 +74,7 @@ if __name__ == "__main__":
         )
     )
     triton.JITFunction.__getitem__, Descent.run = compile_only, launch_all
-    card.find_gpu, card.free_bytes = lambda: torch.device("cpu"), lambda device: 2**31
+    gpu.find_gpu, gpu.free_bytes = lambda: torch.device("cpu"), lambda device: 2**31
     stream.ROUND = 300
     corpus = wordvane.Corpus(np.random.default_rng(0).integers(0, 16, (50, 20)))
     for case in sys.argv[1:]:  # such as cbow:300

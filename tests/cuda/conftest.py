@@ -5,7 +5,7 @@ import os
 import pytest
 import torch
 
-from wordvane.backends.cuda import card
+from wordvane.backends.cuda import gpu
 
 INTERPRETED = not torch.cuda.is_available()
 if INTERPRETED:
@@ -20,9 +20,9 @@ def pytest_report_header():
 def device(monkeypatch):
     """wordvane itself refuses the interpreter, so it is told that the CPU is its GPU."""
     if INTERPRETED:
-        monkeypatch.setattr(card, "find_gpu", lambda: torch.device("cpu"))
-        monkeypatch.setattr(card, "free_bytes", lambda device: 2**31)
-    return card.find_gpu()
+        monkeypatch.setattr(gpu, "find_gpu", lambda: torch.device("cpu"))
+        monkeypatch.setattr(gpu, "free_bytes", lambda device: 2**31)
+    return gpu.find_gpu()
 
 
 @pytest.fixture

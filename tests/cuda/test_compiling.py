@@ -25,10 +25,10 @@ def compiled():
 @pytest.mark.parametrize("case", CASES)
 def test_a_run_compiles_each_kernel_once_for_an_h100_with_no_spill(case, compiled):
     kernels = [kernel for kernel in compiled if kernel["case"] == case]
-    names = ["learn", "settle"] + ["draw_tokens"] * (not case.startswith("glove"))
+    names = ["accumulate", "apply_sums"] + ["draw_tokens"] * (not case.startswith("glove"))
     assert sorted(kernel["kernel"] for kernel in kernels) == sorted(names)
     for kernel in kernels:
         assert kernel["target"] == "sm_90a" and kernel["spilled"] == 0
         assert kernel["shared"] <= 99 * 1024  # the least that a card which we accept has
-        assert bool(kernel["atomics"]) == (kernel["kernel"] == "learn")
+        assert bool(kernel["atomics"]) == (kernel["kernel"] == "accumulate")
         assert all("relaxed" in name and name.endswith("add.u64") for name in kernel["atomics"])

@@ -20,7 +20,7 @@ def read_epoch(job, device, epoch=0):
     rounds = [text.read(epoch, index) for index in range(text.rounds)]
     assert [r.begin for r in rounds] + [1] == [0] + [r.end for r in rounds]
     rows, left, right = np.concatenate([r.windows.cpu().numpy() for r in rounds]).T
-    return np.argsort(job.blocks.row_of)[rows], left, right
+    return np.argsort(job.vocab.blocks.row_of)[rows], left, right
 
 
 def pairs(words, left, right):
@@ -46,7 +46,7 @@ def test_a_mapped_text_of_one_line_is_sent_in_bounded_pieces(device, monkeypatch
     job = replace(job, ids=np.load(tmp_path / "ids.npy", mmap_mode="r"))
     words, left, _ = read_epoch(job, device)
     assert stream.Stream(job, device).most_tokens < 22_000
-    assert np.array_equal(np.bincount(words), job.counts)
+    assert np.array_equal(np.bincount(words), job.vocab.counts)
     assert np.sum(left == 0) == 5  # a cut at every 10,000 words
 
 
@@ -67,8 +67,8 @@ def test_words_are_kept_and_reaches_drawn_by_their_chances(device):
     lines = np.random.default_rng(0).choice(3, (20, 1000), p=[0.85, 0.13, 0.02])
     job, _ = job_for(lines, SkipGram(sample=0.02, window=4))
     words, left, right = read_epoch(job, device)
-    assert job.keep[0] < job.keep[1] < job.keep[2] == 1
-    np.testing.assert_allclose(np.bincount(words), job.traffic, rtol=0.06)
+    assert job.vocab.keep_probs[0] < job.vocab.keep_probs[1] < job.vocab.keep_probs[2] == 1
+    np.testing.assert_allclose(np.bincount(words), job.vocab.traffic, rtol=0.06)
     assert np.mean(left == right) > 0.97  # all but those near a sentence's end
     np.testing.assert_allclose(np.bincount(np.maximum(left, right))[1:], len(words) / 4, rtol=0.1)
 

@@ -9,7 +9,8 @@ from corpora import job_for, topic_purity, topics
 
 import wordvane
 from wordvane import CBOW, Corpus, GloVe, SkipGram
-from wordvane.backends.cuda import card, stream, word2vec
+from wordvane.backends.cuda import gpu, stream, word2vec
+from wordvane.engine.trainers.word2vec import Word2VecTables
 from wordvane.errors import InputError, SettingError, TrainingError
 from wordvane.models.training import checkpoint
 
@@ -114,11 +115,13 @@ def test_a_checkpoint_goes_on_to_the_same_bits_and_only_on_its_device(
 
 def test_tables_come_back_only_when_they_are_read(batches):
     batches(1)
-    schedule = word2vec.Batches(job_for(FEW, SkipGram(dim=4, epochs=1))[0])
-    outputs = schedule.outputs
-    schedule.run(0, 0, 1, lambda _: None)
-    assert schedule.take_loss() > 0 and not outputs.any()
-    assert any(array is outputs for array in schedule.state().values()) and outputs.any()
+    trainer = word2vec.CudaWord2VecTrainer(
+        Word2VecTables(job_for(FEW, SkipGram(dim=4, epochs=1))[0])
+    )
+    outputs = trainer.tables.loss.outputs
+    trainer.run(0, 0, 1, lambda _: None)
+    assert trainer.take_loss() > 0 and not outputs.any()
+    assert any(array is outputs for array in trainer.state().values()) and outputs.any()
 
 
 def test_a_callback_held_out_text_and_frozen_vectors_work(batches):
@@ -147,7 +150,7 @@ def test_no_example_is_an_error():
 
 @ALL
 def test_too_little_memory_is_refused(kind, monkeypatch):
-    monkeypatch.setattr(card, "free_bytes", lambda device: 1000)
+    monkeypatch.setattr(gpu, "free_bytes", lambda device: 1000)
     with pytest.raises(SettingError, match=r"12 words needs .* GB on the GPU"):
         train(FEW, kind())
 

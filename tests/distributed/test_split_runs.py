@@ -10,7 +10,7 @@ from corpora import topics
 
 import wordvane
 from wordvane import Corpus, GloVe, SkipGram, StructuredSkipGram
-from wordvane.backends.ray import relay
+from wordvane.backends.ray import split_trainer
 from wordvane.errors import TrainingError, WordvaneWarning
 from wordvane.models.training import checkpoint
 
@@ -41,14 +41,14 @@ def processes(cluster, title):
 
 def before_stages(monkeypatch, act):
     """Call `act(trainer, number)` before each stage is ordered."""
-    order, seen = relay.Relay._order, []
+    order, seen = split_trainer.SplitTrainer._submit, []
 
     def watched(trainer, stage, *more):
         seen.append(stage)
         act(trainer, len(seen))
         return order(trainer, stage, *more)
 
-    monkeypatch.setattr(relay.Relay, "_order", watched)
+    monkeypatch.setattr(split_trainer.SplitTrainer, "_submit", watched)
 
 
 class TestTwoNodes:
@@ -111,7 +111,7 @@ class TestTwoNodes:
         assert_same(model, wordvane.train(corpus, MODELS[0]))
 
     def test_workers_that_keep_dying_end_the_run(self, cluster, corpus, monkeypatch):
-        monkeypatch.setattr(relay, "_MOST_LOSSES", 2)
+        monkeypatch.setattr(split_trainer, "_MOST_FAILURES", 2)
         before_stages(monkeypatch, lambda trainer, _: ray.kill(trainer._workers[0]))
         with pytest.warns(WordvaneWarning), pytest.raises(TrainingError, match="again and again"):
             wordvane.train(corpus, MODELS[0], cluster=cluster.address)
@@ -138,7 +138,7 @@ class TestFourNodes:
         assert "Workers: 4, with 2 cores each." in capsys.readouterr().err
         assert_same(model, wordvane.train(corpus, settings))
 
-    def test_a_smaller_team_goes_on_when_a_node_is_gone(self, cluster, corpus, monkeypatch, capsys):
+    def test_fewer_workers_go_on_when_a_node_is_gone(self, cluster, corpus, monkeypatch, capsys):
         def end_a_node(trainer, number):
             if number == 14:
                 assert trainer._copied > 0
@@ -148,8 +148,8 @@ class TestFourNodes:
                     time.sleep(0.05)
 
         before_stages(monkeypatch, end_a_node)
-        monkeypatch.setattr(relay, "SECONDS_BETWEEN_COPIES", 0)
-        monkeypatch.setattr(relay, "_WORK_FOR_A_COPY", 0)
+        monkeypatch.setattr(split_trainer, "SECONDS_BETWEEN_COPIES", 0)
+        monkeypatch.setattr(split_trainer, "_WORK_FOR_A_COPY", 0)
         with pytest.warns(WordvaneWarning, match=r"going on from [1-9]\d*% of epoch 1"):
             model = wordvane.train(
                 corpus, MODELS[0], cluster=cluster.address, threads=1, progress=True

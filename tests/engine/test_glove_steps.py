@@ -3,8 +3,18 @@ import numpy as np
 from wordvane import Corpus, cooccurrences
 from wordvane.engine.examples.blocks import make_blocks
 from wordvane.engine.examples.cooccurrence import Counter
-from wordvane.engine.examples.glove_cells import CONTEXTS, GROUP, LOGS, WEIGHTS, sort_cells
-from wordvane.engine.trainers.glove import BIAS, BIAS_SUM, GROWTH, VECTOR_SUM, GloVeTrainer
+from wordvane.engine.losses.glove_weighting import (
+    BIAS,
+    BIAS_SUM,
+    CONTEXTS,
+    GROUP,
+    GROWTH,
+    LOGS,
+    VECTOR_SUM,
+    WEIGHTS,
+)
+from wordvane.engine.trainers.glove import GloVeJob, GloVeTrainer, make_tables
+from wordvane.engine.trainers.glove_cells import sort_cells
 from wordvane.system.spill import Budget
 
 
@@ -42,13 +52,14 @@ def test_every_cell_is_filed_once_in_its_bucket_with_its_weight():
 def test_an_epoch_is_adagrad_on_numerical_gradients():
     dim, random = 11, np.random.default_rng(0)
     cells, blocks = sorted_cells(Corpus(random.integers(0, 7, (3, 9)), min_count=1))
-    trainer = GloVeTrainer(cells, blocks, dim, rates=(0.3, 0.7), seed=1, threads=1)
-    sides = trainer.net.words, trainer.net.contexts
+    tables = make_tables(len(blocks.row_of), dim, lr=0.3, bias_lr=0.7, seed=1)
+    trainer = GloVeTrainer(GloVeJob(tables, cells, blocks.first, dim, seed=1), threads=1)
+    sides = tables.words, tables.contexts
     for side in sides:
         side.vectors[:, :dim] = random.normal(0, 0.4, (len(side.vectors), dim))
 
     def read(*columns):
-        return np.array([side.extras[:, columns] for side in sides], float)
+        return np.array([side.scalars[:, columns] for side in sides], float)
 
     def parameters():
         return np.concatenate([[side.vectors[:, :dim] for side in sides], read(BIAS)], axis=2)

@@ -6,8 +6,7 @@ from corpora import topics
 
 from wordvane import Corpus
 from wordvane.analysis.documents.mean_kernel import weighted_means
-from wordvane.engine.examples.frequencies import keep_chances, noise_chances
-from wordvane.engine.job import Hidden
+from wordvane.engine.examples.vocabulary import Vocabulary, keep_probs, noise_probs
 from wordvane.engine.trainers import paragraph_inference as inference
 from wordvane.engine.trainers import paragraphs
 
@@ -16,18 +15,11 @@ def sigmoid(x):
     return 1 / (1 + np.exp(-x))
 
 
-def make_job(corpus, **changes):
-    settings = {"dim": 12, "negative": 5, "sample": 0, "lr": 0.025, "epochs": 5, "seed": 1}
-    unused = {"window": 1, "fixed": True, "baskets": False, "by_position": False}
+def make_job(corpus, sample=0, **changes):
+    settings = {"dim": 12, "negative": 5, "lr": 0.025, "epochs": 5, "seed": 1} | changes
+    vocab = Vocabulary(corpus.counts, sample, 0.75)
     return paragraphs.ParagraphJob(
-        ids=corpus.ids,
-        bounds=corpus.document_bounds,
-        counts=corpus.counts,
-        hidden=Hidden.CENTER,
-        loss="negative",
-        noise_exponent=0.75,
-        **unused,
-        **settings | changes,
+        ids=corpus.ids, bounds=corpus.document_bounds, vocab=vocab, **settings
     )
 
 
@@ -40,13 +32,13 @@ def exact_loss(job, documents, outputs):
     """The mean over all tokens, with the expectation over all noise words."""
     scores, lengths = documents.astype(np.float64) @ outputs.T, np.diff(job.bounds)
     targets = -np.log(sigmoid(scores[np.arange(len(lengths)).repeat(lengths), job.ids])).mean()
-    noise = -np.log(sigmoid(-scores)) @ noise_chances(job.counts, 0.75)
+    noise = -np.log(sigmoid(-scores)) @ noise_probs(job.vocab.counts, 0.75)
     return targets + job.negative * np.average(noise, weights=lengths)
 
 
 def test_training_gives_the_same_bits_on_any_number_of_threads(corpus):
     job = make_job(corpus, epochs=2, sample=1e-3)
-    assert len(job.blocks.first) - 1 == 4
+    assert len(job.word_blocks().first) - 1 == 4
     one, three = (paragraphs.train(job, threads, lambda share: None) for threads in (1, 3))
     assert np.array_equal(one.documents, three.documents)
     assert np.array_equal(one.outputs, three.outputs)
@@ -64,16 +56,18 @@ def test_training_reaches_the_optimum_of_word2vecs_objective(corpus, negative):
     assert sigmoid(scores.sum(axis=1)).mean() == pytest.approx(8 / (8 + negative), abs=0.03)
 
 
-def test_cells_hold_every_token_once_with_the_documents_interleaved(corpus):
+def test_buckets_hold_every_token_once_with_the_documents_interleaved(corpus):
     job, order = make_job(corpus), np.arange(1400)[::-1].copy()
     cuts = np.arange(0, 1401, 350)
-    cells = paragraphs._make_cells(job, order, cuts, np.arange(1401) * 100, 2)
-    expected = np.stack([order.repeat(100), job.blocks.row_of[job.ids]], axis=1)
-    assert np.array_equal(np.sort(cells.pairs @ [2**20, 1]), np.sort(expected @ [2**20, 1]))
-    for group, starts in enumerate(cells.starts):
+    pairs, bounds = paragraphs._sort_pairs(job, order, cuts, np.arange(1401) * 100, 2)
+    expected = np.stack([order.repeat(100), job.word_blocks().row_of[job.ids]], axis=1)
+    assert np.array_equal(np.sort(pairs @ [2**20, 1]), np.sort(expected @ [2**20, 1]))
+    for group, starts in enumerate(bounds):
         for block, (first, end) in enumerate(pairwise(starts)):
-            documents, rows = cells.pairs[first:end].T
-            assert set(documents // 350) == {group} and set(job.blocks.block_of[rows]) == {block}
+            documents, rows = pairs[first:end].T
+            assert set(documents // 350) == {group} and set(job.word_blocks().block_of[rows]) == {
+                block
+            }
             assert np.mean(documents[1:] == documents[:-1]) < 0.02
 
 
@@ -87,8 +81,8 @@ def test_inference_finds_what_exact_gradient_descent_finds(dim):
     )
     found = inference.infer(frozen, ids, np.array([0, 0, 43]), 1, lambda share: None)
     weights, noise, vector = (
-        keep_chances(counts, 0.01)[ids],
-        noise_chances(counts, 0.75),
+        keep_probs(counts, 0.01)[ids],
+        noise_probs(counts, 0.75),
         0 * outputs[0],
     )
     for _ in range(3000):

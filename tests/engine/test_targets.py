@@ -7,10 +7,10 @@ import pytest
 from llvmlite import binding
 from numba import njit
 
+from wordvane.engine.losses.tile import score_tile, step_tile
 from wordvane.engine.runtime.activations import exponential, sigmoid
 from wordvane.engine.runtime.rows import copy_row
-from wordvane.engine.runtime.simd import SHORT, load, row, store
-from wordvane.engine.tile import score_tile, step_tile
+from wordvane.engine.runtime.simd import HALF, load, row, store
 
 TARGETS = {
     "Arm": ("aarch64-linux-gnu", "neoverse-n1", r"fmla\s+v\d+\.4s", r"fmadd\s+s"),
@@ -34,7 +34,7 @@ def loops(hidden, table, short, pairs, count, gain):
 def test_a_tile_compiles_to_vector_multiply_adds(name):
     triple, cpu, vector, scalar = TARGETS[name]
     hidden, table = np.zeros((2, 1, 16), np.float32)
-    loops(hidden, table, np.zeros((1, 16), SHORT), np.zeros(99, int), 0, np.zeros(99, np.float32))
+    loops(hidden, table, np.zeros((1, 16), HALF), np.zeros(99, int), 0, np.zeros(99, np.float32))
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     machine = binding.Target.from_triple(triple).create_target_machine(cpu=cpu)

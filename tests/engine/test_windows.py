@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from wordvane import SkipGram, StructuredSkipGram
 from wordvane.engine.examples.windows import list_windows
-from wordvane.engine.trainers.skipgram import Square
+from wordvane.engine.trainers.skipgram import SkipGramTrainer
+from wordvane.engine.trainers.word2vec import Word2VecTables
 from wordvane.text import Tokenizer
 
 
@@ -24,18 +25,18 @@ def pairs_of(job, epoch=0):
 
 
 def trained_pairs(job):
-    """The (output, table, input) of every pair that the square sorts in an epoch."""
-    square, found = Square(job, 2), Counter()
-    for index in range(square.rounds):
-        square.run(0, index, index + 1, lambda _: None)
-        found.update(sorted_pairs(job, square._working._buckets))
+    """The (output, table, input) of every pair that skip-gram sorts in an epoch."""
+    trainer, found = SkipGramTrainer(Word2VecTables(job), 2), Counter()
+    for index in range(trainer.rounds):
+        trainer.run(0, index, index + 1, lambda _: None)
+        found.update(sorted_pairs(job, trainer.runner.buckets))
     return found
 
 
 def test_a_block_of_more_than_65536_words_keeps_its_pairs_apart():
     lines = [[0, word] for word in range(1, 70_000)]
     job, words = job_for(lines, SkipGram(dim=1, window=1, sample=0))
-    assert np.diff(job.blocks.first).max() > 2**16
+    assert np.diff(job.vocab.blocks.first).max() > 2**16
     found = {(words[a], words[b]): n for (a, _, b), n in trained_pairs(job).items()}
     assert found == {pair: 1 for a, b in lines for pair in ((a, b), (b, a))}
 
@@ -63,9 +64,9 @@ def test_structured_pairs_know_where_the_output_stands():
     }
 
 
-def test_the_square_sorts_every_pair_of_the_windows():
+def test_skipgram_sorts_every_pair_of_the_windows():
     job, _ = job_for(topics(), SkipGram(dim=4, sample=1e-3))
-    assert len(job.blocks.first) > 2
+    assert len(job.vocab.blocks.first) > 2
     assert Counter((a, b) for a, _, b in trained_pairs(job).elements()) == pairs_of(job)
 
 

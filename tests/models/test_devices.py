@@ -54,9 +54,9 @@ def test_a_model_without_a_kernel_is_refused(name, machine):
 
 
 def test_an_option_without_a_kernel_is_refused(machine):
-    refused("no GPU kernel for the hierarchical loss", CBOW(loss="hierarchical"))
-    refused("no GPU kernel for the softmax loss", SkipGram(loss="softmax"))
-    refused("no GPU kernel for subwords", SkipGram(subwords=True))
+    refused("no GPU kernel for cbow with the hierarchical loss", CBOW(loss="hierarchical"))
+    refused("no GPU kernel for skipgram with the softmax loss", SkipGram(loss="softmax"))
+    refused("no GPU kernel for skipgram with subwords", SkipGram(subwords=True))
     refused("cluster", cluster="local")
 
 

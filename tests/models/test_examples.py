@@ -10,7 +10,8 @@ from corpora import job_for, topics
 import wordvane
 from wordvane import CBOW, CWindow, GloVe, SkipGram, StructuredSkipGram
 from wordvane.engine.examples.windows import list_windows
-from wordvane.engine.trainers.skipgram import Square
+from wordvane.engine.trainers.skipgram import SkipGramTrainer
+from wordvane.engine.trainers.word2vec import Word2VecTables
 from wordvane.errors import SettingError
 
 TEXT = "The dog barked at the mailman."
@@ -41,10 +42,10 @@ def test_drawn_and_thinned_pairs_are_those_in_the_trainers_buckets():
     lines = topics(2, 10, lines=20)
     settings = StructuredSkipGram(dim=8, window=3, reach="drawn", sample=0.01)
     job, words = job_for(lines, settings, seed=7)
-    square, trained = Square(job, 1), Counter()
-    for index in range(square.rounds):
-        square.run(1, index, index + 1, lambda _: None)
-        for target, slot, given in sorted_pairs(job, square._working._buckets):
+    trainer, trained = SkipGramTrainer(Word2VecTables(job), 1), Counter()
+    for index in range(trainer.rounds):
+        trainer.run(1, index, index + 1, lambda _: None)
+        for target, slot, given in sorted_pairs(job, trainer.runner.buckets):
             trained[words[given], words[target], slot - 3 + (slot > 2)] += 1
     corpus = wordvane.Corpus(lines, min_count=1)
     found = wordvane.examples(corpus, settings, seed=7, epoch=2)

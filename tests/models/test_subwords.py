@@ -3,8 +3,9 @@ import pytest
 from corpora import job_for, topics
 
 from wordvane import CBOW, SkipGram, load, load_model, train
-from wordvane.engine.trainers.skipgram import Square
-from wordvane.engine.trainers.subwords import NGrams
+from wordvane.engine.trainers.skipgram import SkipGramTrainer
+from wordvane.engine.trainers.subwords import SubwordTrainer
+from wordvane.engine.trainers.word2vec import Word2VecTables
 from wordvane.errors import SettingError
 from wordvane.text.ngrams import ngram_buckets
 
@@ -24,23 +25,30 @@ def test_misspelt_words_get_vectors_also_after_saving(kind, tmp_path):
 
 def test_a_word_is_the_mean_of_its_pieces_and_each_piece_takes_its_words_changes():
     job, words = job_for(LINES, SkipGram(dim=12, lr=1e-5, epochs=1))
-    square, (buckets, offsets) = Square(job, 1), ngram_buckets(words, 3, 6, 500)
-    square.outputs[:, :12] = np.random.default_rng(0).normal(size=(len(words), 12))
-    ngrams = NGrams(square, buckets, offsets)
+    trainer, (buckets, offsets) = (
+        SkipGramTrainer(Word2VecTables(job), 1),
+        ngram_buckets(words, 3, 6, 500),
+    )
+    trainer.tables.loss.outputs[:, :12] = np.random.default_rng(0).normal(size=(len(words), 12))
+    ngrams = SubwordTrainer(trainer, trainer.tables, buckets, offsets, 1)
     holds = np.eye(len(words), len(ngrams.pieces))
-    holder = job.blocks.row_of.repeat(np.diff(offsets))
+    holder = job.vocab.blocks.row_of.repeat(np.diff(offsets))
     np.add.at(holds, (holder, len(words) + np.searchsorted(ngrams.used, buckets)), 1)
     means, pieces = holds / holds.sum(axis=1, keepdims=True), ngrams.pieces.copy()
-    np.testing.assert_allclose(square.inputs, means @ pieces, atol=1e-6)
+    np.testing.assert_allclose(trainer.tables.inputs, means @ pieces, atol=1e-6)
 
-    alone = Square(job, 1)
-    alone.inputs[:], alone.outputs[:], alone.pace[:] = square.inputs, square.outputs, square.pace
-    alone.run(0, 0, square.rounds // ngrams.rounds, lambda _: None)
-    change = alone.inputs - square.inputs
+    alone = SkipGramTrainer(Word2VecTables(job), 1)
+    alone.tables.inputs[:], alone.tables.loss.outputs[:], alone.tables.lr_scale[:] = (
+        trainer.tables.inputs,
+        trainer.tables.loss.outputs,
+        trainer.tables.lr_scale,
+    )
+    alone.run(0, 0, trainer.rounds // ngrams.rounds, lambda _: None)
+    change = alone.tables.inputs - trainer.tables.inputs
     ngrams.run(0, 0, 1, lambda _: None)
     assert abs(change).max() > 3e-4
     np.testing.assert_allclose(ngrams.pieces, pieces + holds.T @ change, atol=1e-5)
-    np.testing.assert_allclose(square.inputs, means @ ngrams.pieces, atol=1e-6)
+    np.testing.assert_allclose(trainer.tables.inputs, means @ ngrams.pieces, atol=1e-6)
 
 
 def test_numbers_have_no_subwords():

@@ -71,7 +71,7 @@ def _command_for(kind: type[Settings]) -> Callable[..., None]:
             start=start and load_start(start),
             freeze=freeze,
         )
-        with run.connected():
+        with run.backend.session():
             text = reading.read(list(corpus), threads=threads, cluster=cluster)
             formats.check_keys(text.words, format)
             model = fit(text, settings, run)

@@ -14,7 +14,7 @@ from wordvane.errors import SettingError, TrainingError
 from wordvane.version import __version__
 
 # A process or machine is gone, as opposed to a fault in what it ran.
-LOSSES = (
+WORKER_FAILURES = (
     ray.exceptions.RayActorError,
     ray.exceptions.ActorUnschedulableError,
     ray.exceptions.TaskUnschedulableError,
@@ -50,7 +50,7 @@ def check_machines() -> None:
     for node, answer in [(n, ask.options(**Place(n, 0).options(0)).remote()) for n in new]:
         try:
             refuse_another_build(fetch(answer), build(), nodes[node]["NodeManagerAddress"])
-        except LOSSES:
+        except WORKER_FAILURES:
             continue
         _checked.add(node)
 

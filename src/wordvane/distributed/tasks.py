@@ -11,7 +11,7 @@ import ray
 from ray import cloudpickle
 
 from wordvane.distributed.machines import (
-    LOSSES,
+    WORKER_FAILURES,
     Place,
     build,
     fetch,
@@ -104,7 +104,7 @@ def _outcome(reference: ray.ObjectRef) -> Any:
             f"A worker cannot load its task ({error.client_exc}); "
             "install your own modules on every machine."
         ) from error
-    except LOSSES as error:
+    except WORKER_FAILURES as error:
         raise lost_too_often(error) from error
     for note in notes:
         warnings.warn(note, stacklevel=2)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from wordvane.common.arguments import DEFAULT_SEED, checked_seed, whole_number
+from wordvane.engine.losses import loss_class
 from wordvane.errors import SettingError
 from wordvane.models.naming import settings_of
 from wordvane.models.settings import Settings
@@ -16,7 +17,7 @@ from wordvane.models.word2vec.settings import Word2Vec
 from wordvane.vectors.keys import Key
 
 if TYPE_CHECKING:
-    from wordvane.engine.job import Job
+    from wordvane.engine.examples.job import Job
 
 MAX_LISTED = 20_000_000  # words in all the examples
 
@@ -70,7 +71,7 @@ def examples(
     material = material.with_words(material.trainable())
     job = make_job(material, settings.for_corpus(len(material.ids), len(material.words)), seed)
     each = 2 + job.negative if settings.predicts_context else 1 + job.negative / job.mean_contexts
-    if (size := max(job.traffic.sum() * job.mean_contexts * each, len(job.ids))) > MAX_LISTED:
+    if (size := max(job.vocab.traffic.sum() * job.mean_contexts * each, len(job.ids))) > MAX_LISTED:
         raise SettingError(
             f"These examples would hold about {size:,.0f} words, and the most is {MAX_LISTED:,}; "
             "give a shorter text."
@@ -105,17 +106,18 @@ def _uncollected() -> Iterator[None]:
 
 @_uncollected()
 def _list(job: "Job", words: list[Key], pairs: bool, epoch: int) -> list[Example]:
-    from wordvane.engine.examples.listing import draw_noise, list_meetings
+    from wordvane.engine.examples.listing import draw_noise, list_pairs
 
-    center, context, offset = list_meetings(job, epoch)
-    if pairs and job.loss in ("negative", "hierarchical"):
+    loss = loss_class(job.loss)
+    center, context, offset = list_pairs(job, epoch)
+    if pairs and loss.targets_center:
         # As in word2vec, the window's words are then the inputs, and its center is the target.
         order = np.lexsort((center, context))
         center, context, offset = context[order], center[order], -offset[order]
     inputs, targets = (center, context) if pairs else (context, center)
     firsts = np.arange(len(center)) if pairs else np.flatnonzero(np.diff(center, prepend=-1))
     bounds = [*firsts.tolist(), len(center)]
-    keys, codes = np.array(words, object), _codes(job)
+    keys, codes = np.array(words, object), loss.codes(job.vocab)
     given, positions = keys[job.ids[inputs]].tolist(), [] if job.baskets else offset.tolist()
     noise = keys[draw_noise(job, epoch, len(firsts))].tolist()
     return [
@@ -126,17 +128,3 @@ def _list(job: "Job", words: list[Key], pairs: bool, epoch: int) -> list[Example
             bounds, bounds[1:], job.ids[targets[firsts]].tolist(), noise, strict=False
         )
     ]
-
-
-def _codes(job: "Job") -> list[str]:
-    """Each word's code, or an empty one if the loss has no tree."""
-    words = len(job.counts)
-    if job.loss != "hierarchical":
-        return [""] * words
-    from wordvane.engine.losses.huffman import huffman_tree
-
-    links = huffman_tree(job.traffic)[0].tolist()
-    codes = [""] * len(links)
-    for node in reversed(range(len(links) - 1)):
-        codes[node] = codes[words + (links[node] >> 1)] + str(links[node] & 1)
-    return codes[:words]

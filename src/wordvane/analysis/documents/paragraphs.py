@@ -12,7 +12,8 @@ from wordvane.analysis.documents.collection import Documents
 from wordvane.analysis.documents.means import Encoded
 from wordvane.common.arguments import checked_seed
 from wordvane.common.progress import Progress, wanted
-from wordvane.engine.job import Hidden
+from wordvane.engine.examples.vocabulary import Vocabulary
+from wordvane.engine.losses.negative_sampling import NegativeSampling
 from wordvane.engine.trainers import paragraph_inference as inference
 from wordvane.engine.trainers import paragraphs
 from wordvane.errors import InputError, TrainingError
@@ -77,20 +78,18 @@ class Paragraphs:
         job = paragraphs.ParagraphJob(
             ids=ids,
             bounds=bounds,
-            counts=chosen.counts,
-            window=1,
-            fixed=True,
-            baskets=False,
-            hidden=Hidden.CENTER,
-            by_position=False,
-            loss="negative",
-            noise_exponent=_NOISE_EXPONENT,
+            vocab=Vocabulary(chosen.counts, used.sample, _NOISE_EXPONENT),
             seed=used.seed,
-            **{name: getattr(used, name) for name in _SHARED},
+            dim=used.dim,
+            negative=used.negative,
+            lr=used.lr,
+            epochs=used.epochs,
         )
         with _progress("Training", len(ids) * used.epochs) as watch:
             learned = paragraphs.train(job, threads, watch)
-        if not max(learned.losses[-1:], default=0) <= 1.25 * job.untrained_loss:
+        if not max(learned.losses[-1:], default=0) <= 1.25 * NegativeSampling.untrained_loss(
+            0, job.negative
+        ):
             raise TrainingError(f"Training diverged; set lr lower than {used.lr:g}.")
         vectors = Vectors(
             chosen.words, learned.outputs, counts=chosen.counts, tokenizer=documents.tokenizer
@@ -98,7 +97,7 @@ class Paragraphs:
         return cls(vectors, used), learned.documents, learned.losses
 
     @cached_property
-    def _frozen(self) -> inference.Frozen:
+    def _frozen(self) -> inference.FrozenOutputs:
         steps = {name: getattr(self.used, name) for name in ("negative", "epochs", "lr", "seed")}
         counts: Any = self.vectors.counts
         return inference.freeze(

@@ -7,20 +7,29 @@ writes what another of its programs writes, and all work is queued on one stream
 
 from typing import TYPE_CHECKING
 
+from wordvane.backends.base import Backend
+from wordvane.backends.cuda import gpu
+
 if TYPE_CHECKING:
-    from wordvane.engine.job import Job
-    from wordvane.engine.schedule import Schedule
-    from wordvane.engine.trainers.glove import GloVeTrainer
+    from wordvane.engine.trainers.base import Trainer
+    from wordvane.engine.trainers.glove import GloVeJob
+    from wordvane.engine.trainers.word2vec import Word2VecTables
 
 
-def word2vec_schedule(job: "Job") -> "Schedule":
-    """For skip-gram or CBOW with negative sampling."""
-    from wordvane.backends.cuda.word2vec import Batches
+class CudaBackend(Backend):
+    models, losses, subwords = ("skipgram", "cbow", "glove"), ("negative",), False
+    refusal = "There is no GPU kernel for {what}; {remedy}, or leave out --device."
 
-    return Batches(job)
+    def check(self, model: str, loss: str | None, subwords: bool) -> None:
+        super().check(model, loss, subwords)
+        gpu.find_gpu()
 
+    def word2vec_trainer(self, tables: "Word2VecTables", max_positions: float) -> "Trainer":
+        from wordvane.backends.cuda.word2vec import CudaWord2VecTrainer
 
-def glove_trainer() -> type["GloVeTrainer"]:
-    from wordvane.backends.cuda.glove import GloVeBatches
+        return CudaWord2VecTrainer(tables)
 
-    return GloVeBatches
+    def glove_trainer(self, job: "GloVeJob") -> "Trainer":
+        from wordvane.backends.cuda.glove import CudaGloVeTrainer
+
+        return CudaGloVeTrainer(job)

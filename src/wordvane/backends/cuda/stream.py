@@ -7,9 +7,9 @@ import torch
 import triton
 import triton.language as tl
 
-from wordvane.backends.cuda.sums import OPTIONS, Tensor
-from wordvane.engine.examples.windows import Text, make_text
-from wordvane.engine.job import Job
+from wordvane.backends.cuda.fixed_point import OPTIONS, Tensor
+from wordvane.engine.examples.job import Job
+from wordvane.engine.examples.windows import ChunkedText, chunk_text
 from wordvane.engine.runtime.rng import derive_key
 from wordvane.system.mapped import located, picked, release
 
@@ -27,11 +27,11 @@ class Round(NamedTuple):
 
 
 class Stream:
-    """Cuts the corpus into passages of whole sentences, which each epoch deals into rounds."""
+    """Cuts the corpus into passages of whole sentences, which each epoch shuffles into rounds."""
 
     def __init__(self, job: Job, device: torch.device) -> None:
         self._job, self._device, tokens = job, device, len(job.ids)
-        self.text, self.rounds = make_text(job, tokens), -(-tokens // ROUND)
+        self.text, self.rounds = chunk_text(job, tokens), -(-tokens // ROUND)
         marks = np.arange(0, tokens, -(-tokens // (self.rounds * _PASSAGES_IN_A_ROUND)))
         into = marks - picked(job.bounds, located(job.bounds, [marks]))
         self._edges = np.append(np.unique(marks - into % _LONGEST_SENTENCE), tokens)
@@ -39,12 +39,12 @@ class Stream:
         self._after = located(job.bounds, [self._edges[:-1]]) + 1
         self._before = located(job.bounds, [self._edges[1:] - 1]) + 1
         self.most_tokens = -(-tokens // self.rounds) + int(np.diff(self._edges).max())
-        self._dealt: tuple[int, np.ndarray, np.ndarray] | None = None
+        self._shuffled: tuple[int, np.ndarray, np.ndarray] | None = None
         self._ready: tuple[torch.Tensor, torch.Tensor] | None = None
 
     def read(self, epoch: int, index: int) -> Round:
         """It waits for the GPU, but only after it has gathered the tokens."""
-        job, (order, before) = self._job, self._deal(epoch)
+        job, (order, before) = self._job, self._shuffle(epoch)
         tokens = len(job.ids)
         cuts = [tokens * index // self.rounds, tokens * (index + 1) // self.rounds]
         first, end = np.searchsorted(before, cuts).tolist()
@@ -65,13 +65,13 @@ class Stream:
         )
         return Round(windows, float(before[first] / tokens), float(before[end] / tokens))
 
-    def _deal(self, epoch: int) -> tuple[np.ndarray, np.ndarray]:
+    def _shuffle(self, epoch: int) -> tuple[np.ndarray, np.ndarray]:
         """The order of an epoch's passages, and the number of tokens before each."""
-        if not self._dealt or self._dealt[0] != epoch:
+        if not self._shuffled or self._shuffled[0] != epoch:
             random = np.random.default_rng(derive_key(self._job.seed, "passages", epoch))
             order = random.permutation(len(self._after))
-            self._dealt = epoch, order, np.append(0, np.cumsum(np.diff(self._edges)[order]))
-        return self._dealt[1:]
+            self._shuffled = epoch, order, np.append(0, np.cumsum(np.diff(self._edges)[order]))
+        return self._shuffled[1:]
 
     def _gather(self, passages: np.ndarray, into: np.ndarray) -> np.ndarray:
         """Copy passages end to end, and give the bounds of their sentences there."""
@@ -90,19 +90,28 @@ class Stream:
 
 
 def _make_windows(
-    text: Text, ids: torch.Tensor, bounds: torch.Tensor, words: torch.Tensor, key: int
+    text: ChunkedText, ids: torch.Tensor, bounds: torch.Tensor, words: torch.Tensor, key: int
 ) -> torch.Tensor:
-    rows, reaches, lots = (torch.empty_like(ids) for _ in range(3))
+    rows, reaches, sort_keys = (torch.empty_like(ids) for _ in range(3))
     if len(ids):
         draw_tokens[(triton.cdiv(len(ids), _TOKENS.value),)](
-            ids, words, rows, reaches, lots, len(ids), text.narrowest, text.window, key, **OPTIONS
+            ids,
+            words,
+            rows,
+            reaches,
+            sort_keys,
+            len(ids),
+            text.narrowest,
+            text.window,
+            key,
+            **OPTIONS,
         )
     kept = torch.nonzero(reaches).ravel()
     bounds = torch.searchsorted(kept, bounds)
     at = torch.arange(len(kept), device=ids.device)
     next_sentence = torch.searchsorted(bounds, at, right=True)
     if text.baskets:
-        kept = kept[torch.argsort(next_sentence * 2**32 + lots[kept], stable=True)]
+        kept = kept[torch.argsort(next_sentence * 2**32 + sort_keys[kept], stable=True)]
     reach = reaches[kept]
     left = torch.minimum(reach, (at - bounds[next_sentence - 1]).int())
     right = torch.minimum(reach, (bounds[next_sentence] - 1 - at).int())
@@ -115,22 +124,22 @@ def draw_tokens(
     words: Tensor,
     rows: Tensor,
     reaches: Tensor,
-    lots: Tensor,
+    sort_keys: Tensor,
     tokens: Tensor,
     narrowest: Tensor,
     widest: Tensor,
     key: Tensor,
 ) -> None:
-    """Give each token its row, its reach (0 if it is dropped) and a lot for its place in a basket.
+    """Give each token its row, its reach (0 if it is dropped) and a random key to shuffle baskets.
 
-    `words` has each word's chance in 2^32 of being kept, and its row.
+    `words` has each word's keep probability times 2^32, and its row.
     """
     at = tl.program_id(0) * _TOKENS + tl.arange(0, _TOKENS)
     inside = at < tokens
     word = words + 2 * tl.load(ids + at, inside, 0).to(tl.int64)
-    for_keeping, for_reach, lot, _ = tl.randint4x(key, at)
+    for_keeping, for_reach, sort_key, _ = tl.randint4x(key, at)
     kept = for_keeping.to(tl.uint32).to(tl.int64) <= tl.load(word)
     reach = narrowest + (for_reach.to(tl.uint32).to(tl.int64) * (widest - narrowest + 1) >> 32)
     tl.store(rows + at, tl.load(word + 1).to(tl.int32), inside)
     tl.store(reaches + at, tl.where(kept, reach, 0).to(tl.int32), inside)
-    tl.store(lots + at, lot.to(tl.int32), inside)
+    tl.store(sort_keys + at, sort_key.to(tl.int32), inside)

@@ -1,4 +1,4 @@
-"""GloVe on a cluster. A worker keeps some word blocks with their cells, and the contexts travel."""
+"""GloVe on a cluster. A worker keeps some word blocks with their cells, and the contexts move."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -6,67 +6,61 @@ from itertools import groupby
 
 import numpy as np
 
-from wordvane.backends.ray.relay import Relay, Stage, Table
+from wordvane.backends.ray.split_trainer import SplitTrainer, Stage, Table
 from wordvane.backends.ray.worker import Rows
-from wordvane.engine.examples.blocks import Blocks
-from wordvane.engine.examples.glove_cells import GROUP, Cells
-from wordvane.engine.trainers.glove import GloVeTrainer, Net, Side, run_steps
+from wordvane.engine.losses.glove_weighting import FIELDS, GROUP, GloVeTables, Side
+from wordvane.engine.sgd.block import Range, partner
+from wordvane.engine.sgd.loss_sums import make_loss_sums
+from wordvane.engine.trainers.glove import GloVeJob, GloVeKernels, run_steps
+from wordvane.engine.trainers.glove_cells import Cells
 
 
-class SplitGloVe(Relay, GloVeTrainer):
-    def __init__(
-        self,
-        cells: Cells,
-        blocks: Blocks,
-        *more: object,
-        cluster: str,
-        cores: int | None,
-        say: Callable[[str], None],
-    ) -> None:
-        GloVeTrainer.__init__(self, cells, blocks, *more)  # type: ignore[arg-type]
-        by_block = np.arange(len(blocks.first))
+class SplitGloVe(SplitTrainer):
+    def __init__(self, job: GloVeJob, cores: int | None, say: Callable[[str], None]) -> None:
+        self._job, self.rounds = job, len(job.cells.starts)
         tables = {
-            name: Table(values, by_block if name == "tally" else blocks.first, "context" in name)
-            for name, values in GloVeTrainer.state(self).items()
+            name: Table(values, job.first, "context" in name)
+            for name, values in job.state().items()
         }
-        self._examples_in_a_square = GROUP * len(cells.rows)
-        self._split(tables, cluster, cores, say)
+        tables["loss_sums"] = Table(make_loss_sums(self.rounds), np.arange(self.rounds + 1), False)
+        super().__init__(tables, GROUP * len(job.cells.rows), cores, say)
 
     def _share(self, worker: int, size: int) -> "GloVeShare":
-        starts = self._cells.starts - self._cells.starts[worker * size, 0]
-        return GloVeShare(starts, self._cells.rows.shape[1], self.net.growth, (worker * size, size))
+        starts = self._job.cells.starts - self._job.cells.starts[worker * size, 0]
+        return GloVeShare(starts, self._job.tables.growth, Range(worker * size, size))
 
     def _examples(self, workers: int) -> Iterator[tuple[str, np.ndarray, range]]:
-        for worker, starts in enumerate(np.split(self._cells.starts, workers)):
-            groups = self._cells.rows[starts[0, 0] : starts[-1, -1]]
-            yield "cells", groups, range(worker, worker + 1)
+        cells = self._job.cells
+        for worker, starts in enumerate(np.split(cells.starts, workers)):
+            yield "cells", cells.rows[starts[0, 0] : starts[-1, -1]], range(worker, worker + 1)
 
     def _stages(self, epoch: int, first: int, end: int, size: int) -> Iterator[Stage]:
-        for shift, together in groupby(self.steps(epoch, first, end), lambda step: step // size):
-            steps = [int(step) for step in together]
-            first += len(steps)
-            yield Stage(int(shift), steps, first)
+        key = self._job.epoch_key(epoch)
+        stages = groupby(range(first, end), lambda step: partner(0, step, key, self.rounds) // size)
+        for shift, together in stages:
+            steps = list(together)
+            yield Stage(shift, (key, Range(steps[0], len(steps))), steps[-1] + 1)
 
 
 @dataclass
 class GloVeShare:
     starts: np.ndarray
-    fields: int
     growth: np.float32
-    part: tuple[int, int]
+    blocks: Range
 
     def open(self, examples: dict[str, np.ndarray], cores: int) -> None:
-        groups = examples.get("cells", np.empty(0, np.int32)).reshape(-1, self.fields)
-        self._cells = Cells(groups, groups.view(np.float32), self.starts)
-        self._members = min(cores, self.part[1])
+        groups = examples.get("cells", np.empty(0, np.int32)).reshape(-1, FIELDS)
+        self._cells, self._cores = Cells(groups, groups.view(np.float32), self.starts), cores
         empty = Side(*np.empty((2, 0, 0), np.float32))
-        self._run([], Net(empty, empty, self.growth, np.empty((0, 0))))  # compiles
+        self._run((0, Range(0, 0)), empty, empty, make_loss_sums(0))  # compiles
 
-    def train(self, order: list[int], tables: dict[str, Rows], group: int) -> None:
+    def train(self, order: tuple[int, Range], tables: dict[str, Rows], group: int) -> None:
         whole = {name: rows.in_place() for name, rows in tables.items()}
-        words = Side(whole["words"], whole["word extras"])
-        contexts = Side(whole["contexts"], whole["context extras"])
-        self._run(order, Net(words, contexts, self.growth, whole["tally"]))
+        words = Side(whole["words"], whole["word scalars"])
+        contexts = Side(whole["contexts"], whole["context scalars"])
+        self._run(order, words, contexts, whole["loss_sums"])
 
-    def _run(self, steps: list[int], net: Net) -> None:
-        run_steps(self._cells, np.array(steps, np.int64), self.part, net, self._members)
+    def _run(self, order: tuple[int, Range], words: Side, contexts: Side, sums: np.ndarray) -> None:
+        key, steps = order
+        model = GloVeKernels(GloVeTables(words, contexts, self.growth), self._cells, key, sums)
+        run_steps(model, steps, self.blocks, self._cores)

@@ -7,7 +7,7 @@ import numpy as np
 import ray
 from numpy.lib.stride_tricks import as_strided
 
-from wordvane.engine.runtime.simd import aligned
+from wordvane.engine.runtime.simd import aligned_zeros
 from wordvane.system.mapped import Spilling
 
 
@@ -57,7 +57,7 @@ class Worker:
         """Hold these rows in place of any others of their tables."""
         for name, (first, values) in tables.items():
             if len(values) > len(self._room.get(name, ())):
-                self._room[name] = aligned(*values.shape, dtype=values.dtype)
+                self._room[name] = aligned_zeros(*values.shape, dtype=values.dtype)
             self._tables[name] = Rows(first, self._room[name][: len(values)])
             self._tables[name].values[...] = values
 

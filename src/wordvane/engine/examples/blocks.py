@@ -1,4 +1,8 @@
-"""Rows grouped into blocks of equal traffic. A block has one owner at a time."""
+"""The vocabulary cut into blocks of equal traffic, which only one thread writes at a time.
+
+A table's rows are ordered by block, so a word's row is not its id. A word's traffic is how often
+its row is used.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +10,7 @@ import numpy as np
 
 from wordvane.engine.runtime.rng import fill_alias
 from wordvane.engine.runtime.rows import copy_row
-from wordvane.engine.runtime.simd import aligned, row
+from wordvane.engine.runtime.simd import aligned_zeros, row
 from wordvane.system.jit import kernel
 from wordvane.system.mapped import slices
 
@@ -35,18 +39,18 @@ class Blocks(NamedTuple):
         return self.by_row(by_word) / (by_word.sum() * self.shares(by_word))[self.block_of]
 
 
-def make_blocks(traffic: np.ndarray, crowded: bool = False) -> Blocks:
-    """Deal words, busiest first, into a number of blocks that follows from `traffic` alone.
+def make_blocks(traffic: np.ndarray) -> Blocks:
+    """Assign words, busiest first, to a number of blocks that follows from `traffic` alone.
 
-    The blocks are so few that the busiest word fits in one, unless they may be `crowded`.
+    The blocks are so few that the busiest word fits in one.
     """
     words = len(traffic)
     most = _MAX_BLOCKS if words > _LARGE_VOCABULARY else _USUAL_BLOCKS
-    fitting = traffic.sum() / traffic.max() * (2 if crowded else 1)
+    fitting = traffic.sum() / traffic.max()
     most = int(min(most, fitting, words / _MIN_ROWS_IN_A_BLOCK))
     count = 1 << max(0, most.bit_length() - 1)
     busiest, block = np.argsort(-traffic, kind="stable"), np.empty(words, np.uint8)
-    deal(traffic[busiest], np.zeros(count), block)
+    assign_greedily(traffic[busiest], np.zeros(count), block)
     order = np.argsort(block, kind="stable")
     row_of = np.empty(words, np.int32)
     row_of[busiest[order]] = np.arange(words)
@@ -54,10 +58,10 @@ def make_blocks(traffic: np.ndarray, crowded: bool = False) -> Blocks:
 
 
 def make_alias(weights: np.ndarray, first: np.ndarray) -> np.ndarray:
-    """One table from which `chance.draw` samples within each range [first[b], first[b + 1])."""
+    """One table from which `rng.draw` samples within each range [first[b], first[b + 1])."""
     sizes = np.diff(first)
     mass = weights * np.repeat(sizes / np.add.reduceat(weights, first[:-1]), sizes)
-    alias = aligned(len(weights), 2, dtype=np.uint32)
+    alias = aligned_zeros(len(weights), 2, dtype=np.uint32)
     for block in range(len(sizes)):
         fill_alias(alias, mass, first[block], first[block + 1])
     return alias
@@ -90,7 +94,8 @@ def _permute(rows: np.ndarray, sources: np.ndarray, spare: np.ndarray) -> None:
 
 
 @kernel
-def deal(traffic: np.ndarray, loads: np.ndarray, block: np.ndarray) -> None:
+def assign_greedily(traffic: np.ndarray, loads: np.ndarray, block: np.ndarray) -> None:
+    """Give each word in order to the block with the least load so far."""
     for word in range(len(traffic)):
         lightest = 0
         for other in range(len(loads)):

@@ -76,10 +76,10 @@ class Counter:
         nowhere = Rows(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
         self._every_row(nowhere, watch)
 
-    def rows(self, board: np.ndarray, words: np.ndarray) -> Rows:
+    def rows(self, counters: np.ndarray, words: np.ndarray) -> Rows:
         """The rows of some words, made on the calling thread and meant to be dropped soon."""
         rows = self._room(self.sizes[words], brief=True)
-        self._count(board, words, rows)
+        self._count(counters, words, rows)
         return rows
 
     def matrix(self, watch: Callable[[float], object] = lambda share: None) -> Rows:
@@ -94,16 +94,16 @@ class Counter:
         return Rows(starts, columns, self.budget.empty((starts[-1],), np.float32, brief))
 
     def _every_row(self, rows: Rows, watch: Callable[[float], object]) -> None:
-        def work(board: np.ndarray, task: int) -> None:
+        def work(counters: np.ndarray, task: int) -> None:
             first, end = self._cuts[task : task + 2]
-            self._count(board, np.arange(first, end), rows._replace(starts=rows.starts[first:]))
+            self._count(counters, np.arange(first, end), rows._replace(starts=rows.starts[first:]))
 
         tasks = len(self._cuts) - 1
         for_each(work, tasks, self.threads, lambda finished: watch(finished / tasks))
 
-    def _count(self, board: np.ndarray, words: np.ndarray, rows: Rows) -> None:
+    def _count(self, counters: np.ndarray, words: np.ndarray, rows: Rows) -> None:
         sums, met = np.zeros(len(self.sizes)), np.empty(len(self.sizes) + 1, np.int32)
-        _count(board, self._index, words, rows, (self.sizes, self.totals), (sums, met))
+        _count(counters, self._index, words, rows, (self.sizes, self.totals), (sums, met))
 
 
 @kernel
@@ -129,7 +129,7 @@ def _list_places(
 
 @kernel
 def _count(
-    board: np.ndarray,
+    counters: np.ndarray,
     index: Index,
     words: np.ndarray,
     rows: Rows,
@@ -142,7 +142,7 @@ def _count(
     for r in range(len(words)):
         word, size = words[r], 0
         for at in range(index.first[word], index.first[word + 1]):
-            if at & 1023 == 0 and stopped(board):
+            if at & 1023 == 0 and stopped(counters):
                 return
             coming = row(index.ids, places[at + _AHEAD] >> 2 * _REACH_BITS)
             prefetch(coming, -window)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.examples.windows import Text, Windows, position_slot, read_chunk
-from wordvane.engine.job import Job
+from wordvane.engine.examples.job import Job
+from wordvane.engine.examples.windows import ChunkedText, Windows, position_slot, read_chunk
+from wordvane.engine.runtime.counting_sort import clear_counts, counts_to_cursors, next_place
 from wordvane.engine.runtime.simd import row
-from wordvane.engine.tile import BATCH
 from wordvane.system.jit import helper, inlined
 
 SLICE = 2048  # the most pairs that are taken from a bucket at once
@@ -36,19 +36,19 @@ class Slice(NamedTuple):
 
 
 def make_buckets(job: Job, shards: int, room: int) -> Buckets:
-    first, blocks = job.blocks.first, len(job.blocks.first) - 1
+    first, blocks = job.vocab.blocks.first, len(job.vocab.blocks.first) - 1
     return Buckets(
         pairs=np.empty((shards, room), np.uint32 if np.diff(first).max() <= 2**16 else np.int64),
         starts=np.empty((shards, blocks * blocks * job.tables + 1), np.int32),
         first=first,
-        block_of=job.blocks.block_of,
+        block_of=job.vocab.blocks.block_of,
         blocks=blocks,
         tables=job.tables,
     )
 
 
-def make_slice() -> Slice:
-    room = SLICE + 4 * BATCH
+def make_slice(padding: int) -> Slice:
+    room = SLICE + padding
     return Slice(np.zeros((room, 2), np.uint32), np.ones(room, np.float32))
 
 
@@ -62,7 +62,7 @@ def _visit(
     shard: int,
     place: bool,
 ) -> None:
-    """Count or place every pair, moving the cursors in starts[shard, 1:].
+    """One pass of the counting sort, which will count every pair or `place` it.
 
     As in word2vec, the window's words are the inputs and its center is the output. The pairs are
     the same in expectation, but an input's occurrences then count more equally.
@@ -78,35 +78,32 @@ def _visit(
             bucket = base + block[context]
             if tables > 1:
                 bucket = bucket * tables + position_slot(t - context, window)
-            to = cursor[bucket + 1]
-            cursor[bucket + 1] = to + 1
+            to = next_place(cursor, bucket)
             if place:
                 pairs[to] = center | np.int64(rows[context])
 
 
 @helper
 def sort_shard(
-    text: Text,
-    turns: tuple[int, int],
+    text: ChunkedText,
+    chunks: tuple[int, int],
     windows: Windows,
     blocks: np.ndarray,
     buckets: Buckets,
     shard: int,
 ) -> None:
-    """Read the chunks of turns[0]..turns[1], and sort their pairs into a shard."""
+    """Read an epoch's chunks from chunks[0] up to chunks[1], and sort their pairs into a shard."""
     end = 0
-    for turn in range(turns[0], turns[1]):
-        end = read_chunk(text, turn, windows, end)
+    for index in range(chunks[0], chunks[1]):
+        end = read_chunk(text, index, windows, end)
     for t in range(end):
         word = row(windows.rows, t)
         row(blocks, t)[0] = block = row(buckets.block_of, word[0])[0]
         word[0] -= row(buckets.first, block)[0]
-    starts, total = row(buckets.starts, shard), 0
-    for bucket in range(buckets.starts.shape[1]):
-        starts[bucket] = 0
+    starts, size = row(buckets.starts, shard), buckets.starts.shape[1]
+    clear_counts(starts, size)
     _visit(windows, blocks, end, text.window, buckets, shard, False)
-    for bucket in range(buckets.starts.shape[1]):
-        starts[bucket], total = total, total + starts[bucket]
+    counts_to_cursors(starts, size, 0)
     _visit(windows, blocks, end, text.window, buckets, shard, True)
 
 
@@ -119,8 +116,8 @@ def bucket_size(buckets: Buckets, bucket: int) -> int:
 
 
 @helper
-def take(buckets: Buckets, bucket: int, skip: int, stop: int, into: Slice) -> int:
-    """Copy the pairs skip..stop of a bucket, and give their number."""
+def copy_pairs(buckets: Buckets, bucket: int, skip: int, stop: int, into: Slice) -> int:
+    """Copy the pairs skip..stop of a bucket, and return their number."""
     cell, table = divmod(bucket, buckets.tables)
     outputs, inputs = buckets.first[cell // buckets.blocks], buckets.first[cell % buckets.blocks]
     to, count, half = row(into.pairs, 0), 0, 4 * buckets.pairs.itemsize
@@ -136,16 +133,16 @@ def take(buckets: Buckets, bucket: int, skip: int, stop: int, into: Slice) -> in
 
 
 @helper
-def share(taken: Slice, count: int, sharing: np.ndarray, most: int) -> int:
-    """Keep one pair for each group with the same input, weighted by its size. Gives their number.
+def merge_inputs(taken: Slice, count: int, groups: np.ndarray, most: int) -> int:
+    """Keep one pair for each group with the same input, weighted by its size. Returns how many.
 
-    sharing[row] is how many of that input's pairs wait for a group, and how many make one.
+    groups[row] is how many of that input's pairs wait for a group, and how many make one.
     Those left waiting join the next slice's, so every pair is in exactly one group.
     """
     pairs, weight, kept = row(taken.pairs, 0), row(taken.weight, 0), 0
     for i in range(count):
         word = pairs[2 * i]
-        state = row(sharing, word)
+        state = row(groups, word)
         waiting = state[0] + 1
         full = int(waiting >= min(state[1], most))
         state[0] = waiting & full - 1

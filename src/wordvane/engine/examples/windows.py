@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.engine.examples import positions
-from wordvane.engine.job import Job
+from wordvane.engine.examples.job import Job
 from wordvane.engine.runtime.file_reads import (
     Stored,
     Stretch,
@@ -16,7 +16,7 @@ from wordvane.engine.runtime.file_reads import (
     stored,
 )
 from wordvane.engine.runtime.rng import below, derive_key, mix, shuffled
-from wordvane.engine.runtime.simd import placed, prefetch, read_only, row
+from wordvane.engine.runtime.simd import aligned_copy, prefetch, read_only, row
 from wordvane.system.jit import helper, inlined, kernel
 from wordvane.system.mapped import located, slices
 
@@ -25,12 +25,12 @@ _MAX_CHUNK, _MIN_CHUNK, _CHUNKS_IN_A_ROUND = 1024, 8, 32
 position_slot = inlined(positions.position_slot)
 
 
-class Text(NamedTuple):
-    """A corpus cut into chunks of equal length, which one epoch deals into rounds."""
+class ChunkedText(NamedTuple):
+    """A corpus cut into chunks of equal length, which each epoch shuffles into its rounds."""
 
     ids: np.ndarray
     bounds: np.ndarray
-    words: np.ndarray  # word -> (its chance in 2^32 of being kept, its row)
+    words: np.ndarray  # word -> (its keep probability times 2^32, its row)
     window: int
     narrowest: int  # each position draws its reach from narrowest..window
     baskets: bool
@@ -40,7 +40,7 @@ class Text(NamedTuple):
     key: int  # the epoch's
     files: tuple[Stored, Stored, Stored] = (Stored(),) * 3  # of ids, bounds and sentence_at
 
-    def for_epoch(self, seed: int, epoch: int) -> "Text":
+    def for_epoch(self, seed: int, epoch: int) -> "ChunkedText":
         return self._replace(key=derive_key(seed, "epoch", epoch))
 
     def most_chunks(self) -> int:
@@ -60,8 +60,8 @@ class Windows(NamedTuple):
     right: np.ndarray
 
 
-def make_text(job: Job, positions_in_a_round: float) -> Text:
-    tokens = max(1.0, positions_in_a_round * len(job.ids) / job.traffic.sum())
+def chunk_text(job: Job, positions_in_a_round: float) -> ChunkedText:
+    tokens = max(1.0, positions_in_a_round * len(job.ids) / job.vocab.traffic.sum())
     tokens = min(tokens, 8 * positions_in_a_round, len(job.ids) / 4)
     # A chunk's neighbours are read twice, which must remain a small part of the work.
     least = max(_MIN_CHUNK, min(4 * job.most_contexts, int(tokens)))
@@ -72,10 +72,13 @@ def make_text(job: Job, positions_in_a_round: float) -> Text:
         read_only(job.bounds),
         located(job.bounds, starts),
     )
-    return Text(
+    return ChunkedText(
         ids=ids,
         bounds=bounds,
-        words=placed(np.stack([job.keep * (2**32 - 1), job.blocks.row_of], axis=1), np.uint32),
+        words=aligned_copy(
+            np.stack([job.vocab.keep_probs * (2**32 - 1), job.vocab.blocks.row_of], axis=1),
+            np.uint32,
+        ),
         window=job.window,
         narrowest=job.window if job.fixed else 1,
         baskets=job.baskets,
@@ -92,17 +95,17 @@ def make_windows(room: int) -> Windows:
 
 
 @inlined
-def round_span(chunks: int, rounds: int, index: int) -> tuple[int, int]:
-    """The first turn of a round, and its number of turns. Each turn of an epoch reads a chunk."""
+def round_chunks(chunks: int, rounds: int, index: int) -> tuple[int, int]:
+    """Where a round begins in the epoch's order of chunks, and how many chunks it has."""
     first = chunks * index // rounds
     return first, chunks * (index + 1) // rounds - first
 
 
 @inlined
 def _read_token(
-    text: Text, sentence: tuple[int, int, int, Stretch], at: int, windows: Windows, t: int
+    text: ChunkedText, sentence: tuple[int, int, int, Stretch], at: int, windows: Windows, t: int
 ) -> int:
-    """Put a token at position t, with its reach. Gives 1 if it is kept and 0 if not."""
+    """Put a token at position t, with its reach. Returns 1 if it is kept and 0 if not."""
     low, high, order, ids = sentence
     token = low + shuffled(at - low, high - low, order) if order else at
     bits, word = mix(text.key + at), row(text.words, item(text.ids, text.files[0], ids, token))
@@ -112,14 +115,14 @@ def _read_token(
 
 
 @helper
-def read_chunk(text: Text, turn: int, windows: Windows, t: int) -> int:
-    """Write the windows of an epoch's turn from position t on, and give the position after them.
+def read_chunk(text: ChunkedText, index: int, windows: Windows, t: int) -> int:
+    """Write the windows of an epoch's index-th chunk from position t on, and return their end.
 
     A sentence that runs over the chunk's edge brings its neighbours along, as context only,
     so that chunks cut no window.
     """
     left, right, window = row(windows.left, 0), row(windows.right, 0), text.window
-    chunk = shuffled(turn, len(text.sentence_at), ~text.key)
+    chunk = shuffled(index, len(text.sentence_at), ~text.key)
     begin, room = chunk * text.chunk, stack_room(text.bounds)
     end = min(begin + text.chunk, len(text.ids))
     sentence = fetch(text.sentence_at, text.files[2], chunk, room)
@@ -153,16 +156,16 @@ def read_chunk(text: Text, turn: int, windows: Windows, t: int) -> int:
 
 def list_windows(job: Job, epoch: int = 0) -> Windows:
     """All the windows of an epoch, in the order of training, with words in place of rows."""
-    text = make_text(job, len(job.ids)).for_epoch(job.seed, epoch)
+    text = chunk_text(job, len(job.ids)).for_epoch(job.seed, epoch)
     windows = make_windows(len(text.sentence_at) * text.room())
     end = read_all(text, windows)
-    words = np.argsort(job.blocks.row_of)[windows.rows[:end]]
+    words = np.argsort(job.vocab.blocks.row_of)[windows.rows[:end]]
     return Windows(words, windows.left[:end].astype(int), windows.right[:end].astype(int))
 
 
 @kernel
-def read_all(text: Text, windows: Windows) -> int:
+def read_all(text: ChunkedText, windows: Windows) -> int:
     end = 0
-    for turn in range(len(text.sentence_at)):
-        end = read_chunk(text, turn, windows, end)
+    for index in range(len(text.sentence_at)):
+        end = read_chunk(text, index, windows, end)
     return end

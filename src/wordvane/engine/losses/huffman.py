@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.examples.blocks import deal
+from wordvane.engine.examples.blocks import assign_greedily
 from wordvane.system.jit import kernel
 
 
@@ -38,7 +38,7 @@ def huffman_tree(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def cut_tree(traffic: np.ndarray, word_row_of: np.ndarray, blocks: int) -> Tree:
-    """Deal the subtrees with at most half a block's traffic into blocks of equal work."""
+    """Assign the subtrees with at most half a block's traffic to blocks of equal work."""
     words = len(traffic)
     links, weights = huffman_tree(traffic)
     shared = int((weights[words:] > weights[-1] / (2 * blocks)).sum()) if blocks > 1 else 0
@@ -46,9 +46,9 @@ def cut_tree(traffic: np.ndarray, word_row_of: np.ndarray, blocks: int) -> Tree:
     _descend(links, words - 1 - shared, depths, roots)
     subtrees, subtree_of = np.unique(roots, return_inverse=True)
     work = np.bincount(subtree_of[:words], traffic * depths[:words], len(subtrees))
-    busiest, dealt = np.argsort(-work, kind="stable"), np.empty(len(work), np.uint8)
-    deal(work[busiest], np.zeros(blocks), dealt)
-    block = dealt[np.argsort(busiest)][subtree_of]
+    busiest, assigned = np.argsort(-work, kind="stable"), np.empty(len(work), np.uint8)
+    assign_greedily(work[busiest], np.zeros(blocks), assigned)
+    block = assigned[np.argsort(busiest)][subtree_of]
 
     # Nodes were made lightest first, and each block's rows go heaviest first.
     owners = block[words:][::-1].astype(np.int16)

@@ -1,4 +1,4 @@
-"""Reading short stretches of a long array, at random, without its becoming resident.
+"""Reading short runs of a long array, at random, without its becoming resident.
 
 A mapped array would bring up to 2 MB into the process's memory at each touch. So kernels read a
 stretch from its file to their stack instead, which is also faster than the page faults would be.

@@ -39,8 +39,8 @@ def shuffled(index: int, size: int, key: int) -> int:
     mask = (1 << half) - 1
     while True:  # a Feistel network on the next power of four, until it lands in range
         high, low = index >> half, index & mask
-        for turn in range(4):
-            high, low = low, high ^ (mix(key + 4 * low + turn) & mask)
+        for step in range(4):
+            high, low = low, high ^ (mix(key + 4 * low + step) & mask)
         index = high << half | low
         if index < size:
             return index
@@ -67,9 +67,9 @@ def prefetch_draw(alias: np.ndarray, first: int, size: int, counter: int) -> Non
 
 @kernel
 def fill_alias(alias: np.ndarray, mass: np.ndarray, first: int, end: int) -> None:
-    """Walker's table for rows [first, end), whose `mass` has mean 1 and is used up.
+    """Walker's alias table for rows [first, end), whose `mass` has mean 1 and is used up.
 
-    A row holds the chance, in 2^32, of standing for itself, and the row it stands for otherwise.
+    A row holds its probability of being kept, times 2^32, and the row that is drawn otherwise.
     """
     for at in range(first, end):
         alias[at, 0], alias[at, 1] = 0, at
@@ -88,9 +88,9 @@ def fill_alias(alias: np.ndarray, mass: np.ndarray, first: int, end: int) -> Non
 
 
 @kernel
-def fill_uniform(table: np.ndarray, dim: int, reach: np.ndarray, key: int) -> None:
-    """Give the first `dim` columns of each row values between -reach[row] and reach[row]."""
+def fill_uniform(table: np.ndarray, dim: int, bound: np.ndarray, key: int) -> None:
+    """Give the first `dim` columns of each row values between -bound[row] and bound[row]."""
     for at in range(len(table)):
-        values, scale = row(table, at), np.float32(reach[at] / 2.0**23)
+        values, scale = row(table, at), np.float32(bound[at] / 2.0**23)
         for j in range(dim):
             values[j] = np.float32(mix(key + at * dim + j) >> 40) * scale

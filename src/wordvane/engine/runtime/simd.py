@@ -1,7 +1,7 @@
 """One SIMD register of float32 as a Numba value, as wide as the target CPU has.
 
 Kernels reach rows through pointers, which cost neither a bounds test nor a reference count.
-An array of `SHORT` holds float16 where the CPU can convert it, as `load` and `store` do.
+An array of `HALF` holds float16 where the CPU can convert it, as `load` and `store` do.
 """
 
 import math
@@ -23,12 +23,12 @@ Pointer = Any
 Register = Any
 
 LANES = 16 if "+avx512f" in FEATURES else 8
-IN_A_LINE = 16 // LANES  # registers in a cache line
+REGISTERS_IN_A_LINE = 16 // LANES  # registers in a cache line
 _HAS_FLOAT16 = "+f16c" in FEATURES or platform.machine().lower() in ("aarch64", "arm64")
-SHORT = np.uint16 if _HAS_FLOAT16 else np.float32  # Numba has no arrays of float16
+HALF = np.uint16 if _HAS_FLOAT16 else np.float32  # Numba has no arrays of float16
 _I32 = ir.IntType(32)
 _REGISTER = ir.VectorType(ir.FloatType(), LANES)
-_SHORTS = ir.VectorType(ir.HalfType(), LANES)
+_HALVES = ir.VectorType(ir.HalfType(), LANES)
 _LINE, _HUGE_PAGE = 64, 2 << 20
 
 
@@ -37,7 +37,7 @@ def padded(dim: int) -> int:
     return -(-dim // LANES) * LANES
 
 
-def aligned(*shape: int, dtype: Any = np.float32) -> np.ndarray:
+def aligned_zeros(*shape: int, dtype: Any = np.float32) -> np.ndarray:
     """Zeros that begin on a cache line, or on a huge page unless they are few.
 
     Rows are reached at random, and on small pages most of them would miss the TLB. NumPy asks
@@ -49,15 +49,15 @@ def aligned(*shape: int, dtype: Any = np.float32) -> np.ndarray:
     return raw[-raw.ctypes.data % boundary :][:size].view(dtype).reshape(shape)
 
 
-def apart(rows: int, width: int, dtype: Any) -> np.ndarray:
+def unshared_rows(rows: int, width: int, dtype: Any) -> np.ndarray:
     """Rows of at least `width` that share no cache line, so that cores can write neighbours."""
     line = _LINE // np.dtype(dtype).itemsize
-    return aligned(rows, -(-width // line) * line, dtype=dtype)
+    return aligned_zeros(rows, -(-width // line) * line, dtype=dtype)
 
 
-def placed(array: np.ndarray, dtype: Any) -> np.ndarray:
-    """An `aligned` copy."""
-    result = aligned(*array.shape, dtype=dtype)
+def aligned_copy(array: np.ndarray, dtype: Any) -> np.ndarray:
+    """A copy that is aligned as `aligned_zeros` is."""
+    result = aligned_zeros(*array.shape, dtype=dtype)
     result[...] = array
     return result
 
@@ -118,7 +118,7 @@ def shift(_: Any, pointer: Any, offset: Any) -> Any:
 
 
 @intrinsic
-def onward(_: Any, column: Any) -> Any:
+def next_column(_: Any, column: Any) -> Any:
     """`column + LANES`, hidden from LLVM: rows are so short that its unrolling costs time."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -134,8 +134,8 @@ def load(_: Any, pointer: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if pointer.dtype == types.float32:
             return builder.load(_register_at(builder, *args), align=4)
-        shorts = builder.load(_register_at(builder, args[0], args[1], _SHORTS), align=2)
-        return builder.fpext(shorts, _REGISTER)
+        halves = builder.load(_register_at(builder, args[0], args[1], _HALVES), align=2)
+        return builder.fpext(halves, _REGISTER)
 
     return vec(pointer, types.intp), emit
 
@@ -146,8 +146,8 @@ def store(_: Any, pointer: Any, offset: Any, value: Any) -> Any:
         if pointer.dtype == types.float32:
             builder.store(args[2], _register_at(builder, *args[:2]), align=4)
             return
-        shorts = builder.fptrunc(args[2], _SHORTS)
-        builder.store(shorts, _register_at(builder, args[0], args[1], _SHORTS), align=2)
+        halves = builder.fptrunc(args[2], _HALVES)
+        builder.store(halves, _register_at(builder, args[0], args[1], _HALVES), align=2)
 
     return types.void(pointer, types.intp, vec), emit
 

@@ -1,11 +1,12 @@
-"""Independent pieces of work that are Python functions, on a team of threads."""
+"""Independent tasks that call kernels, and can be stopped in the middle of one."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from wordvane.engine.runtime.thread_pool import claim, finish, run_team, stopped
-from wordvane.system.jit import kernel
+from wordvane.engine.runtime.thread_pool import make_counters, stop
+from wordvane.system.parallel import parallel_map
 
 
 def for_each(
@@ -14,15 +15,14 @@ def for_each(
     threads: int,
     watch: Callable[[int], object] = lambda finished: None,
 ) -> None:
-    """Call `work(board, task)` for each task. A long kernel should look at `stopped(board)`."""
-
-    def member(board: np.ndarray, _: int) -> None:
-        task = _next(board, False)
-        while 0 <= task < tasks:
-            work(board, task)
-            task = _next(board, True)
-
-    run_team(member, max(1, min(threads, tasks)), watch)
+    """Call `work(counters, task)` for each task. A long kernel should look at `stopped`."""
+    counters = make_counters()
+    try:
+        results = parallel_map(partial(work, counters), range(tasks), threads, eager=True)
+        for finished, _ in enumerate(results, 1):
+            watch(finished)
+    finally:
+        stop(counters)
 
 
 def even_cuts(totals: np.ndarray, parts: int) -> np.ndarray:
@@ -33,10 +33,3 @@ def even_cuts(totals: np.ndarray, parts: int) -> np.ndarray:
     """
     cuts = np.searchsorted(totals, np.arange(parts) * (totals[-1] / parts))
     return np.append(cuts, len(totals) - 1)
-
-
-@kernel
-def _next(board: np.ndarray, finished: bool) -> int:
-    if finished:
-        finish(board)
-    return -1 if stopped(board) else claim(board)

@@ -1,12 +1,8 @@
-"""Threads that share a numbered list of tasks, inside one long kernel call each.
+"""Threads that each make one long kernel call, and share out tasks through atomic counters.
 
-Tasks come in phases. Those of one phase touch different rows, and none starts before the earlier
-phases are finished, so the result does not depend on who runs what. A kernel loops: it
-`claim`s a ticket, waits until the ticket's phase is `ready`, may `choose` among that phase's tasks,
-does the task, and reports the `finish`.
-
-On the square of blocks, a task takes over the rows of only two tasks of the phase before. There a
-kernel may `follow` those two rather than wait for the whole phase, and then `hand_on` the rows.
+A kernel loops: it takes the `next_ticket`, will `wait_for` the tasks that this one depends on, does
+its task, and calls `finish_task`. Tasks that may run at once touch different rows, so no result
+depends on which thread runs which.
 """
 
 import ctypes
@@ -23,10 +19,10 @@ from numba.extending import intrinsic
 from wordvane.engine.runtime.simd import call, row
 from wordvane.system.jit import inlined
 
-# The board's counters, each on a cache line of its own.
-_CLAIMED, _FINISHED, _STOP, _TAKEN = 0, 16, 32, 48
-MAX_CHOICES = 1024
-_STAGES = _TAKEN + MAX_CHOICES  # for each task: twice its finished phases, and one while it runs
+# Places in the array of counters. The first three each have a cache line to themselves.
+_TICKETS, _FINISHED, _STOP, _TAKEN = 0, 16, 32, 48
+_MAX_TASKS = 1024  # in a phase
+_PROGRESS = _TAKEN + _MAX_TASKS  # by task: twice its finished phases, and one more while it runs
 _SPINS_BEFORE_YIELDING = 2000
 
 if sys.platform == "win32":
@@ -36,30 +32,39 @@ else:
 binding.add_symbol("wordvane_yield", ctypes.cast(_YIELD, ctypes.c_void_p).value)
 
 
-def make_board() -> np.ndarray:
-    return np.zeros(_STAGES + MAX_CHOICES, np.int64)
+def make_counters() -> np.ndarray:
+    return np.zeros(_PROGRESS + _MAX_TASKS, np.int64)
 
 
-def run_team(
+def stop(counters: np.ndarray) -> None:
+    """Ask the kernels that look at `stopped` to return."""
+    counters[_STOP] = 1
+
+
+def run_threads(
     work: Callable[[np.ndarray, int], object],
     threads: int,
     watch: Callable[[int], object] = lambda finished: None,
 ) -> None:
-    """Call `work(board, member)` on each thread, and tell `watch` how many tasks are finished.
+    """Call `work(counters, thread_id)` on each thread, and tell `watch` the finished tasks.
 
-    The calling thread only waits, so it sees Ctrl-C at once, and stops the others.
+    The calling thread only waits, so it sees Ctrl-C at once, and stops the others. With 0 threads
+    it does the work itself, which suits a job that is shorter than starting one.
     """
-    board = make_board()
+    counters = make_counters()
+    if not threads:
+        work(counters, 0)
+        return
     with ThreadPoolExecutor(threads) as pool:
         try:
-            running = {pool.submit(work, board, member) for member in range(threads)}
+            running = {pool.submit(work, counters, thread_id) for thread_id in range(threads)}
             while running:
                 ended, running = wait(running, 0.1, FIRST_EXCEPTION)
-                for member in ended:
-                    member.result()
-                watch(int(board[_FINISHED]))
+                for thread in ended:
+                    thread.result()
+                watch(int(counters[_FINISHED]))
         finally:
-            board[_STOP] = 1
+            stop(counters)
 
 
 @intrinsic
@@ -71,7 +76,7 @@ def _increment(_: Any, pointer: Any) -> Any:
 
 
 @intrinsic
-def _replace(_: Any, pointer: Any, old: Any, new: Any) -> Any:
+def _compare_and_swap(_: Any, pointer: Any, old: Any, new: Any) -> Any:
     """Write `new` if the number is still `old`, and say whether it was."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -81,7 +86,7 @@ def _replace(_: Any, pointer: Any, old: Any, new: Any) -> Any:
 
 
 @intrinsic
-def _read(_: Any, pointer: Any) -> Any:
+def _atomic_load(_: Any, pointer: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load_atomic(args[0], "acquire", 8)
 
@@ -97,31 +102,26 @@ def _yield(_: Any) -> Any:
 
 
 @inlined
-def claim(board: np.ndarray) -> int:
-    return _increment(row(board, _CLAIMED))
+def next_ticket(counters: np.ndarray) -> int:
+    return _increment(row(counters, _TICKETS))
 
 
 @inlined
-def locate(ticket: int, phases: tuple[int, ...]) -> tuple[int, int, int]:
-    """A ticket's round, phase and place in the phase, where `phases` counts each one's tasks."""
-    index, task = divmod(ticket, sum(phases))
-    phase = 0
-    while task >= phases[phase]:
-        task, phase = task - phases[phase], phase + 1
-    return index, phase, task
+def finish_task(counters: np.ndarray) -> None:
+    _increment(row(counters, _FINISHED))
 
 
 @inlined
-def stopped(board: np.ndarray) -> bool:
-    return _read(row(board, _STOP)) != 0
+def stopped(counters: np.ndarray) -> bool:
+    return _atomic_load(row(counters, _STOP)) != 0
 
 
 @inlined
-def ready(board: np.ndarray, tasks: int) -> bool:
-    """Wait until `tasks` tasks are finished; False if the team must stop."""
+def wait_for(counters: np.ndarray, tasks: int) -> bool:
+    """A barrier: wait until `tasks` tasks are finished. False if the run was stopped."""
     spins = 0
-    while not stopped(board):
-        if _read(row(board, _FINISHED)) >= tasks:
+    while not stopped(counters):
+        if _atomic_load(row(counters, _FINISHED)) >= tasks:
             return True
         spins = _pause(spins)
     return False
@@ -135,48 +135,46 @@ def _pause(spins: int) -> int:
 
 
 @inlined
-def _preferred(tried: int, tasks: int, seat: tuple[int, int]) -> int:
-    """Member seat[0] of seat[1] takes the same tasks in every round if it can, so that their rows
-    stay in its cache. When those are gone, it takes the others' from the far end."""
-    home, end = tasks * seat[0] // seat[1], tasks * (seat[0] + 1) // seat[1]
+def _preferred(tried: int, tasks: int, thread: tuple[int, int]) -> int:
+    """A thread takes the same tasks in every phase if it can, so that their rows stay in its
+    cache. When those are gone, it steals others from the far end."""
+    thread_id, threads = thread
+    home, end = tasks * thread_id // threads, tasks * (thread_id + 1) // threads
     return home + tried if home + tried < end else (end - 1 - tried + tasks) % tasks
 
 
 @inlined
-def choose(board: np.ndarray, first: int, tasks: int, seat: tuple[int, int]) -> int:
-    """Once `ready`: one of the phase's `tasks` for the ticket, where the phase began at `first`."""
+def choose_task(counters: np.ndarray, first: int, tasks: int, thread: tuple[int, int]) -> int:
+    """One of a phase's `tasks` that no thread has yet. `first` is the phase's first ticket."""
     for tried in range(tasks):
-        task = _preferred(tried, tasks, seat)
-        taken = row(board, _TAKEN + task)
-        last = _read(taken)
-        if last != first + 1 and _replace(taken, last, first + 1):
+        task = _preferred(tried, tasks, thread)
+        taken = row(counters, _TAKEN + task)
+        last = _atomic_load(taken)
+        if last != first + 1 and _compare_and_swap(taken, last, first + 1):
             break
     return task
 
 
 @inlined
-def follow(board: np.ndarray, phase: int, turn: int, tasks: int, seat: tuple[int, int]) -> int:
-    """A task t of the phase, once t and t ^ turn of the last are handed on; -1 if the team stops.
+def acquire_task(
+    counters: np.ndarray, phase: int, swap: int, tasks: int, thread: tuple[int, int]
+) -> int:
+    """A task t of the phase, once the last phase has released t and t ^ swap; -1 if stopped.
 
-    `phase` counts only the phases that are followed, which all have as many `tasks`.
+    This waits less than a barrier. `phase` counts only phases of this kind, all of as many `tasks`.
     """
     spins = 0
-    while not stopped(board):
+    while not stopped(counters):
         for tried in range(tasks):
-            task = _preferred(tried, tasks, seat)
-            own, other = row(board, _STAGES + task), row(board, _STAGES + (task ^ turn))
-            free = _read(own) == 2 * phase and _read(other) >= 2 * phase
-            if free and _replace(own, 2 * phase, 2 * phase + 1):
+            task = _preferred(tried, tasks, thread)
+            own, other = row(counters, _PROGRESS + task), row(counters, _PROGRESS + (task ^ swap))
+            free = _atomic_load(own) == 2 * phase and _atomic_load(other) >= 2 * phase
+            if free and _compare_and_swap(own, 2 * phase, 2 * phase + 1):
                 return task
         spins = _pause(spins + tasks)
     return -1
 
 
 @inlined
-def hand_on(board: np.ndarray, task: int) -> None:
-    _increment(row(board, _STAGES + task))
-
-
-@inlined
-def finish(board: np.ndarray) -> None:
-    _increment(row(board, _FINISHED))
+def release_task(counters: np.ndarray, task: int) -> None:
+    _increment(row(counters, _PROGRESS + task))

@@ -1,1 +1,1 @@
-"""The two ways to run SGD on many threads without races, and the learning rate."""
+"""The two ways to run SGD on many threads without races, and the learning lr."""

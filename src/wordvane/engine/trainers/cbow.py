@@ -1,147 +1,163 @@
-"""The general schedule: score a small round against frozen rows, then let owners update them.
+"""CBOW and CWindow by minibatch SGD, and the skip-grams with any loss but negative sampling."""
 
-A round has four phases, by turns in text order and by block:
-
-1. each chunk makes its hidden vectors, and the loss may `score` them;
-2. each output block's owner lets the loss `learn`;
-3. each chunk carries the errors back over its windows;
-4. each input block's owner adds a damped sum of the changes to its rows, and the loss may
-   `close` the round.
-
-A loss is a named tuple with those three methods, in a file of its own.
-"""
-
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.examples.windows import Text, make_text, make_windows, read_chunk, round_span
-from wordvane.engine.hidden import Layer, compose, make_ring, spread
-from wordvane.engine.job import Hidden, Job
-from wordvane.engine.losses import LOSSES, Errors, Turn
-from wordvane.engine.runtime.rng import mix
-from wordvane.engine.runtime.simd import apart, row
-from wordvane.engine.runtime.thread_pool import choose, claim, finish, locate, ready
-from wordvane.engine.schedule import Schedule, Span
+from wordvane.engine.examples.job import Hidden
+from wordvane.engine.examples.windows import (
+    ChunkedText,
+    chunk_text,
+    make_windows,
+    read_chunk,
+    round_chunks,
+)
+from wordvane.engine.losses.base import Errors
+from wordvane.engine.losses.hidden_layer import HiddenLayer, context_error
+from wordvane.engine.runtime.rows import add_row, clear_row, copy_row, prefetch_row
+from wordvane.engine.runtime.simd import row, unshared_rows
+from wordvane.engine.sgd.learning_rate import INPUT_LIMIT, linear_decay
+from wordvane.engine.sgd.loss_sums import loss_mask
+from wordvane.engine.sgd.minibatch import Epoch, MinibatchSGD, Task
 from wordvane.engine.sgd.sparse_gradients import (
     Entries,
-    Ledger,
-    collect,
-    damp,
+    SparseGradients,
+    add_positions,
+    apply_gradients,
+    clip_gradients,
+    gather_block,
     make_entries,
-    make_ledger,
-    post_words,
-    settle,
+    make_gradients,
 )
-from wordvane.system.jit import kernel, method
+from wordvane.engine.trainers.base import Trainer, Watch
+from wordvane.engine.trainers.cbow_mean import make_ring, mean_backward, mean_forward
+from wordvane.engine.trainers.word2vec import Word2VecTables, is_brief
+from wordvane.system.jit import helper
 
-# A round's positions are few enough to stay in cache, and to leave most rows alone.
-_MIN_ROUND, _WORDS_FOR_A_POSITION = 64, 4
-_MAX_ROUND_BYTES = 16 << 20
-# An input row's occurrences in a round count in full until they and the rate multiply to this.
-_INPUT_STEP = 1.0
-
-_score, _learn, _close = method("score"), method("learn"), method("close")
-
-
-class Net(NamedTuple):
-    inputs: np.ndarray
-    pace: np.ndarray
-    input_step: float
-    layer: Layer
-    ends: np.ndarray  # of each chunk's positions, which begin at chunk * ledger.room
-    ledger: Ledger  # of every position, by its word's block
-    tally: np.ndarray
+# A minibatch has few enough positions to stay in cache, and to leave most rows alone.
+_MIN_BATCH, _WORDS_FOR_A_POSITION, _MAX_BATCH_BYTES = 64, 4, 16 << 20
+_AHEAD = 8  # positions between a row's prefetch and its use
+_CENTER, _JOINED = int(Hidden.CENTER), int(Hidden.JOINED)
 
 
-class Desk(NamedTuple):
-    """One thread's working memory."""
+class CBOWTrainer(Trainer):
+    def __init__(self, tables: Word2VecTables, threads: int) -> None:
+        self.tables, job, loss = tables, tables.job, tables.loss
+        wide = loss.errors == Errors.BY_CONTEXT
+        error_width = 2 * job.window * job.width if wide else job.hidden_width
+        size = min(
+            max(len(job.vocab) // _WORDS_FOR_A_POSITION, _MIN_BATCH),
+            loss.max_batch_size,
+            _MAX_BATCH_BYTES / (4 * error_width + loss.bytes_for_a_position),
+        )
+        text = chunk_text(job, size)
+        chunks, room, self.rounds = text.most_chunks(), text.room(), text.rounds
 
-    seat: tuple[int, int]
+        positions, by_context = chunks * room, error_width > job.width
+        hidden = error = unshared_rows(positions, job.hidden_width, loss.buffer_dtype)
+        if loss.errors != Errors.IN_PLACE:
+            error = unshared_rows(positions, error_width, loss.buffer_dtype)
+        change = unshared_rows(positions, job.width, loss.buffer_dtype) if by_context else error
+        shape = int(job.hidden), job.window, job.tables, job.width, by_context
+        self._model = CBOWKernels(
+            text=text,
+            inputs=tables.inputs,
+            lr_scale=tables.lr_scale,
+            # A row gets the whole error of each hidden vector, but moves a mean by only its share.
+            limit=INPUT_LIMIT / (1 if job.hidden == Hidden.MEAN else job.mean_contexts),
+            layer=HiddenLayer(*shape, make_windows(positions), hidden, error, change),
+            ends=np.zeros(chunks, np.int64),
+            targets=make_gradients(chunks, room, job.vocab.blocks.block_of),
+        )
+        self._loss = loss.kernels(chunks, room)
+        scratches = [
+            (CBOWScratch(make_ring(job), make_entries(positions)), loss.scratch(chunks, room))
+            for _ in range(min(threads, loss.blocks))
+        ]
+        phases = chunks, loss.blocks, chunks, len(job.vocab.blocks.first) - 1
+        self._sgd = MinibatchSGD(phases, scratches, is_brief(job))
+        self.loss_sums = self._sgd.loss_sums
+
+    def run(self, epoch: int, first: int, end: int, watch: Watch) -> None:
+        job = self.tables.job
+        text = self._model.text.for_epoch(job.seed, epoch)
+        decay = linear_decay(job.lr, job.epochs, self.rounds, epoch)
+        this = Epoch(text.key, decay, loss_mask(job.examples))
+        self._sgd.run(self._model._replace(text=text), self._loss, this, range(first, end), watch)
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {**self.tables.state(), "loss_sums": self.loss_sums}
+
+    def close(self) -> None:
+        del self._model, self._loss, self._sgd
+
+
+class CBOWScratch(NamedTuple):
     ring: np.ndarray
     entries: Entries
-    scratch: Any  # the loss's
 
 
-class Rounds(Schedule):
-    def __init__(self, job: Job, threads: int) -> None:
-        maker = LOSSES[job.loss](job)
-        wide = maker.errors == Errors.BY_CONTEXT
-        error_width = 2 * job.window * job.width if wide else job.hidden_width
-        positions = min(
-            max(len(job.counts) // _WORDS_FOR_A_POSITION, _MIN_ROUND),
-            maker.most_positions,
-            _MAX_ROUND_BYTES / (4 * error_width + maker.bytes_for_a_position),
-        )
-        text = make_text(job, positions)
-        chunks, room = text.most_chunks(), text.room()
-        loss = maker.make(chunks, room)
-        self.outputs, self.output_row_of = maker.outputs, maker.row_of
-        self._phases = (chunks, maker.blocks, chunks, len(job.blocks.first) - 1)
-        self.tasks, self.members = sum(self._phases), min(threads, maker.blocks)
-        contexts = job.mean_contexts if job.hidden == Hidden.CENTER else 1
-        super().__init__(job, text, max(self._phases), job.traffic.sum() * contexts)
-        self.extras = maker.extras
+class CBOWKernels(NamedTuple):
+    """For `MinibatchSGD`. Chunk c has the positions from c * targets.room up to ends[c]."""
 
-        hidden = apart(chunks * room, job.hidden_width, maker.numbers)
-        in_place, by_context = maker.errors == Errors.IN_PLACE, error_width > job.width
-        error = hidden if in_place else apart(len(hidden), error_width, maker.numbers)
-        change = apart(len(hidden), job.width, maker.numbers) if by_context else error
-        shape = int(job.hidden), job.window, job.tables, job.width, by_context
-        layer = Layer(*shape, make_windows(len(hidden)), hidden, error, change)
-        ledger = make_ledger(chunks, room, job.blocks.block_of)
-        desks = [
-            Desk((member, self.members), make_ring(job), make_entries(len(hidden)), maker.scratch())
-            for member in range(self.members)
-        ]
-        # A row's step comes back undiluted from each hidden vector, unless that is a mean.
-        step = _INPUT_STEP / (1 if job.hidden == Hidden.MEAN else job.mean_contexts)
-        ends = np.zeros(chunks, np.int64)
-        net = Net(self.inputs, self.pace, step, layer, ends, ledger, self.tally)
-        self._working = net, loss, desks
+    text: ChunkedText
+    inputs: np.ndarray
+    lr_scale: np.ndarray
+    limit: float  # on lr times a row's occurrences in a minibatch
+    layer: HiddenLayer
+    ends: np.ndarray
+    targets: SparseGradients  # a position's word is both its target and its input row
 
-    def _work(self, board: np.ndarray, member: int, text: Text, span: Span) -> None:
-        net, loss, desks = self._working
-        _run(board, text, span, self._phases, net, loss, desks[member])
+    def chunks(self, batch: int) -> int:
+        return round_chunks(len(self.text.sentence_at), self.text.rounds, batch)[1]
 
+    def forward(self, task: Task, scratch: CBOWScratch) -> tuple[int, int]:
+        text, layer, begin = self.text, self.layer, task.number * self.targets.room
+        first = round_chunks(len(text.sentence_at), text.rounds, task.batch)[0]
+        end = self.ends[task.number] = read_chunk(text, first + task.number, layer.windows, begin)
+        add_positions(self.targets, task.number, layer.windows.rows, begin, end, scratch.entries)
+        if layer.kind in (_CENTER, _JOINED):
+            _copy_inputs(layer, self.inputs, begin, end)
+        elif begin < end:
+            mean_forward(layer, self.inputs, begin, end, scratch.ring)
+        return begin, end
 
-@kernel
-def _run(
-    board: np.ndarray,
-    text: Text,
-    span: Span,
-    phases: tuple[int, int, int, int],
-    net: Net,
-    loss: Any,
-    desk: Desk,
-) -> None:
-    layer, ledger, entries = net.layer, net.ledger, desk.entries
-    while True:
-        ticket = claim(board)
-        index, phase, task = locate(ticket, phases)
-        index += span.first
-        if index >= span.end or not ready(board, ticket - task):
+    def backward(self, task: Task, scratch: CBOWScratch) -> None:
+        layer, begin, end = self.layer, task.number * self.targets.room, self.ends[task.number]
+        if task.number >= task.chunks:
             return
-        task = choose(board, ticket - task, phases[phase], desk.seat)
-        first, chunks = round_span(len(text.sentence_at), text.rounds, index)
-        rate = span.rate - span.fall * (index + 0.5)
-        key = mix(mix(text.key) + (index << 20) + (phase << 18) + task)
-        turn = Turn(task, phases[phase], chunks, rate, key, span.unmeasured, row(net.tally, task))
-        begin = task * ledger.room
-        if phase == 0 and task < chunks:
-            end = net.ends[task] = read_chunk(text, first + task, layer.windows, begin)
-            post_words(ledger, task, layer.windows.rows, begin, end, entries)
-            compose(layer, net.inputs, begin, end, desk.ring)
-            _score(loss, layer, begin, end, turn, desk.scratch)
-        elif phase == 1:
-            _learn(loss, layer, ledger, turn, desk.scratch)
-        elif phase == 2 and task < chunks:
-            spread(layer, begin, net.ends[task], desk.ring)
-        elif phase == 3:
-            _close(loss, layer, turn)
-            count = collect(ledger, task, chunks, entries)
-            damp(ledger, entries, count, net.input_step / rate)
-            for i in range(count):
-                row(entries.gains, i)[0] *= row(net.pace, row(entries.places, i)[0])[0]
-            settle(entries, count, net.inputs, layer.change)
-        finish(board)
+        if layer.by_context:
+            _sum_context_errors(layer, begin, end)
+        elif layer.kind != _CENTER and begin < end:
+            mean_backward(layer, begin, end, scratch.ring)
+
+    def apply(self, task: Task, scratch: CBOWScratch) -> None:
+        entries = scratch.entries
+        count = gather_block(self.targets, task.number, task.chunks, entries)
+        clip_gradients(self.targets, entries, count, self.limit / task.lr)
+        for i in range(count):
+            row(entries.weights, i)[0] *= row(self.lr_scale, row(entries.places, i)[0])[0]
+        apply_gradients(entries, count, self.inputs, self.layer.change)
+
+
+@helper
+def _copy_inputs(layer: HiddenLayer, inputs: np.ndarray, begin: int, end: int) -> None:
+    """A position's input vector is skip-gram's hidden vector, or a part of CWindow's."""
+    rows, width = row(layer.windows.rows, 0), inputs.shape[1]
+    copies = layer.change if layer.kind == _JOINED else layer.hidden
+    for t in range(begin, end):
+        prefetch_row(row(inputs, rows[min(t + _AHEAD, end - 1)]), width)
+        copy_row(row(copies, t), row(inputs, rows[t]), width)
+
+
+@helper
+def _sum_context_errors(layer: HiddenLayer, begin: int, end: int) -> None:
+    """change[t] = the sum of the errors that position t has in the windows around it."""
+    left, right, width = row(layer.windows.left, 0), row(layer.windows.right, 0), layer.width
+    for t in range(begin, end):
+        clear_row(row(layer.change, t), width)
+    for t in range(begin, end):
+        for offset in range(-np.int64(left[t]), right[t] + 1):
+            if offset:
+                prefetch_row(context_error(layer, t + 2, offset), width)
+                add_row(row(layer.change, t + offset), 1.0, context_error(layer, t, offset), width)

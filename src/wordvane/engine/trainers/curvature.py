@@ -6,23 +6,22 @@ since the result must not depend on the number of threads.
 
 import numpy as np
 
-from wordvane.engine.job import Hidden, Job
-from wordvane.engine.losses.huffman import huffman_tree
+from wordvane.engine.examples.job import Hidden, Job
+from wordvane.engine.losses.base import Loss
 
 STEEP = 8  # directions that are singled out
 _SAMPLE, _ITERATIONS = 1000, 3
 _LEAST = 1.0, 0.003  # curvatures that are assumed while the outputs grow from zero
 
 
-class Steepness:
-    def __init__(self, job: Job, outputs: np.ndarray, row_of: np.ndarray) -> None:
-        load = job.traffic
-        if job.loss == "hierarchical":  # a node's σ' is at most a quarter
-            load = huffman_tree(job.traffic)[1][len(job.counts) :] / 4
-        self._scale = load.sum() / job.traffic.sum() / _SAMPLE
+class Curvature:
+    def __init__(self, job: Job, loss: Loss) -> None:
+        load = loss.row_traffic()
+        self._scale = load.sum() / job.vocab.traffic.sum() / _SAMPLE
         self._scale *= job.mean_contexts if job.hidden == Hidden.SUM else 1
         evenly = (np.arange(_SAMPLE) + 0.5) / _SAMPLE * load.sum()
-        self._outputs, self._rows = outputs, row_of[np.searchsorted(np.cumsum(load), evenly)]
+        self._outputs = loss.outputs
+        self._rows = loss.row_of[np.searchsorted(np.cumsum(load), evenly)]
 
     def measure(self) -> tuple[np.ndarray, tuple[float, float]]:
         """The STEEP directions as rows, and the largest curvature among and beside them."""

@@ -1,33 +1,36 @@
-"""Input vectors that are means of pieces: a word's own row, and the rows of its character n-grams.
+"""fastText's subwords (Bojanowski et al. 2017): a word is the mean of its row and its n-grams'.
 
-fastText composes a word and updates all its pieces for every example. Here the wrapped schedule
-trains whole words for a short stretch. Then each piece takes the changes of the words that hold it.
+fastText takes that mean, and updates all those rows, for every example. Here an inner trainer
+moves whole words for a short stretch of text. Then each row takes the changes of the words that
+hold it, and the means are taken again.
 
 Those words have each corrected the same error, so their sum can overshoot. That happens first
-along the few directions in which the output vectors are longest, where the loss is steepest.
-A piece is damped hard along those, and in all others only as far as their curvature demands.
+along the few directions in which the loss curves most. A row's step is clipped hard along those,
+and in all others only as far as their curvature demands.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.job import Hidden, Job
+from wordvane.engine.examples.job import Hidden, Job
 from wordvane.engine.runtime.rng import derive_key, fill_uniform
 from wordvane.engine.runtime.rows import add_row, clear_row, dot_rows, prefetch_row
-from wordvane.engine.runtime.simd import Pointer, aligned, row
-from wordvane.engine.runtime.thread_pool import claim, run_team, stopped
-from wordvane.engine.schedule import Schedule
-from wordvane.engine.trainers.curvature import STEEP, Steepness
+from wordvane.engine.runtime.simd import Pointer, aligned_zeros, row
+from wordvane.engine.runtime.thread_pool import next_ticket, run_threads, stopped
+from wordvane.engine.sgd.learning_rate import (
+    SUBWORD_LIMIT,
+    SUBWORD_SKIPGRAM_LR_SCALE,
+    clip_factor,
+    linear_decay,
+)
+from wordvane.engine.trainers.base import Trainer, Watch
+from wordvane.engine.trainers.curvature import STEEP, Curvature
+from wordvane.engine.trainers.word2vec import Word2VecTables
 from wordvane.system.jit import inlined, kernel
 
 _POSITIONS_FOR_A_WORD = 3  # in a stretch, whose end costs as much as training on a few
 _SHORTEST_STRETCH = 10_000  # positions, which outweigh the calls from Python
-# A piece takes the sum of its words' changes until this many of them have moved as far as they can.
-_WORDS_IN_FULL = 4
-# In skip-gram at the full rate, a word fits its own examples before its relatives have a say.
-_CENTER_PACE = 0.35
 _ROWS_IN_A_TASK, _AHEAD = 512, 8
 
 
@@ -48,76 +51,86 @@ class Changes(NamedTuple):
 
 
 def stretch_length(job: Job) -> float:
-    """The positions in a stretch, which a schedule's rounds should not exceed."""
-    return max(_POSITIONS_FOR_A_WORD * len(job.counts), _SHORTEST_STRETCH)
+    """The positions in a stretch, which the inner trainer's rounds should not exceed."""
+    return max(_POSITIONS_FOR_A_WORD * len(job.vocab), _SHORTEST_STRETCH)
 
 
-class NGrams:
-    """Trains `schedule`, in whose layout word w has the n-grams buckets[offsets[w]:offsets[w + 1]].
+class SubwordTrainer(Trainer):
+    """Wraps an `inner` trainer. Word w has the n-grams buckets[offsets[w]:offsets[w + 1]].
 
     `pieces` has a row for each input row, and then one for each bucket in `used`.
     """
 
-    def __init__(self, schedule: Schedule, buckets: np.ndarray, offsets: np.ndarray) -> None:
-        self._inner, job = schedule, schedule.job
-        words, row_of = len(job.counts), job.blocks.row_of
+    def __init__(
+        self,
+        inner: Trainer,
+        tables: Word2VecTables,
+        buckets: np.ndarray,
+        offsets: np.ndarray,
+        threads: int,
+    ) -> None:
+        self._inner, self._tables, self._threads, job = inner, tables, threads, tables.job
+        self.loss_sums = inner.loss_sums
+        words, row_of = len(job.vocab), job.vocab.blocks.row_of
         self.used, ngrams = np.unique(buckets, return_inverse=True)
-        holders = np.r_[np.arange(words), row_of.repeat(np.diff(offsets))].astype(np.int32)
+        word_rows = np.r_[np.arange(words), row_of.repeat(np.diff(offsets))].astype(np.int32)
         pieces = np.r_[np.arange(words), words + ngrams].astype(np.int32)
-        self._of_word, self._of_piece = _lists(holders, pieces), _lists(pieces, holders)
+        self._of_word, self._of_piece = _lists(word_rows, pieces), _lists(pieces, word_rows)
         self._sizes = np.diff(self._of_word.starts)
 
-        self.pieces = aligned(words + len(self.used), job.width)
+        self.pieces = aligned_zeros(words + len(self.used), job.width)
         reach = np.full(len(self.pieces), 1 / job.dim)
         fill_uniform(self.pieces, job.dim, reach, derive_key(job.seed, "pieces"))
         self._free = np.ones(len(self.pieces), np.bool_)
-        self._before = aligned(words, job.width)
+        self._before = aligned_zeros(words, job.width)
 
-        schedule.pace *= _CENTER_PACE if job.hidden == Hidden.CENTER else 1
-        stretches = np.ceil(job.traffic.sum() / stretch_length(job))
-        self.rounds = int(min(schedule.rounds, max(stretches, 8)))
-        examples = job.blocks.by_row(job.traffic) * job.mean_contexts / self.rounds
-        self._examples = (examples * schedule.pace).astype(np.float32)
-        self._steepness = Steepness(job, schedule.outputs, schedule.output_row_of)
-        self._compose()
+        tables.lr_scale *= SUBWORD_SKIPGRAM_LR_SCALE if job.hidden == Hidden.CENTER else 1
+        stretches = np.ceil(job.vocab.traffic.sum() / stretch_length(job))
+        self.rounds = int(min(inner.rounds, max(stretches, 8)))
+        examples = job.vocab.blocks.by_row(job.vocab.traffic) * job.mean_contexts / self.rounds
+        self._examples = (examples * tables.lr_scale).astype(np.float32)
+        self._curvature = Curvature(job, tables.loss)
+        self._take_means()
 
-    def adopt(self, rows: np.ndarray, values: np.ndarray, frozen: bool) -> None:
+    def start_from(self, rows: np.ndarray, values: np.ndarray, frozen: bool) -> None:
         """Set the own pieces of the input `rows` so that their means are `values`."""
-        self._compose()
-        missing = values - self._inner.inputs[rows, : values.shape[1]]
+        self._take_means()
+        missing = values - self._tables.inputs[rows, : values.shape[1]]
         self.pieces[rows, : values.shape[1]] += missing * self._sizes[rows, None]
         if frozen:
             held = np.isin(np.arange(len(self._sizes)), rows).repeat(self._sizes)
             self._free[self._of_word.members[:-_AHEAD][held]] = False
-        self._compose()
+        self._take_means()
 
     def state(self) -> dict[str, np.ndarray]:
         return {**self._inner.state(), "pieces": self.pieces}
 
-    def take_loss(self) -> float | None:
-        return self._inner.take_loss()
+    def close(self) -> None:
+        self._inner.close()
 
-    def run(self, epoch: int, first: int, end: int, watch: Callable[[float], object]) -> None:
-        inner, inputs, job = self._inner, self._inner.inputs, self._inner.job
+    def run(self, epoch: int, first: int, end: int, watch: Watch) -> None:
+        inner, inputs, job = self._inner, self._tables.inputs, self._tables.job
         for stretch in range(first, end):
             self._before[:] = inputs
             begin, stop = (inner.rounds * k // self.rounds for k in (stretch, stretch + 1))
             inner.run(epoch, begin, stop, lambda at: watch(at * self.rounds / inner.rounds))
             np.subtract(inputs, self._before, out=self._before)
-            rate = job.lr * (1 - (epoch + stretch / self.rounds) / job.epochs)
-            self._spread(Changes(self._before, self._examples * rate, *self._steepness.measure()))
-            self._compose()
+            lr = linear_decay(job.lr, job.epochs, self.rounds, epoch).at(stretch)
+            self._update_pieces(
+                Changes(self._before, self._examples * lr, *self._curvature.measure())
+            )
+            self._take_means()
 
-    def _spread(self, changes: Changes) -> None:
-        def work(board: np.ndarray, _: int) -> None:
-            scratch = aligned(2, max(self.pieces.shape[1], STEEP)), np.arange(STEEP)
-            _spread(board, self.pieces, self._free, self._of_piece, changes, scratch)
+    def _update_pieces(self, changes: Changes) -> None:
+        def work(counters: np.ndarray, _: int) -> None:
+            scratch = aligned_zeros(2, max(self.pieces.shape[1], STEEP)), np.arange(STEEP)
+            _update_pieces(counters, self.pieces, self._free, self._of_piece, changes, scratch)
 
-        run_team(work, self._inner.members)
+        run_threads(work, self._threads)
 
-    def _compose(self) -> None:
-        arguments = self._inner.inputs, self.pieces, self._of_word
-        run_team(lambda board, _: _compose(board, *arguments), self._inner.members)
+    def _take_means(self) -> None:
+        arguments = self._tables.inputs, self.pieces, self._of_word
+        run_threads(lambda counters, _: _take_means(counters, *arguments), self._threads)
 
 
 def _lists(owners: np.ndarray, members: np.ndarray) -> Lists:
@@ -127,10 +140,10 @@ def _lists(owners: np.ndarray, members: np.ndarray) -> Lists:
 
 
 @inlined
-def _next_rows(board: np.ndarray, rows: int) -> tuple[int, int]:
+def _next_rows(counters: np.ndarray, rows: int) -> tuple[int, int]:
     """A task's rows, which are none once the work is done or stopped."""
-    first = claim(board) * _ROWS_IN_A_TASK
-    return first, first if stopped(board) else min(first + _ROWS_IN_A_TASK, rows)
+    first = next_ticket(counters) * _ROWS_IN_A_TASK
+    return first, first if stopped(counters) else min(first + _ROWS_IN_A_TASK, rows)
 
 
 @inlined
@@ -142,19 +155,19 @@ def _add_listed(to: Pointer, scale: float, source: np.ndarray, lists: Lists, at:
 
 
 @kernel
-def _compose(board: np.ndarray, words: np.ndarray, pieces: np.ndarray, lists: Lists) -> None:
-    first, end = _next_rows(board, len(words))
+def _take_means(counters: np.ndarray, words: np.ndarray, pieces: np.ndarray, lists: Lists) -> None:
+    first, end = _next_rows(counters, len(words))
     while first < end:
         for at in range(first, end):
             clear_row(row(words, at), words.shape[1])
             share = 1 / (lists.starts[at + 1] - lists.starts[at])
             _add_listed(row(words, at), share, pieces, lists, at)
-        first, end = _next_rows(board, len(words))
+        first, end = _next_rows(counters, len(words))
 
 
 @kernel
-def _spread(
-    board: np.ndarray,
+def _update_pieces(
+    counters: np.ndarray,
     pieces: np.ndarray,
     free: np.ndarray,
     lists: Lists,
@@ -162,7 +175,7 @@ def _spread(
     scratch: tuple[np.ndarray, np.ndarray],
 ) -> None:
     total, along, width = row(scratch[0], 0), row(scratch[0], 1), pieces.shape[1]
-    first, end = _next_rows(board, len(pieces))
+    first, end = _next_rows(counters, len(pieces))
     while first < end:
         for at in range(first, end):
             if not free[at]:
@@ -172,15 +185,15 @@ def _spread(
                 steps = row(changes.steps, row(lists.members, i)[0])[0]
                 steep += min(1.0, steps * changes.curvatures[0])
                 gentle += min(1.0, steps * changes.curvatures[1])
-            if steep <= _WORDS_IN_FULL:
+            if steep <= SUBWORD_LIMIT:
                 _add_listed(row(pieces, at), 1.0, changes.rows, lists, at)
                 continue
             clear_row(total, width)
             _add_listed(total, 1.0, changes.rows, lists, at)
-            damping = _WORDS_IN_FULL / max(gentle, _WORDS_IN_FULL)
-            add_row(row(pieces, at), damping, total, width)
+            factor = clip_factor(gentle, SUBWORD_LIMIT)
+            add_row(row(pieces, at), factor, total, width)
             dot_rows(total, changes.directions, row(scratch[1], 0), STEEP, along)
             for k in range(STEEP):
-                excess = (damping - _WORDS_IN_FULL / steep) * along[k]
+                excess = (factor - SUBWORD_LIMIT / steep) * along[k]
                 add_row(row(pieces, at), -excess, row(changes.directions, k), width)
-        first, end = _next_rows(board, len(pieces))
+        first, end = _next_rows(counters, len(pieces))

@@ -1,17 +1,16 @@
 """From a corpus and GloVe's settings to a model."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from wordvane.corpus import Corpus
 from wordvane.engine.examples.blocks import Blocks, make_blocks
-from wordvane.engine.examples.glove_cells import Cells, sort_cells
+from wordvane.engine.losses.glove_weighting import BIAS
 from wordvane.engine.runtime.rng import derive_key
 from wordvane.engine.runtime.simd import padded
-from wordvane.engine.trainers.glove import BIAS, GloVeTrainer
+from wordvane.engine.trainers.glove import GloVeJob, make_tables
+from wordvane.engine.trainers.glove_cells import Cells, sort_cells
 from wordvane.models.counts.counting import counting
 from wordvane.models.counts.settings import GloVe
 from wordvane.models.model import Model
@@ -33,16 +32,18 @@ def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
     cells, blocks, sizes = _examples(text, settings, run)
     settings = settings.for_corpus(int(sizes.sum()))
     run.announce(settings)
-    rates = settings.lr, settings.bias_lr or 1
-    trainer = _trainer(run)(cells, blocks, settings.dim, rates, run.seed, run.threads)
+    tables = make_tables(len(sizes), settings.dim, settings.lr, settings.bias_lr or 1, run.seed)
+    trainer = run.backend.glove_trainer(
+        GloVeJob(tables, cells, blocks.first, settings.dim, run.seed)
+    )
     kept = (sizes > 0) | (settings.vectors == "sum")
     warn_left_out(text.words, kept, "no word ever stands before them")
 
     def snapshot(history: History) -> Model:
         arrays, rows = {}, blocks.row_of[kept]
-        for name, side in (("word", trainer.net.words), ("context", trainer.net.contexts)):
+        for name, side in (("word", tables.words), ("context", tables.contexts)):
             arrays[name] = side.vectors[rows, : settings.dim]
-            arrays[f"{name}_bias"] = side.extras[rows, BIAS]
+            arrays[f"{name}_bias"] = side.scalars[rows, BIAS]
         matrix = np.zeros((len(kept), settings.dim), np.float32)
         matrix[kept] = arrays["word"] + (arrays["context"] if settings.vectors == "sum" else 0)
         return make_model(corpus, settings, run, text, matrix, arrays, history, kept)
@@ -56,18 +57,6 @@ def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
         snapshot=snapshot,
     )
     return snapshot(descent.run(run))
-
-
-def _trainer(run: Run) -> Callable[..., GloVeTrainer]:
-    if run.device != "cpu":
-        from wordvane.backends.cuda import glove_trainer
-
-        return glove_trainer()
-    if run.cluster is not None:
-        from wordvane.backends.ray.glove import SplitGloVe
-
-        return partial(SplitGloVe, cluster=run.cluster, cores=run.cluster_threads, say=run.say)
-    return GloVeTrainer
 
 
 def _examples(text: Material, settings: GloVe, run: Run) -> tuple[Cells, Blocks, np.ndarray]:

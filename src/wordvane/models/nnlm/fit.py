@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from wordvane.corpus import Corpus
-from wordvane.engine.job import Hidden, Job
+from wordvane.engine.examples.vocabulary import Vocabulary
 from wordvane.engine.runtime.simd import padded
-from wordvane.engine.trainers.nnlm import NNLMTrainer
+from wordvane.engine.trainers.nnlm import NNLMJob, NNLMTrainer
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.training.data import Material
@@ -31,11 +31,11 @@ def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
         "lower --dim, --hidden or --window, or raise --min-count",
     )
     job = make_job(text, settings, run.seed)
-    trainer = NNLMTrainer(job, settings.dim, settings.window, run.threads)
+    trainer = NNLMTrainer(job, run.threads)
     run.announce(settings)
 
     def snapshot(history: History) -> Any:
-        inputs, arrays = read_out(trainer, settings)
+        inputs, arrays = read_out(trainer)
         return make_model(corpus, settings, run, text, inputs, arrays, history)
 
     def held_out_loss() -> float:
@@ -46,7 +46,7 @@ def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
         trainer=trainer,
         epochs=job.epochs,
         words=len(text.ids),
-        worst_loss=1.25 * job.untrained_loss,
+        worst_loss=1.25 * trainer.loss.untrained_loss(len(job.vocab), job.negative),
         identify=lambda: identity(settings, run, text),
         snapshot=snapshot,
         held_out_loss=held_out_loss if sample else None,
@@ -60,45 +60,36 @@ def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
     return snapshot(history)
 
 
-def make_job(text: Material, settings: NNLM, seed: int) -> Job:
-    """The output layer's job: one stream, with one more word as the sentences' boundary."""
-    ids = np.insert(text.ids, text.bounds, len(text.words))
-    return Job(
-        ids=ids,
-        bounds=np.array([0, len(ids)]),
-        counts=np.append(text.counts, len(text.bounds) - 1),
-        dim=settings.hidden,
-        window=1,
-        fixed=True,
-        baskets=False,
-        hidden=Hidden.MEAN,
-        by_position=False,
+def make_job(text: Material, settings: NNLM, seed: int) -> NNLMJob:
+    """The text becomes one stream, with one more word as the sentences' boundary."""
+    counts = np.append(text.counts, len(text.bounds) - 1)
+    return NNLMJob(
+        ids=np.insert(text.ids, text.bounds, len(text.words)),
+        vocab=Vocabulary(counts, settings.sample, settings.noise_exponent),
+        dim=settings.dim,
+        window=settings.window,
+        hidden=settings.hidden,
         loss=settings.loss,
         negative=settings.negative or 0,
-        noise_exponent=settings.noise_exponent,
-        sample=settings.sample,
         lr=settings.lr,
         epochs=settings.epochs or 0,
         seed=seed,
     )
 
 
-def read_out(trainer: NNLMTrainer, settings: NNLM) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+def read_out(trainer: NNLMTrainer) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Copies of the words' vectors and of the other tables, without padding."""
-    net, maker, row_of = trainer.net, trainer.maker, trainer.job.blocks.row_of
-    inputs, joined = net.inputs[row_of, : settings.dim], settings.window * net.inputs.shape[1]
-    weights = net.weights[:, : settings.hidden]
-    by_slot = weights[:joined].reshape(settings.window, -1, settings.hidden)
+    job, model, loss = trainer.job, trainer.model, trainer.loss
+    inputs, weights = (
+        model.inputs[job.vocab.blocks.row_of, : job.dim],
+        model.weights[:, : job.hidden],
+    )
+    by_slot = weights[:-1].reshape(job.window, -1, job.hidden)
     arrays = {
         "boundary": inputs[-1],
-        "hidden": np.concatenate(by_slot[:, : settings.dim]),
-        "hidden_bias": weights[joined].copy(),
-        "output": maker.outputs[maker.row_of, : settings.hidden],
+        "hidden": np.concatenate(by_slot[:, : job.dim]),
+        "hidden_bias": weights[-1].copy(),
+        "output": loss.outputs[loss.row_of, : job.hidden],
     }
     check_tables(inputs, *arrays.values())
-    arrays["trained_counts"] = trainer.job.counts
-    if "bias" in maker.extras:
-        arrays["bias"] = maker.extras["bias"][row_of, None]
-    if "tree" in maker.extras:
-        arrays["tree"] = maker.extras["tree"]
-    return inputs[:-1], arrays
+    return inputs[:-1], arrays | {"trained_counts": job.vocab.counts} | loss.saved_arrays()

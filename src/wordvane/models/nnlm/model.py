@@ -9,7 +9,7 @@ from wordvane.errors import InputError
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.texts import encode
-from wordvane.models.word2vec.prediction import log_chances
+from wordvane.models.word2vec.prediction import log_probs
 from wordvane.system.parallel import spans
 from wordvane.vectors.arguments import listed
 from wordvane.vectors.keys import Key
@@ -41,8 +41,8 @@ class NNLMModel(Model):
         """The likeliest words after a list of words that begins a sentence, with probabilities."""
         window = self.settings.window
         ids = [-1] * window + [self.vectors.get_index(word) for word in listed(context)[-window:]]
-        chances = np.exp(self._log_chances(np.array([ids[-window:]]))[0])
-        return self._best(chances, topn)
+        probs = np.exp(self._log_probs(np.array([ids[-window:]]))[0])
+        return self._best(probs, topn)
 
     def perplexity(self, sentences: Any) -> float:
         """Of strings, token lists or a `Corpus`, less the words that the model does not know."""
@@ -57,15 +57,15 @@ class NNLMModel(Model):
             targets = np.arange(span.start, span.stop)
             starts = bounds[np.searchsorted(bounds, targets, "right") - 1]
             places = targets[:, None] + np.arange(-self.settings.window, 0)
-            chances = self._log_chances(np.where(places < starts[:, None], -1, ids[places.clip(0)]))
-            total -= chances[np.arange(len(targets)), ids[span]].sum(dtype=float)
+            probs = self._log_probs(np.where(places < starts[:, None], -1, ids[places.clip(0)]))
+            total -= probs[np.arange(len(targets)), ids[span]].sum(dtype=float)
         return float(total / len(ids))
 
-    def _log_chances(self, contexts: np.ndarray) -> np.ndarray:
+    def _log_probs(self, contexts: np.ndarray) -> np.ndarray:
         """A row for each row of word numbers, among which -1 is the boundary."""
         joined = self.vectors.matrix[contexts]
         joined[contexts < 0] = self.arrays["boundary"]
         sums = joined.reshape(len(joined), -1) @ self.arrays["hidden"] + self.arrays["hidden_bias"]
-        chances = log_chances(cast(Any, self), np.tanh(sums))[:, :-1]
-        chances -= chances.max(axis=1, keepdims=True)
-        return chances - np.log(np.exp(chances).sum(axis=1, keepdims=True))
+        probs = log_probs(cast(Any, self), np.tanh(sums))[:, :-1]
+        probs -= probs.max(axis=1, keepdims=True)
+        return probs - np.log(np.exp(probs).sum(axis=1, keepdims=True))

@@ -1,11 +1,12 @@
 """The settings of the neural language model."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from wordvane.engine.losses import LOSSES, LossName
 from wordvane.models.model import Model
 from wordvane.models.settings import MAX_DIM, Settings
-from wordvane.models.word2vec.settings import MAX_NEGATIVE, MAX_ORDERED_WINDOW, check_softmax
+from wordvane.models.word2vec.settings import MAX_NEGATIVE, MAX_ORDERED_WINDOW, check_vocabulary
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
@@ -25,7 +26,7 @@ class NNLM(Settings):
     """How many previous words are context."""
     hidden: int = 128
     """Units in the tanh layer."""
-    loss: Literal["sampled-softmax", "softmax", "hierarchical", "negative"] = "sampled-softmax"
+    loss: LossName = "sampled-softmax"
     """A sampled softmax, the exact one (to 5,000 words), a Huffman tree, or negative sampling."""
     negative: int | None = None
     """Noise words for each example. Default: 20."""
@@ -46,11 +47,11 @@ class NNLM(Settings):
 
     @property
     def draws_noise(self) -> bool:
-        return self.loss in ("negative", "sampled-softmax")
+        return LOSSES[self.loss].draws_noise
 
     def for_corpus(self, tokens: int, words: int) -> Self:
         """These settings, with every open value filled in."""
-        check_softmax(self.loss, words)
+        check_vocabulary(self.loss, words)
         # Past five epochs it overfits, but a tiny text needs the steps to learn anything.
         epochs = max(2, min(10_000_000 // tokens, 5), min(50_000 // tokens, 500))
         usual: dict[str, Any] = {"epochs": epochs}

@@ -8,20 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.runtime.rows import add_row, clear_row, copy_row, dot_rows
+from wordvane.engine.runtime.rows import add_rows, clear_row, copy_row, dot_rows
 from wordvane.engine.runtime.simd import (
-    Pointer,
-    aligned,
-    fma,
-    load,
-    onward,
+    aligned_zeros,
     padded,
     row,
-    splat,
-    store,
 )
 from wordvane.engine.runtime.tasks import even_cuts, for_each
-from wordvane.system.jit import inlined, kernel
+from wordvane.system.jit import kernel
 
 _MOST_ITERATIONS, _CELLS_FOR_A_TASK = 200, 10_000
 _AT_ONCE = 32  # words, whose rows are still in the nearest cache for their second use
@@ -40,7 +34,7 @@ class Mixer:
 
     def __init__(self, by_word: np.ndarray, alpha: float) -> None:
         self._alpha, self._topics = alpha, by_word.shape[1]
-        self._table = aligned(len(by_word), padded(self._topics))
+        self._table = aligned_zeros(len(by_word), padded(self._topics))
         self.chances = self._table[:, : self._topics]
         """p(word | topic), with a row for each word."""
         np.divide(by_word, by_word.sum(axis=0, dtype=float).astype(np.float32), out=self.chances)
@@ -97,7 +91,7 @@ def _mix(
                 dot_rows(shares, table, words, count, chances)
                 for i in range(count):
                     ratios[i] = counts[i] / chances[i]
-                _add_rows(following, ratios, table, words, count)
+                add_rows(following, ratios, table, words, count)
             moving = 0
             for k in range(topics):
                 following[k] = prior + scale * shares[k] * following[k]
@@ -105,19 +99,3 @@ def _mix(
             if not moving or iteration == _MOST_ITERATIONS:
                 break  # before the shares move, since the ratios are those of these shares
             copy_row(shares, following, width)
-
-
-@inlined
-def _add_rows(to: Pointer, scales: Pointer, table: np.ndarray, rows: Pointer, count: int) -> None:
-    for i in range(0, count - 3, 4):
-        y0, y1 = row(table, rows[i]), row(table, rows[i + 1])
-        y2, y3 = row(table, rows[i + 2]), row(table, rows[i + 3])
-        s0, s1 = splat(scales[i]), splat(scales[i + 1])
-        s2, s3 = splat(scales[i + 2]), splat(scales[i + 3])
-        j = 0
-        while j < table.shape[1]:
-            half = fma(s1, load(y1, j), fma(s0, load(y0, j), load(to, j)))
-            store(to, j, fma(s3, load(y3, j), fma(s2, load(y2, j), half)))
-            j = onward(j)
-    for i in range(count & ~3, count):
-        add_row(to, scales[i], row(table, rows[i]), table.shape[1])

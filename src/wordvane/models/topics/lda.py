@@ -13,7 +13,7 @@ import numpy as np
 
 from wordvane.common.progress import Progress
 from wordvane.corpus import Corpus
-from wordvane.engine.examples.frequencies import keep_chances
+from wordvane.engine.examples.vocabulary import keep_probs
 from wordvane.engine.runtime.tasks import even_cuts
 from wordvane.models.model import Model
 from wordvane.models.topics.bags import bags, training_bounds
@@ -44,7 +44,7 @@ def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
     )
     run.announce(settings)
     # At their full counts, function words take topics for themselves, and half of the time.
-    keep = keep_chances(text.counts, max(_COMMON, _NEVER_THINNED / len(text.ids), 0.5 / words))
+    keep = keep_probs(text.counts, max(_COMMON, _NEVER_THINNED / len(text.ids), 0.5 / words))
     sampler = Sampler(_documents(text, chosen, sizes, keep, run.seed), words, settings, run.seed)
 
     def snapshot(history: History, shown: bool = False) -> Model:

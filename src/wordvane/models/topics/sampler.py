@@ -1,10 +1,11 @@
-"""tomotopy's collapsed Gibbs sampler, as a trainer."""
+"""tomotopy's collapsed Gibbs sampler, as a trainer. It hides its generator, so it cannot resume."""
 
 from collections.abc import Callable, Iterable
 
 import numpy as np
 import tomotopy
 
+from wordvane.engine.trainers.base import Trainer
 from wordvane.models.topics.settings import LDA
 
 _AVERAGED = 4  # the result is the mean of the last quarter of the sweeps
@@ -12,7 +13,7 @@ _AVERAGED = 4  # the result is the mean of the last quarter of the sweeps
 _WORKERS = 1
 
 
-class Sampler:
+class Sampler(Trainer):
     rounds = 1
 
     def __init__(
@@ -50,9 +51,6 @@ class Sampler:
         counts = np.zeros((self._words, self._settings.dim), np.float32)
         counts[self._ids] = (self._summed / self._sweeps if self._sweeps else self._latest()).T
         return counts
-
-    def state(self) -> dict[str, np.ndarray]:
-        raise TypeError("tomotopy does not give out its generator, so LDA takes no checkpoint")
 
     def take_loss(self) -> float:
         """-log p(the words and their topics), for each token."""

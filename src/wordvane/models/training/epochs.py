@@ -3,13 +3,14 @@
 import math
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from wordvane.common.progress import Progress
+from wordvane.engine.trainers.base import Trainer
 from wordvane.errors import TrainingError
 from wordvane.models.model import Model
 from wordvane.models.training.checkpoint import Checkpoint
@@ -18,21 +19,6 @@ from wordvane.models.training.run import Run
 _SPAN_SECONDS = 1.0  # checkpoints fall between spans, which grow until they take this long
 _EPOCHS_SHOWN = 10
 _LARGEST_NUMBER = 1e4  # in a table that has not diverged
-
-
-class Trainer(Protocol):
-    """One that holds more than memory is also a context manager, which gives that back."""
-
-    rounds: int  # in an epoch
-
-    def run(self, epoch: int, first: int, end: int, watch: Callable[[float], object]) -> None:
-        """Train on the rounds [first, end). How an epoch is cut into calls changes no bit."""
-
-    def state(self) -> dict[str, np.ndarray]:
-        """All that later rounds depend on, as the arrays themselves."""
-
-    def take_loss(self) -> float | None:
-        """The mean loss of an example since the last call; None if there was no example."""
 
 
 @dataclass
@@ -62,8 +48,10 @@ class Descent:
     held_out_loss: Callable[[], float] | None = None
 
     def run(self, run: Run) -> History:
-        with self.trainer if isinstance(self.trainer, AbstractContextManager) else nullcontext():
-            return self._run(run)
+        with closing(self.trainer):
+            history = self._run(run)
+            self.trainer.sync()
+        return history
 
     def _run(self, run: Run) -> History:
         trainer, history, at = self.trainer, History([], []), 0
@@ -86,6 +74,8 @@ class Descent:
                 if time.monotonic() - began < _SPAN_SECONDS:
                     span = min(2 * span, trainer.rounds)
                 if (at := end % trainer.rounds) == 0:
+                    if run.callback or self.held_out_loss:
+                        trainer.sync()
                     note, epoch = self._end_epoch(history), len(history.losses)
                     if epoch == self.epochs or epoch % math.ceil(self.epochs / _EPOCHS_SHOWN) == 0:
                         bar.say(f"Epoch {epoch}/{self.epochs}  {note}  {bar.status(done(0))}")

@@ -1,12 +1,11 @@
 """How one training goes, as opposed to what it trains."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from wordvane.backends import Backend
 from wordvane.common.progress import say
-from wordvane.distributed.jobs import connected
 from wordvane.models.model import Model
 from wordvane.models.settings import Settings
 from wordvane.vectors import Vectors
@@ -20,7 +19,7 @@ class Run:
     threads: int
     device: str
     cluster: str | None
-    cluster_threads: int | None = None  # the most on each of its machines; None is all
+    backend: Backend
     progress: bool
     held_out: bool
     callback: Callable[[Model], object] | None
@@ -37,16 +36,6 @@ class Run:
         if self.progress:
             say(message)
 
-    @contextmanager
-    def connected(self) -> Iterator[None]:
-        """Check the cluster, if there is one, and keep one connection for reading and training."""
-        with connected(self.cluster):
-            if self.cluster is not None:
-                from wordvane.distributed import check_machines
-
-                check_machines()
-            yield
-
     def finish(self) -> None:
         """Remove the checkpoint, once the result is safe."""
         if self.checkpoint:
@@ -55,7 +44,7 @@ class Run:
     def announce(self, settings: Settings) -> None:
         """Show the values that will be used."""
         used = {**asdict(settings), "seed": self.seed, "cluster": self.cluster}
-        used["threads"] = self.threads if self.cluster is None else self.cluster_threads
+        used["threads"] = self.threads if self.cluster is None else self.backend.threads
         shown = [
             name if value is True else f"{name} {value}"
             for name, value in used.items()

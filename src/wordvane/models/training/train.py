@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from wordvane.backends import choose_backend
 from wordvane.common.arguments import DEFAULT_SEED, checked_seed
-from wordvane.common.progress import wanted
+from wordvane.common.progress import say, wanted
 from wordvane.errors import SettingError
 from wordvane.models.gensim_names import with_hints
 from wordvane.models.model import Model
@@ -16,8 +17,6 @@ from wordvane.models.word2vec.settings import SkipGram
 from wordvane.system.files import PathLike, check_output
 from wordvane.system.threads import thread_count
 from wordvane.vectors import Vectors
-
-_SPLIT = ("skipgram", "structured-skipgram", "glove")
 
 
 @with_hints
@@ -75,7 +74,7 @@ def train(
         start=start,
         freeze=freeze,
     )
-    with run.connected():
+    with run.backend.session():
         if not isinstance(corpus, Corpus):
             corpus = Corpus(corpus, threads=threads, cluster=cluster, progress=run.progress)
         model = fit(corpus, settings, run)
@@ -87,6 +86,10 @@ def fit(corpus: Any, settings: Settings, run: Run) -> Model:
     for line in corpus.summary() if run.progress else ():
         run.say(line)
     return settings.fit(corpus, run)
+
+
+def _ignore(message: str) -> None:
+    pass
 
 
 def make_run(
@@ -107,7 +110,9 @@ def make_run(
     run = Run(
         seed=checked_seed(seed),
         threads=thread_count(threads),
-        cluster_threads=None if threads is None else thread_count(threads),
+        backend=choose_backend(
+            device, more["cluster"], threads, say if wanted(progress) else _ignore
+        ),
         device=device,
         progress=wanted(progress),
         checkpoint=None if checkpoint is None else Path(os.path.expanduser(checkpoint)),
@@ -131,26 +136,6 @@ def make_run(
         raise SettingError("start must come from train, load_model or load.")
     elif (dim := run.start_vectors.dim) != settings.dim:
         raise SettingError(f"The vectors to start from have {dim} numbers each; set dim to {dim}.")
-    if device != "cpu":
-        from wordvane.models.training.devices import check_device
-
-        check_device(settings, run)
-    if run.cluster is not None:
-        _check_split(settings)
+    loss, subwords = getattr(settings, "loss", None), getattr(settings, "subwords", False)
+    run.backend.check(settings.name, loss, subwords)
     return run
-
-
-def _check_split(settings: Settings) -> None:
-    """Only what trains on the square of blocks can be split between machines."""
-    if settings.name not in _SPLIT:
-        what = settings.name
-    elif (loss := getattr(settings, "loss", "negative")) != "negative":
-        what = f"{settings.name} with the {loss} loss"
-    elif getattr(settings, "subwords", False):
-        what = f"{settings.name} with subwords"
-    else:
-        return
-    raise SettingError(
-        f"One run of {what} cannot be split between machines; leave out --cluster, or train "
-        f"one of {', '.join(_SPLIT)} (stability, tune and compare spread whole runs of any model)."
-    )

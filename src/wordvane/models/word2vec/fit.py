@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.engine.examples.job import Hidden, Job
+from wordvane.engine.examples.vocabulary import Vocabulary
 from wordvane.engine.examples.windows import list_windows
-from wordvane.engine.job import Hidden, Job
+from wordvane.engine.losses import loss_class
 from wordvane.errors import SettingError, WordvaneWarning
 from wordvane.models.model import Model
 from wordvane.models.training.checkpoint import digest
@@ -78,7 +80,7 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
         trainer=network.trainer,
         epochs=job.epochs,
         words=len(text.ids),
-        worst_loss=1.25 * job.untrained_loss,
+        worst_loss=1.25 * loss_class(job.loss).untrained_loss(len(words), job.negative),
         identify=identify,
         snapshot=snapshot,
         held_out_loss=held_out_loss,
@@ -97,7 +99,7 @@ def make_job(text: Material, settings: Any, seed: int) -> Job:
     return Job(
         ids=text.ids,
         bounds=text.bounds,
-        counts=text.counts,
+        vocab=Vocabulary(text.counts, settings.sample, settings.noise_exponent or 0),
         dim=settings.dim,
         window=BASKET_WINDOW if settings.baskets else settings.window,
         fixed=settings.reach != "drawn",
@@ -106,8 +108,6 @@ def make_job(text: Material, settings: Any, seed: int) -> Job:
         by_position=settings.ordered and settings.predicts_context,
         loss=settings.loss,
         negative=settings.negative or 0,
-        noise_exponent=settings.noise_exponent or 0,
-        sample=settings.sample,
         lr=settings.lr,
         epochs=settings.epochs,
         seed=seed,

@@ -7,9 +7,10 @@ import numpy as np
 
 from wordvane.common.arguments import whole_number
 from wordvane.engine.examples.positions import position_slot
+from wordvane.engine.losses import loss_class
 from wordvane.errors import SettingError
 from wordvane.models.model import Model
-from wordvane.models.word2vec.prediction import hidden_vector, log_chances
+from wordvane.models.word2vec.prediction import hidden_vector, log_probs
 from wordvane.models.word2vec.settings import Word2Vec
 from wordvane.vectors.keys import Key
 
@@ -33,7 +34,11 @@ class Word2VecModel(Model):
     def shares_outputs_with(self, other: Word2Vec) -> bool:
         """Whether the output vectors mean the same under other settings."""
         own = self.settings
-        alike = own.name == other.name and own.loss == other.loss != "hierarchical"
+        alike = (
+            own.name == other.name
+            and own.loss == other.loss
+            and loss_class(own.loss).rows_are_words
+        )
         return alike and (not own.ordered or own.window == other.window)
 
     def predict(self, context: Iterable[Key | None], topn: int = 10) -> list[tuple[Key, float]]:
@@ -62,7 +67,7 @@ class Word2VecModel(Model):
         if settings.ordered and abs(offsets).max() > settings.window:
             raise SettingError(f"context may have {settings.window} words on each side of the gap.")
         hidden = hidden_vector(self, np.array([self._input(word) for word in given]), offsets)
-        return self._best(np.exp(log_chances(self, hidden[None])[0]), topn)
+        return self._best(np.exp(log_probs(self, hidden[None])[0]), topn)
 
     def predict_context(
         self, word: Key, topn: int = 10, position: int | None = None
@@ -82,8 +87,8 @@ class Word2VecModel(Model):
                 raise SettingError("position 0 is the word itself; 1 is the word after it.")
             tables = [position_slot(position, settings.window)]
         hidden = self._input(word)[None]
-        chances = sum(np.exp(log_chances(self, hidden, table)[0]) for table in tables)
-        return self._best(np.asarray(chances) / len(tables), topn)
+        probs = sum(np.exp(log_probs(self, hidden, table)[0]) for table in tables)
+        return self._best(np.asarray(probs) / len(tables), topn)
 
     def _input(self, word: Key) -> np.ndarray:
         if word in self.vectors:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordvane.engine.examples.blocks import unpack_in_place
-from wordvane.engine.job import Hidden, Job
-from wordvane.engine.schedule import Schedule
+from wordvane.engine.examples.job import Job
+from wordvane.engine.trainers.base import Trainer
+from wordvane.engine.trainers.subwords import SubwordTrainer, stretch_length
+from wordvane.engine.trainers.word2vec import Word2VecTables
 from wordvane.errors import SettingError
 from wordvane.models.model import Model
-from wordvane.models.training.epochs import Trainer, check_tables
+from wordvane.models.training.epochs import check_tables
 from wordvane.models.training.run import Run
 from wordvane.models.word2vec.model import Word2VecModel
 from wordvane.models.word2vec.settings import Unordered, Word2Vec
@@ -40,66 +42,56 @@ class Network:
             f"The tables for {len(words):,} words",
             "lower --dim or raise --min-count",
         )
-        self._schedule = _schedule(job, run, subwords=bool(self._settings))
-        self.trainer: Trainer = self._schedule
+        self._tables = tables = Word2VecTables(job)
+        longest = stretch_length(job) if self._settings else np.inf
+        self.trainer: Trainer = run.backend.word2vec_trainer(tables, longest)
         if self._settings:
-            from wordvane.engine.trainers.subwords import NGrams
-
             if not all(isinstance(word, str) for word in words):
                 raise SettingError("Subwords need keys that are strings; leave out subwords.")
             self._sizes = self._settings.min_n or 0, self._settings.max_n or 0
             listed = ngram_buckets(words, *self._sizes, buckets)  # type: ignore[arg-type]
-            self.trainer = self._ngrams = NGrams(self._schedule, *listed)
+            self.trainer = self._ngrams = SubwordTrainer(self.trainer, tables, *listed, run.threads)
         if run.start is not None:
             self._start_from(run.start, settings, run.freeze)
 
     def _start_from(self, start: Model | Vectors, settings: Word2Vec, freeze: bool) -> None:
         """The first words are those of `start`, in its order."""
-        schedule, dim = self._schedule, self._job.dim
+        tables, dim = self._tables, self._job.dim
         vectors = start.vectors if isinstance(start, Model) else start
-        rows, inputs = self._job.blocks.row_of[: len(vectors)], vectors.matrix
+        rows, inputs = self._job.vocab.blocks.row_of[: len(vectors)], vectors.matrix
         if isinstance(start, Word2VecModel):
             inputs = inputs if freeze else start.input_vectors
             if start.shares_outputs_with(settings):
                 outputs = start.output_vectors.reshape(len(rows), -1, dim)
                 if outputs.shape[1] == self._outputs().shape[1]:
                     self._outputs()[rows, :, :dim] = outputs
-                    if "bias" in start.arrays:
-                        self._bias()[rows] = start.arrays["bias"].reshape(len(rows), -1)
-        schedule.inputs[rows, :dim] = inputs
+                    tables.loss.start_from(start.arrays)
+        tables.inputs[rows, :dim] = inputs
         if freeze:
-            schedule.pace[rows] = 0
+            tables.lr_scale[rows] = 0
         if self._settings:
             old = vectors.subwords
             if old and (old.min_n, old.max_n, len(old.table)) == (
                 *self._sizes,
                 self._settings.buckets,
             ):
-                self._ngrams.pieces[len(schedule.inputs) :, :dim] = old.table[self._ngrams.used]
-            self._ngrams.adopt(rows, inputs, freeze)
+                self._ngrams.pieces[len(tables.inputs) :, :dim] = old.table[self._ngrams.used]
+            self._ngrams.start_from(rows, inputs, freeze)
 
     def _outputs(self) -> np.ndarray:
-        schedule = self._schedule
-        return schedule.outputs.reshape(len(schedule.output_row_of), -1, self._job.width)
-
-    def _bias(self) -> np.ndarray:
-        return self._schedule.extras["bias"].reshape(len(self._job.counts), -1)
+        tables = self._tables
+        return tables.loss.outputs.reshape(len(tables.loss.row_of), -1, self._job.width)
 
     def read_out(self, last: bool = False) -> Learned:
         """Copy the tables, or the `last` time, use them up."""
-        schedule, job = self._schedule, self._job
-        if last:
-            schedule.release()
+        tables, job = self._tables, self._job
         take = unpack_in_place if last else lambda table, rows, dim: table[rows, ..., :dim]
-        inputs = take(schedule.inputs, job.blocks.row_of, job.dim)
-        outputs = take(self._outputs(), schedule.output_row_of, job.dim)
+        inputs = take(tables.inputs, job.vocab.blocks.row_of, job.dim)
+        outputs = take(self._outputs(), tables.loss.row_of, job.dim)
         check_tables(inputs, outputs)
         arrays = {"output": outputs[:, 0] if outputs.shape[1] == 1 else outputs}
-        arrays["trained_counts"] = job.counts
-        if "bias" in schedule.extras:
-            arrays["bias"] = self._bias()[job.blocks.row_of]
-        if "tree" in schedule.extras:
-            arrays["tree"] = schedule.extras["tree"]
+        arrays["trained_counts"] = job.vocab.counts
+        arrays |= tables.loss.saved_arrays()
         subwords = None
         if self._settings:
             # A bucket that no known word has stays zero, and adds no noise to an unseen word.
@@ -107,22 +99,3 @@ class Network:
             table[self._ngrams.used] = self._ngrams.pieces[len(inputs) :, : job.dim]
             subwords = Subwords(table, *self._sizes)
         return Learned(inputs, arrays, subwords)
-
-
-def _schedule(job: Job, run: Run, subwords: bool) -> Schedule:
-    if run.device != "cpu":
-        from wordvane.backends.cuda import word2vec_schedule
-
-        return word2vec_schedule(job)
-    if run.cluster is not None:
-        from wordvane.backends.ray.skipgram import SplitSquare
-
-        return SplitSquare(job, run.cluster, run.cluster_threads, run.say)
-    if job.hidden == Hidden.CENTER and job.loss == "negative":
-        from wordvane.engine.trainers.skipgram import Square
-        from wordvane.engine.trainers.subwords import stretch_length
-
-        return Square(job, run.threads, stretch_length(job) if subwords else np.inf)
-    from wordvane.engine.trainers.cbow import Rounds
-
-    return Rounds(job, run.threads)

@@ -5,8 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wordvane.engine.examples.frequencies import keep_chances, noise_chances
 from wordvane.engine.examples.positions import position_slot
+from wordvane.engine.examples.vocabulary import keep_probs
+from wordvane.engine.losses import loss_class
 from wordvane.errors import SettingError
 
 if TYPE_CHECKING:
@@ -26,17 +27,14 @@ def hidden_vector(model: "Word2VecModel", context: np.ndarray, offsets: np.ndarr
     return joined.ravel()
 
 
-def log_chances(model: "Word2VecModel", hidden: np.ndarray, table: int = 0) -> np.ndarray:
+def log_probs(model: "Word2VecModel", hidden: np.ndarray, table: int = 0) -> np.ndarray:
     """log p(word | hidden vector), a row for each hidden vector and a column for each word.
 
-    They are chances in the text as it was before subsampling.
+    They are probabilities in the text as it was before subsampling.
     """
     outputs = np.asarray(model.output_vectors)  # a memmap is slower to index
     scores = hidden @ outputs.reshape(len(outputs), -1, hidden.shape[1])[:, table].T
-    if model.settings.loss == "hierarchical":
-        scores = _down_the_tree(scores, model.arrays["tree"])
-    elif model.settings.loss != "negative":
-        scores += model.arrays["bias"][:, table]
+    scores = loss_class(model.settings.loss).logits(scores, model.arrays, table)
     scores += _correction(model)
     scores -= scores.max(axis=1, keepdims=True)
     return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
@@ -47,23 +45,10 @@ def _correction(model: "Word2VecModel") -> np.ndarray:
     if model not in _CORRECTIONS:
         settings: Any = model.settings
         counts = model.arrays["trained_counts"]
-        factors = 1 / keep_chances(counts, settings.sample)
-        if settings.loss == "negative":  # a score estimates log(p / noise), up to a constant
-            factors *= noise_chances(np.maximum(counts, 1), settings.noise_exponent)
+        factors = 1 / keep_probs(counts, settings.sample)
+        factors *= loss_class(settings.loss).prior(counts, settings.noise_exponent)
         _CORRECTIONS[model] = np.log(factors).astype(np.float32)
     return _CORRECTIONS[model]
-
-
-def _down_the_tree(scores: np.ndarray, tree: np.ndarray) -> np.ndarray:
-    words, parent, sign = scores.shape[1] + 1, tree >> 1, np.where(tree & 1, -1, 1).astype(np.int8)
-    scores, total = scores.T.copy(), np.zeros((len(tree), len(scores)), np.float32)
-    children = np.argsort(tree[:-1]).reshape(-1, 2)
-    level = children[-1]
-    while len(level):
-        step = np.logaddexp(0, sign[level, None] * scores[parent[level]])
-        total[level] = total[words + parent[level]] - step
-        level = children[level[level >= words] - words].ravel()
-    return total[:words].T
 
 
 def cross_entropy(model: "Word2VecModel", windows: tuple[np.ndarray, ...]) -> float:
@@ -94,6 +79,6 @@ def cross_entropy(model: "Word2VecModel", windows: tuple[np.ndarray, ...]) -> fl
         needed = np.unique(number[table == k])
         for part in np.split(needed, range(step, len(needed), step)):
             mine = np.isin(number, part)
-            chances = log_chances(model, vectors[part], k)
-            total -= chances[np.searchsorted(part, number[mine]), target[mine]].sum(dtype=float)
+            probs = log_probs(model, vectors[part], k)
+            total -= probs[np.searchsorted(part, number[mine]), target[mine]].sum(dtype=float)
     return float(total / len(examples))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
+from wordvane.engine.losses import LOSSES, LossName, loss_class
 from wordvane.errors import SettingError
 from wordvane.models.settings import Settings
 
@@ -11,14 +12,14 @@ if TYPE_CHECKING:
     from wordvane.models.model import Model
     from wordvane.models.training.run import Run
 
-MAX_WINDOW, MAX_ORDERED_WINDOW, MAX_NEGATIVE, MAX_SOFTMAX_WORDS = 1000, 50, 1000, 5000
+MAX_WINDOW, MAX_ORDERED_WINDOW, MAX_NEGATIVE = 1000, 50, 1000
 _NEVER_THINNED = 100  # a word that occurs no more often is not subsampled by default
 
 
-def check_softmax(loss: str, words: int) -> None:
-    if loss == "softmax" and words > MAX_SOFTMAX_WORDS:
+def check_vocabulary(loss: str, words: int) -> None:
+    if words > (most := loss_class(loss).max_words):
         raise SettingError(
-            f"The exact softmax takes up to {MAX_SOFTMAX_WORDS:,} words, not {words:,}; "
+            f"The {loss} loss takes up to {most:,} words, not {words:,}; "
             "use the sampled-softmax loss, or set --max-words."
         )
 
@@ -35,7 +36,7 @@ class Word2Vec(Settings):
     """How many words on each side are context."""
     reach: Literal["drawn", "fixed"] | None = None
     """Each word draws its window from 1..window, or takes all of it. Default: by the model."""
-    loss: Literal["negative", "hierarchical", "sampled-softmax", "softmax"] = "negative"
+    loss: LossName = "negative"
     """Negative sampling, a Huffman tree, a sampled softmax, or the exact one (to 5,000 words)."""
     negative: int | None = None
     """Noise words for each example. Default: 5, or 20 for the sampled softmax."""
@@ -66,30 +67,28 @@ class Word2Vec(Settings):
 
     @property
     def draws_noise(self) -> bool:
-        return self.loss in ("negative", "sampled-softmax")
+        return LOSSES[self.loss].draws_noise
 
     def for_corpus(self, tokens: int, words: int) -> Self:
         """These settings, with every open value filled in."""
-        check_softmax(self.loss, words)
+        check_vocabulary(self.loss, words)
         usual = self._defaults(tokens, words)
         return replace(self, **{k: v for k, v in usual.items() if getattr(self, k) is None})
 
     def _defaults(self, tokens: int, words: int) -> dict[str, Any]:
-        # The plain models with negative sampling are quick enough for three times the epochs.
-        quick = (
-            self.loss == "negative" and not self.ordered and not getattr(self, "subwords", False)
-        )
+        loss = loss_class(self.loss)
+        quick = loss.is_cheap and not self.ordered and not getattr(self, "subwords", False)
         epochs = (15 if quick else 5) * (17e6 / tokens) ** (1 / 3)
         # Subsampling spares a word that is seldom seen, or no commoner than the average one.
         gentle = float(f"{max(_NEVER_THINNED / tokens, 0.5 / words):.1g}")
         usual: dict[str, Any] = {
             "epochs": round(min(max(epochs, 5), 50)),
             "sample": max(self._usual_sample, gentle) if gentle < 0.1 else 0,
-            "lr": self._usual_lr if self.loss == "negative" else min(self._usual_lr, 0.05),
+            "lr": min(self._usual_lr, loss.max_default_lr),
         }
         usual["reach"] = None if self.baskets else "fixed" if self.ordered else "drawn"
-        negative = 5 if self.loss == "negative" else 20  # a softmax over so few learns poorly
-        return usual | ({"negative": negative, "noise_exponent": 0.75} if self.draws_noise else {})
+        noise = {"negative": loss.default_negative, "noise_exponent": 0.75}
+        return usual | (noise if self.draws_noise else {})
 
     def fit(self, corpus: "Corpus", run: "Run") -> "Model":
         from wordvane.models.word2vec.fit import fit
@@ -126,7 +125,7 @@ class Unordered(Word2Vec):
             self._refuse(("min_n", "max_n", "buckets"), "without subwords")
         if self.baskets:
             self._refuse(("reach",), "with window 'all'")
-        if self.add_output and (self.loss == "hierarchical" or self.subwords):
+        if self.add_output and (self.subwords or not loss_class(self.loss).rows_are_words):
             raise SettingError("add_output goes with neither the hierarchical loss nor subwords.")
 
     @property
@@ -150,7 +149,7 @@ class SkipGram(Unordered):
 
     def _defaults(self, tokens: int, words: int) -> dict[str, Any]:
         # Words with subwords take only a part of the rate.
-        more = {"lr": 0.05} if self.subwords and self.loss == "negative" else {}
+        more = {"lr": 0.05} if self.subwords and loss_class(self.loss).is_cheap else {}
         return super()._defaults(tokens, words) | more
 
 

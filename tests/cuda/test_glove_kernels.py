@@ -4,10 +4,19 @@ import numpy as np
 import pytest
 
 from wordvane import Corpus, GloVe
-from wordvane.backends.cuda import groups
-from wordvane.backends.cuda.glove import GloVeBatches
-from wordvane.engine.examples.glove_cells import CONTEXTS, GROUP, LOGS, WEIGHTS
-from wordvane.engine.trainers.glove import BIAS, BIAS_SUM, GROWTH, VECTOR_SUM, GloVeTrainer
+from wordvane.backends.cuda import glove_kernels
+from wordvane.backends.cuda.glove import CudaGloVeTrainer
+from wordvane.engine.losses.glove_weighting import (
+    BIAS,
+    BIAS_SUM,
+    CONTEXTS,
+    GROUP,
+    GROWTH,
+    LOGS,
+    VECTOR_SUM,
+    WEIGHTS,
+)
+from wordvane.engine.trainers.glove import GloVeJob, GloVeTrainer, make_tables
 from wordvane.models.counts.glove import _examples
 from wordvane.models.training.data import Material
 from wordvane.models.training.train import make_run
@@ -26,38 +35,47 @@ def cells_of(lines):
     return _examples(Material.of(corpus), settings, run)[:2]
 
 
+def job_of(cells, blocks, dim, lr, bias_lr):
+    return GloVeJob(
+        make_tables(len(blocks.row_of), dim, lr, bias_lr, 1), cells, blocks.first, dim, 1
+    )
+
+
 def tables(trainer, dim):
-    sides = trainer.net.words, trainer.net.contexts
+    trainer.sync()
+    sides = trainer._job.tables[:2]
     vectors = np.array([side.vectors[:, :dim] for side in sides], float)
-    return vectors, np.array([side.extras for side in sides], float)
+    return vectors, np.array([side.scalars for side in sides], float)
 
 
-def expected_batch(rows, vectors, extras):
+def expected_batch(rows, vectors, scalars):
     """Step on the cells of some groups, all against the old values."""
     sums, losses = np.zeros_like(vectors), []
-    mass, pulls, squares, spread, curve = np.zeros((5, *vectors.shape[:2]))
+    total_weight, coefs, squares, spread, curve = np.zeros((5, *vectors.shape[:2]))
     for group, numbers in zip(rows, rows.view(np.float32), strict=True):
         for k in np.flatnonzero(numbers[WEIGHTS : WEIGHTS + GROUP]):
             word, context, weight = (0, group[0]), (1, group[CONTEXTS + k]), numbers[WEIGHTS + k]
-            fitted = vectors[word] @ vectors[context] + extras[word][BIAS] + extras[context][BIAS]
+            fitted = vectors[word] @ vectors[context] + scalars[word][BIAS] + scalars[context][BIAS]
             error = numbers[LOGS + k] - fitted
             losses.append(0.5 * weight * error**2)
             for own, other in (word, context), (context, word):
                 gradient = weight * error * vectors[other]
                 sums[own] += gradient
                 spread[own] += GROWTH * np.mean(gradient**2)
-                pulls[own] += weight * error
+                coefs[own] += weight * error
                 squares[own] += (weight * error) ** 2
-                mass[own] += weight
+                total_weight[own] += weight
                 curve[own] += weight * vectors[other] @ vectors[other]
-    extras[..., BIAS_SUM] += squares
-    extras[..., VECTOR_SUM] += spread
-    extras[..., BIAS] += pulls / np.maximum(
-        extras[..., BIAS_SUM] ** 0.5, mass / groups.BIAS_STEP.value
+    scalars[..., BIAS_SUM] += squares
+    scalars[..., VECTOR_SUM] += spread
+    scalars[..., BIAS] += coefs / np.maximum(
+        scalars[..., BIAS_SUM] ** 0.5, total_weight / glove_kernels.BIAS_LIMIT.value
     )
     vectors += (
         sums
-        / np.maximum(extras[..., VECTOR_SUM] ** 0.5, curve / groups.VECTOR_STEP.value)[..., None]
+        / np.maximum(scalars[..., VECTOR_SUM] ** 0.5, curve / glove_kernels.VECTOR_LIMIT.value)[
+            ..., None
+        ]
     )
     return losses
 
@@ -67,27 +85,28 @@ def test_a_pass_takes_the_reference_steps(dim, batches):
     random = np.random.default_rng(0)
     cells, blocks = cells_of(random.zipf(1.2, (4, 30)) % 40)
     batches(2)
-    trainer = GloVeBatches(cells, blocks, dim, (0.3, 0.7), seed=1, threads=1)
-    for side in trainer.net.words, trainer.net.contexts:
+    trainer = CudaGloVeTrainer(job_of(cells, blocks, dim, 0.3, 0.7))
+    for side in trainer._job.tables[:2]:
         side.vectors[:, :dim] = random.normal(0, dim**-0.4, (len(side.vectors), dim))
-    vectors, extras = tables(trainer, dim)
+    vectors, scalars = tables(trainer, dim)
     trainer.run(0, 0, 0, print)
     trainer.run(0, 0, 1, lambda _: None)
 
     rows = cells.rows[: cells.starts[0, 1]]
-    batch_of = np.arange(len(rows)) // groups.TILE.value % 2
-    losses = [x for b in (0, 1) for x in expected_batch(rows[batch_of == b], vectors, extras)]
-    for found, expected in zip(tables(trainer, dim), (vectors, extras), strict=True):
+    batch_of = np.arange(len(rows)) // glove_kernels.TILE.value % 2
+    losses = [x for b in (0, 1) for x in expected_batch(rows[batch_of == b], vectors, scalars)]
+    for found, expected in zip(tables(trainer, dim), (vectors, scalars), strict=True):
         np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-5)
     assert trainer.take_loss() == pytest.approx(np.mean(losses), rel=1e-4)
-    assert not trainer._tables.sums.any() and not trainer._tables.totals.any()
+    assert not trainer._on_gpu.sums.any() and not trainer._on_gpu.totals.any()
 
 
 def test_a_pass_meets_the_cells_that_the_cpu_meets_whether_kept_or_sent_again(batches):
     cells, blocks = cells_of(np.random.default_rng(0).permutation(420).reshape(-1, 2))
     batches(1)
-    still = cells, blocks, 4, (1e-9, 1e-9), 1, 1
-    cpu, kept, sent = GloVeTrainer(*still), GloVeBatches(*still), GloVeBatches(*still)
+    still = cells, blocks, 4, 1e-9, 1e-9
+    cpu = GloVeTrainer(job_of(*still), 1)
+    kept, sent = CudaGloVeTrainer(job_of(*still)), CudaGloVeTrainer(job_of(*still))
     sent._room = 0
     for trainer in cpu, kept, sent:
         trainer.run(0, 0, trainer.rounds, lambda _: None)

@@ -1,4 +1,4 @@
-"""One round of the general schedule against NumPy, for every kind of hidden vector and loss."""
+"""One minibatch against NumPy, for every kind of hidden vector and loss."""
 
 import numpy as np
 import pytest
@@ -6,10 +6,11 @@ from corpora import job_for, topics
 from reference import logistic, softmax
 
 from wordvane import CBOW, CWindow, SkipGram, StructuredSkipGram
-from wordvane.engine.job import Hidden
+from wordvane.engine.examples.job import Hidden
 from wordvane.engine.losses.huffman import cut_tree, huffman_tree
-from wordvane.engine.losses.softmax import BIAS_PACE
-from wordvane.engine.trainers.cbow import Rounds
+from wordvane.engine.sgd.learning_rate import BIAS_LR_SCALE
+from wordvane.engine.trainers.cbow import CBOWTrainer
+from wordvane.engine.trainers.word2vec import Word2VecTables
 
 SENTENCES = [list("abcadeb"), list("f"), list("fgabhcaidaefbagc"), list("ha")] * 4
 DIM, WINDOW, RATE = 5, 2, 1e-4
@@ -38,28 +39,30 @@ def examples(job, layer, chunk, room, end):
             yield sources, 1 / len(near) if job.hidden == Hidden.MEAN else 1, 0, rows[t]
 
 
-def first_round(kind, loss, sentences=SENTENCES, **more):
+def first_minibatch(kind, loss, sentences=SENTENCES, **more):
     """Noise is always the second row, so that the draws are known."""
     settings, extra = KINDS[kind]
     chosen = settings(dim=DIM, window=WINDOW, loss=loss, lr=RATE, epochs=10**6, **extra, **more)
     job, _ = job_for(sentences, chosen)
-    schedule, random = Rounds(job, 1), np.random.default_rng(0)
-    for table in (schedule.inputs, schedule.outputs.reshape(-1, job.width)):
+    trainer, random = CBOWTrainer(Word2VecTables(job), 1), np.random.default_rng(0)
+    for table in (trainer.tables.inputs, trainer.tables.loss.outputs.reshape(-1, job.width)):
         table[:, :DIM] = random.normal(0, 0.5, (len(table), DIM))
-    tables = schedule._working[1]
+    tables = trainer._loss
     if loss != "hierarchical":
         (tables.output if loss == "negative" else tables).alias[:] = 0, 1
-    before = {name: array.astype(float) for name, array in schedule.state().items()}
-    schedule.run(0, 0, 1, lambda _: None)
-    return job, schedule, before
+    before = {name: array.astype(float) for name, array in trainer.state().items()}
+    trainer.run(0, 0, 1, lambda _: None)
+    return job, trainer, before
 
 
-def check(job, schedule, before, loss_of):
+def check(job, trainer, before, loss_of):
     """`loss_of(hidden, table, target)` gives the loss, the error, rows and their gradients."""
-    net = schedule._working[0]
+    model = trainer._model
     steps, losses = {name: np.zeros_like(array) for name, array in before.items()}, []
-    for chunk, end in enumerate(net.ends):
-        for sources, scale, table, target in examples(job, net.layer, chunk, net.ledger.room, end):
+    for chunk, end in enumerate(model.ends):
+        for sources, scale, table, target in examples(
+            job, model.layer, chunk, model.targets.room, end
+        ):
             hidden = np.zeros((job.hidden_width // job.width, job.width))
             for slot, word in sources:
                 hidden[slot] += scale * before["inputs"][word]
@@ -70,61 +73,63 @@ def check(job, schedule, before, loss_of):
             for name, gradient in gradients.items():
                 np.subtract.at(steps[name], rows, gradient)
     assert len(losses) > 10
-    assert schedule.take_loss() == pytest.approx(np.mean(losses), rel=2e-3)
+    assert trainer.take_loss() == pytest.approx(np.mean(losses), rel=2e-3)
     for name in {"inputs", "outputs", "bias"} & steps.keys():
-        moved = (schedule.state()[name] - before[name]) / RATE
+        moved = (trainer.state()[name] - before[name]) / RATE
         np.testing.assert_allclose(moved, steps[name], atol=0.02 * abs(steps[name]).max())
 
 
 @pytest.mark.parametrize("sentences", [SENTENCES, topics(lines=200)], ids=["whole", "cut"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_hierarchical_softmax(kind, sentences):
-    job, schedule, before = first_round(kind, "hierarchical", sentences)
-    assert (schedule._working[1].paths.shared > 0) == (sentences is not SENTENCES)
-    tree, word_of = schedule.extras["tree"], np.argsort(job.blocks.row_of)
+    job, trainer, before = first_minibatch(kind, "hierarchical", sentences)
+    assert (trainer._loss.paths.shared > 0) == (sentences is not SENTENCES)
+    tree, word_of = trainer.tables.loss.saved_arrays()["tree"], np.argsort(job.vocab.blocks.row_of)
 
     def loss_of(hidden, table, target):
         links = [tree[word_of[target]]]
         while (link := tree[len(word_of) + (links[-1] >> 1)]) >= 0:
             links.append(link)
-        rows = schedule.output_row_of[np.array(links) >> 1] * job.tables + table
+        rows = trainer.tables.loss.row_of[np.array(links) >> 1] * job.tables + table
         loss, error, gradient = logistic(hidden, before["outputs"][rows], np.array(links) & 1)
         return loss, error, rows, {"outputs": gradient}
 
-    check(job, schedule, before, loss_of)
+    check(job, trainer, before, loss_of)
 
 
 @pytest.mark.parametrize("loss", ["softmax", "sampled-softmax"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_softmaxes(kind, loss):
     sampled = loss != "softmax"
-    job, schedule, before = first_round(kind, loss, **({"negative": 3} if sampled else {}))
-    candidates, correction = np.arange(len(job.counts)), np.zeros(len(job.counts))
+    job, trainer, before = first_minibatch(kind, loss, **({"negative": 3} if sampled else {}))
+    candidates, correction = np.arange(len(job.vocab)), np.zeros(len(job.vocab))
     if sampled:
         candidates = np.array([1, 1, 1])
-        correction = np.log(3 * job.blocks.by_row(job.counts**0.75) / (job.counts**0.75).sum())
+        correction = np.log(
+            3 * job.vocab.blocks.by_row(job.vocab.counts**0.75) / (job.vocab.counts**0.75).sum()
+        )
 
     def loss_of(hidden, table, target):
         words = np.r_[target, candidates if sampled else candidates[candidates != target]]
         rows = words * job.tables + table
         bias = before["bias"][rows] - correction[words]
         value, error, gradient, slope = softmax(hidden, before["outputs"][rows], bias)
-        return value, error, rows, {"outputs": gradient, "bias": BIAS_PACE * slope}
+        return value, error, rows, {"outputs": gradient, "bias": BIAS_LR_SCALE * slope}
 
-    check(job, schedule, before, loss_of)
+    check(job, trainer, before, loss_of)
 
 
 @pytest.mark.parametrize("negative", [1, 5, 12])
 @pytest.mark.parametrize("kind", ["mean", "sum", "joined"])
 def test_negative_sampling(kind, negative):
-    job, schedule, before = first_round(kind, "negative", negative=negative)
+    job, trainer, before = first_minibatch(kind, "negative", negative=negative)
 
     def loss_of(hidden, table, target):
         rows = np.r_[target, [1] * negative]
         loss, error, gradient = logistic(hidden, before["outputs"][rows], np.eye(len(rows))[0])
         return loss, error, rows, {"outputs": gradient}
 
-    check(job, schedule, before, loss_of)
+    check(job, trainer, before, loss_of)
 
 
 def test_the_huffman_tree_is_the_shortest_code():

@@ -8,35 +8,33 @@ example meets `negative` of them in sum. A long list is cut into parts, with one
 import triton
 import triton.language as tl
 
-from wordvane.backends.cuda.sums import (
+from wordvane.backends.cuda.fixed_point import (
     COLUMNS,
     ROWS,
     Tensor,
-    add_mass,
+    add_curvature,
     add_rows,
     load_rows,
     step_rows,
     take,
 )
-from wordvane.engine.job import Hidden
-from wordvane.engine.runtime import rng as chance
+from wordvane.engine.examples.job import Hidden
+from wordvane.engine.runtime import rng
+from wordvane.engine.sgd.learning_rate import GPU_WORD2VEC_LIMIT
 
 TILE = tl.constexpr(16)
-# A row's steps in a batch were all worked out against the same stale row, so they count in full
-# only until the rate times its mass is this. The mass is Σ |slope| (1 + |other vector|²) over its
-# scores, which near the optimum is over twice its loss's sharpest curvature.
-STEP = tl.constexpr(2.0)
+LIMIT = tl.constexpr(GPU_WORD2VEC_LIMIT)
 
 _SPAN = tl.constexpr(32)  # positions of context at a time
 _CENTER, _MEAN = tl.constexpr(int(Hidden.CENTER)), tl.constexpr(int(Hidden.MEAN))
-_GOLDEN, _LOW = tl.constexpr(chance.GOLDEN), tl.constexpr(2**32 - 1)
+_GOLDEN, _LOW = tl.constexpr(rng.GOLDEN), tl.constexpr(2**32 - 1)
 
 
 @triton.jit(do_not_specialize=["words", "positions", "first", "stride", "key"])
-def learn(
+def accumulate(
     table: Tensor,
     sums: Tensor,
-    masses: Tensor,
+    curvatures: Tensor,
     alias: Tensor,
     windows: Tensor,
     losses: Tensor,
@@ -52,13 +50,13 @@ def learn(
     OTHERS: tl.constexpr,
     NOISE_WEIGHT: tl.constexpr,
 ) -> None:
-    """Add to `sums` the downhill gradients of a round's turns from `first` on, a tile to a turn."""
-    turn, part, parts = (
+    """Add to `sums` the downhill gradients of a round's tiles from the `first` on."""
+    tile_number, part, parts = (
         (first + tl.program_id(0)).to(tl.int64),
         tl.program_id(1),
         tl.num_programs(1),
     )
-    begin = (turn * stride % tl.cdiv(positions, TILE)).to(tl.int32) * TILE
+    begin = (tile_number * stride % tl.cdiv(positions, TILE)).to(tl.int32) * TILE
     at = begin + tl.arange(0, TILE)
     left = tl.load(windows + 3 * at + 1, at < positions, 0)
     right = tl.load(windows + 3 * at + 2, at < positions, 0)
@@ -72,7 +70,7 @@ def learn(
     else:
         place, real = begin + slot, slot < TILE
         target, examples = (at[:, None] == place[None, :]) & live[:, None], live.to(tl.float32)
-    noise = _draw(alias, words, key + turn * parts * OTHERS + slot)
+    noise = _draw(alias, words, key + tile_number * parts * OTHERS + slot)
     others = words + tl.where(real, _rows_at(windows, positions, place), noise)
     weights = tl.where(real[None, :], target.to(tl.float32), examples[:, None] * NOISE_WEIGHT)
     met = tl.max(weights, axis=0) > 0
@@ -88,31 +86,33 @@ def learn(
         output_size += tl.sum(outputs * outputs, axis=1)
     wrong = tl.where(real[None, :], -scores, scores)
     small = tl.exp(-tl.abs(wrong))
-    pulls = weights * tl.where(wrong > 0, 1.0, small) / (1 + small)  # weights * σ(wrong)
-    slopes = tl.where(real[None, :], pulls, -pulls)
-    tally = losses + 2 * (turn * parts + part)
-    tl.store(tally, tl.sum(weights * (tl.maximum(wrong, 0.0) + tl.log(1 + small))))
-    tl.store(tally + 1, tl.where(part == 0, tl.sum(examples), 0.0))
+    coefs = weights * tl.where(wrong > 0, 1.0, small) / (1 + small)  # weights * σ(wrong)
+    slopes = tl.where(real[None, :], coefs, -coefs)
+    loss_sums = losses + 2 * (tile_number * parts + part)
+    tl.store(loss_sums, tl.sum(weights * (tl.maximum(wrong, 0.0) + tl.log(1 + small))))
+    tl.store(loss_sums + 1, tl.where(part == 0, tl.sum(examples), 0.0))
 
-    output_mass = tl.sum(pulls * hidden_size[:, None], axis=0)
-    hidden_mass = tl.sum(pulls * output_size[None, :], axis=1)
-    add_mass(masses + others, output_mass)
+    output_curvature = tl.sum(coefs * hidden_size[:, None], axis=0)
+    hidden_curvature = tl.sum(coefs * output_size[None, :], axis=1)
+    add_curvature(curvatures + others, output_curvature)
     centers = _rows_at(windows, positions, at)
     if HIDDEN == _CENTER:
-        add_mass(masses + centers, hidden_mass)
+        add_curvature(curvatures + centers, hidden_curvature)
     else:
         for offset in range(0, TILE + 2 * WINDOW, _SPAN):
             rows, band = _context(windows, positions, tile, offset - WINDOW)
-            add_mass(masses + rows, tl.sum(band * (hidden_mass * share)[:, None], axis=0))
+            add_curvature(
+                curvatures + rows, tl.sum(band * (hidden_curvature * share)[:, None], axis=0)
+            )
 
     for start in range(0, DIM, COLUMNS):
         hidden = _hidden(table, windows, positions, tile, share, start, WIDTH, WINDOW, HIDDEN)
         # Transposed, it is too short for Hopper's wgmma, so all cards use the same instruction.
         moves = tl.trans(_product(tl.trans(hidden), slopes))
-        add_rows(sums, others, output_mass > 0, start, moves, DIM)
+        add_rows(sums, others, output_curvature > 0, start, moves, DIM)
         errors = _product(slopes, load_rows(table, others, met, start, WIDTH))
         if HIDDEN == _CENTER:
-            add_rows(sums, centers, hidden_mass > 0, start, errors, DIM)
+            add_rows(sums, centers, hidden_curvature > 0, start, errors, DIM)
         else:  # each word of a mean gets the whole error, as in word2vec
             for offset in range(0, TILE + 2 * WINDOW, _SPAN):
                 rows, band = _context(windows, positions, tile, offset - WINDOW)
@@ -121,22 +121,26 @@ def learn(
 
 
 @triton.jit(do_not_specialize=["count"])
-def settle(
+def apply_sums(
     table: Tensor,
     sums: Tensor,
-    masses: Tensor,
-    pace: Tensor,
+    curvatures: Tensor,
+    lr_scale: Tensor,
     count: Tensor,
-    rate: Tensor,
+    lr: Tensor,
     DIM: tl.constexpr,
     WIDTH: tl.constexpr,
 ) -> None:
-    """Give each of `count` rows that has a mass its damped step."""
+    """row += lr / max(1, lr · curvature / LIMIT) · sum, for each row that the batch touched."""
     rows = tl.program_id(0) * ROWS + tl.arange(0, ROWS)
-    mass = take(masses + rows, rows < count)
-    if tl.max(mass) > 0:
-        rates = tl.load(pace + rows, mass > 0, 0.0) * rate / tl.maximum(1.0, rate * mass / STEP)
-        step_rows(table, sums, rows, mass > 0, rates, DIM, WIDTH)
+    curvature = take(curvatures + rows, rows < count)
+    if tl.max(curvature) > 0:
+        lrs = (
+            tl.load(lr_scale + rows, curvature > 0, 0.0)
+            * lr
+            / tl.maximum(1.0, lr * curvature / LIMIT)
+        )
+        step_rows(table, sums, rows, curvature > 0, lrs, DIM, WIDTH)
 
 
 @triton.jit
@@ -146,7 +150,7 @@ def _product(a: Tensor, b: Tensor) -> Tensor:
 
 @triton.jit
 def _draw(alias: Tensor, size: Tensor, counter: Tensor) -> Tensor:
-    """The rows that `chance.draw` gives."""
+    """The rows that `rng.draw` gives."""
     bits = counter * _GOLDEN
     own = ((bits >> 32) & _LOW) * size >> 32
     kept = (bits & _LOW) < tl.load(alias + 2 * own)

@@ -7,10 +7,11 @@ from corpora import job_for
 from reference import logistic
 
 from wordvane import CBOW, SkipGram
-from wordvane.backends.cuda import tiles, word2vec
-from wordvane.backends.cuda.sums import OPTIONS, UNIT, make_sums
+from wordvane.backends.cuda import word2vec, word2vec_kernels
+from wordvane.backends.cuda.fixed_point import OPTIONS, UNIT, make_sums
 from wordvane.engine.examples.blocks import make_alias
-from wordvane.engine.job import Hidden
+from wordvane.engine.examples.job import Hidden
+from wordvane.engine.trainers.word2vec import Word2VecTables
 
 KEY = 2**55 + 12345
 
@@ -21,14 +22,16 @@ def draw(alias, counter):
     return own if bits % 2**32 < alias[own, 0] else alias[own, 1]
 
 
-def expected_batch(schedule, windows, turns, net, rate):
+def expected_batch(trainer, windows, tile_numbers, net, lr):
     """Step `net`, the two tables, one example at a time but all against their old values."""
-    job, shape, count = schedule.job, schedule.shape, -(-len(windows) // 16)
-    alias = make_alias(job.blocks.by_row(job.noise), np.array([0, len(job.counts)]))
-    sums, masses, losses = np.zeros_like(net), np.zeros(net.shape[:2]), []
-    for turn in turns:
-        begin = turn * word2vec.golden_stride(count) % count * 16
-        last = KEY + (turn + 1) * shape.parts * shape.others
+    job, shape, count = trainer.tables.job, trainer.shape, -(-len(windows) // 16)
+    alias = make_alias(
+        job.vocab.blocks.by_row(job.vocab.noise_probs), np.array([0, len(job.vocab)])
+    )
+    sums, curvatures, losses = np.zeros_like(net), np.zeros(net.shape[:2]), []
+    for tile_number in tile_numbers:
+        begin = tile_number * word2vec.golden_stride(count) % count * 16
+        last = KEY + (tile_number + 1) * shape.parts * shape.others
         noise = [draw(alias, counter) for counter in range(last - shape.noise, last)]
         for t in range(begin, min(begin + 16, len(windows))):
             word, left, right = windows[t]
@@ -46,14 +49,16 @@ def expected_batch(schedule, windows, turns, net, rate):
                     slopes = weight * abs(for_rows @ hidden) / (hidden @ hidden)
                     np.add.at(sums[0], sources, -weight * for_hidden)
                     np.add.at(sums[1], rows, -weight * for_rows)
-                    np.add.at(masses[0], sources, share * slopes @ (1 + (outputs**2).sum(axis=1)))
-                    np.add.at(masses[1], rows, slopes * (1 + hidden @ hidden))
+                    np.add.at(
+                        curvatures[0], sources, share * slopes @ (1 + (outputs**2).sum(axis=1))
+                    )
+                    np.add.at(curvatures[1], rows, slopes * (1 + hidden @ hidden))
                     loss += weight * part
                 losses.append(loss)
-    damping = np.maximum(1, rate * masses / tiles.STEP.value)
-    pace = np.stack([schedule.pace, np.ones_like(schedule.pace)])
-    net += (rate * pace / damping)[..., None] * sums
-    return losses, damping[masses > 0]
+    damping = np.maximum(1, lr * curvatures / word2vec_kernels.LIMIT.value)
+    lr_scale = np.stack([trainer.tables.lr_scale, np.ones_like(trainer.tables.lr_scale)])
+    net += (lr * lr_scale / damping)[..., None] * sums
+    return losses, damping[curvatures > 0]
 
 
 @pytest.mark.parametrize(
@@ -73,26 +78,27 @@ def test_a_round_takes_the_reference_steps(kind, options, device, batches):
     lines = [random.zipf(1.3, length) % 50 for length in (1, 45, 2, 1, 19, 3)]
     job, _ = job_for(lines, kind(sample=0, lr=0.1, epochs=2, **options))
     batches(4 if kind is SkipGram else 2)
-    schedule, dim = word2vec.Batches(job), job.dim
-    before = random.normal(0, dim**-0.5, (2, len(job.counts), dim)).astype(np.float32)
-    schedule.inputs[:, :dim], schedule.outputs[:, :dim] = before
-    schedule.pace[:2] = 0.5, 0
-    schedule.run(0, 0, 0, print)
-    text = schedule._stream.read(1, 0)
-    schedule.train(text, 1, KEY)
+    trainer, dim = word2vec.CudaWord2VecTrainer(Word2VecTables(job)), job.dim
+    before = random.normal(0, dim**-0.5, (2, len(job.vocab), dim)).astype(np.float32)
+    trainer.tables.inputs[:, :dim], trainer.tables.loss.outputs[:, :dim] = before
+    trainer.tables.lr_scale[:2] = 0.5, 0
+    trainer.run(0, 0, 0, print)
+    text = trainer._stream.read(1, 0)
+    trainer.train(text, 1, KEY)
 
     net, windows = before.astype(float), text.windows.cpu().numpy()
-    first, damping = expected_batch(schedule, windows, [0, 1], net, 0.1 * (1 - 1.25 / 2))
-    second, _ = expected_batch(schedule, windows, [2, 3, 4], net, 0.1 * (1 - 1.75 / 2))
+    first, damping = expected_batch(trainer, windows, [0, 1], net, 0.1 * (1 - 1.25 / 2))
+    second, _ = expected_batch(trainer, windows, [2, 3, 4], net, 0.1 * (1 - 1.75 / 2))
     assert damping.min() == 1 and (damping.max() > 1 or job.window == 1 or kind is CBOW)
     tolerance = 1e-2 if device.type == "cuda" else 3e-3  # TF32 keeps ten bits
-    found = np.stack([schedule.inputs, schedule.outputs])
+    trainer.sync()
+    found = np.stack([trainer.tables.inputs, trainer.tables.loss.outputs])
     for side in range(2):
         error, step = found[side, :, :dim] - net[side], net[side] - before[side]
         assert np.linalg.norm(error) < tolerance * np.linalg.norm(step)
     assert not found[..., dim:].any() and np.array_equal(found[0, 1, :dim], before[0, 1])
-    assert schedule.take_loss() == pytest.approx(np.mean(first + second), rel=tolerance)
-    assert not schedule._working.sums.any() and not schedule._working.masses.any()
+    assert trainer.take_loss() == pytest.approx(np.mean(first + second), rel=tolerance)
+    assert not trainer._on_gpu.sums.any() and not trainer._on_gpu.curvatures.any()
 
 
 def test_the_stride_visits_every_tile():
@@ -111,11 +117,13 @@ def test_rows_past_32_bit_offsets_are_reached(device):
     table = torch.empty((2 * words, width), device=device)
     table[:, :32] = 0
     table[8, :dim] = 1
-    sums, masses = make_sums(2 * words, dim, device), make_sums(2 * words, 1, device)
-    arrays = table, sums, masses, alias, windows, table.new_empty(2)
+    sums, curvatures = make_sums(2 * words, dim, device), make_sums(2 * words, 1, device)
+    arrays = table, sums, curvatures, alias, windows, table.new_empty(2)
     form = dim, width, 1, int(Hidden.CENTER), 64, 0.0
-    tiles.learn[(1, 1)](*arrays, words, 2, 0, 1, KEY, *form, **OPTIONS)
+    word2vec_kernels.accumulate[(1, 1)](*arrays, words, 2, 0, 1, KEY, *form, **OPTIONS)
     assert sums[17].tolist() == [UNIT.value] * dim
-    pace = table.new_ones(2 * words)
-    tiles.settle[(1,)](table, sums, masses, pace, 2 * words, 0.25, dim, width, **OPTIONS)
+    lr_scale = table.new_ones(2 * words)
+    word2vec_kernels.apply_sums[(1,)](
+        table, sums, curvatures, lr_scale, 2 * words, 0.25, dim, width, **OPTIONS
+    )
     assert table[17, :4].tolist() == [0.25, 0.25, 0.25, 0]

@@ -1,7 +1,6 @@
-"""GloVe's examples: co-occurrence cells, sorted once into the square of blocks.
+"""GloVe's examples: co-occurrence cells, weighted, and sorted once into buckets.
 
-Cells come in groups of four that share a word, whose row is then read and written only once. Within
-a bucket the groups are in hashed order.
+Within a bucket the groups of cells are in hashed order.
 """
 
 import math
@@ -12,16 +11,20 @@ import numpy as np
 
 from wordvane.engine.examples.blocks import Blocks
 from wordvane.engine.examples.cooccurrence import Counter, Rows
+from wordvane.engine.losses.glove_weighting import (
+    CONTEXTS,
+    FIELDS,
+    GROUP,
+    LOGS,
+    WEIGHTS,
+    cell_weight,
+)
 from wordvane.engine.runtime.rng import mix, shuffled
 from wordvane.engine.runtime.simd import row
 from wordvane.engine.runtime.tasks import for_each
 from wordvane.engine.runtime.thread_pool import stopped
 from wordvane.system.jit import kernel
 
-GROUP = 4
-# A group is its word's row, then for each cell the context's row, log(count) and f(count). A short
-# group is filled up with its first context at a weight of 0.
-CONTEXTS, LOGS, WEIGHTS, FIELDS = 1, 1 + GROUP, 1 + 2 * GROUP, 1 + 3 * GROUP
 AHEAD = 2  # groups between the prefetch of rows and their use
 
 
@@ -41,7 +44,6 @@ def sort_cells(
     key: int,
     watch: Callable[[float], object] = lambda share: None,
 ) -> Cells:
-    """Weigh each cell by f(x) = min(1, x / x_max) ^ alpha, and file it."""
     count, sizes = len(blocks.first) - 1, blocks.by_row(counter.sizes)
     most = (sizes + (GROUP - 1) * np.minimum(sizes, count)) // GROUP
     room = np.concatenate([[0], np.cumsum(np.add.reduceat(most, blocks.first[:-1]))])
@@ -49,19 +51,19 @@ def sort_cells(
     cells = Cells(groups, groups.view(np.float32), np.zeros((count, count + 1), np.int64))
     word_of = blocks.by_row(np.arange(len(sizes)))
 
-    def work(board: np.ndarray, block: int) -> None:
-        rows = counter.rows(board, word_of[blocks.first[block] : blocks.first[block + 1]])
+    def work(counters: np.ndarray, block: int) -> None:
+        rows = counter.rows(counters, word_of[blocks.first[block] : blocks.first[block + 1]])
         cells.starts[block, 0] = room[block]
         scratch = np.zeros((3, count), np.int64)
-        _file(board, rows, blocks, block, (x_max, alpha), key, cells, scratch)
+        _fill_buckets(counters, rows, blocks, block, (x_max, alpha), key, cells, scratch)
 
     for_each(work, count, counter.threads, lambda finished: watch(finished / count))
     return cells
 
 
 @kernel
-def _file(
-    board: np.ndarray,
+def _fill_buckets(
+    counters: np.ndarray,
     rows: Rows,
     blocks: Blocks,
     block: int,
@@ -77,7 +79,7 @@ def _file(
     seen, begun, place = row(scratch, 0), row(scratch, 1), row(scratch, 2)
     log_x_max, alpha = np.float32(math.log(weighting[0])), np.float32(weighting[1])
     for r in range(len(rows.starts) - 1):
-        if stopped(board):
+        if stopped(counters):
             return
         for at in range(rows.starts[r], rows.starts[r + 1]):
             columns[at] = row_of[columns[at]]
@@ -88,7 +90,7 @@ def _file(
     for other in range(count):
         starts[other + 1] += starts[other]
     for r in range(len(rows.starts) - 1):
-        if stopped(board):
+        if stopped(counters):
             return
         for at in range(rows.starts[r], rows.starts[r + 1]):
             other = block_of[columns[at]]
@@ -105,6 +107,6 @@ def _file(
             numbers, log = row(cells.numbers, place[other]), math.log(values[at])
             row(cells.rows, place[other])[CONTEXTS + slot] = columns[at]
             numbers[LOGS + slot] = log
-            numbers[WEIGHTS + slot] = math.exp(alpha * min(log - log_x_max, np.float32(0)))
+            numbers[WEIGHTS + slot] = cell_weight(log, log_x_max, alpha)
         for other in range(count):
             seen[other] = 0

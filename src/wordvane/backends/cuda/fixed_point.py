@@ -10,7 +10,7 @@ Tensor: TypeAlias = tl.tensor  # in a kernel: a block, a scalar or a pointer
 
 UNIT = tl.constexpr(2.0**28)  # so a sum has steps of 4e-9, and holds up to 3e10
 COLUMNS = tl.constexpr(32)  # of a row at a time, so that no dimension runs out of registers
-ROWS = tl.constexpr(32)  # that one program settles
+ROWS = tl.constexpr(32)  # that one program applies
 # For every launch. Triton warns unless it is told whether to fuse. The loops are too short to gain
 # from being pipelined, which takes registers.
 OPTIONS = {"enable_fp_fusion": True, "num_stages": 1}
@@ -44,9 +44,9 @@ def add_rows(
 
 
 @triton.jit
-def add_mass(places: Tensor, mass: Tensor) -> None:
-    """Rounded up, since a mass above zero is also what tells that a row has sums to settle."""
-    tl.atomic_add(places, (mass * UNIT).to(tl.int64) + 1, mass > 0, sem="relaxed")
+def add_curvature(places: Tensor, curvature: Tensor) -> None:
+    """Rounded up, since a curvature above zero is also what tells that a row has sums to apply."""
+    tl.atomic_add(places, (curvature * UNIT).to(tl.int64) + 1, curvature > 0, sem="relaxed")
 
 
 @triton.jit
@@ -64,15 +64,15 @@ def step_rows(
     sums: Tensor,
     rows: Tensor,
     used: Tensor,
-    rates: Tensor,
+    lrs: Tensor,
     DIM: tl.constexpr,
     WIDTH: tl.constexpr,
 ) -> None:
-    """Move rows that this program owns by their rates times their sums, and clear the sums."""
+    """Move rows that this program owns by their lrs times their sums, and clear the sums."""
     wide = rows.to(tl.int64)[:, None]
     for start in range(0, DIM, COLUMNS):
         columns = start + tl.arange(0, COLUMNS)[None, :]
         inside = used[:, None] & (columns < DIM)
         old = tl.load(table + wide * WIDTH + columns, inside, 0.0)
-        step = rates[:, None] * take(sums + wide * DIM + columns, inside)
+        step = lrs[:, None] * take(sums + wide * DIM + columns, inside)
         tl.store(table + wide * WIDTH + columns, old + step, inside)

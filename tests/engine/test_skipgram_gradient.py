@@ -2,41 +2,46 @@ import sys
 
 import numpy as np
 import pytest
-from corpora import job_for, topics
 from numba import njit
 from reference import logistic
 
-from wordvane import SkipGram
-from wordvane.engine import negative
-from wordvane.engine.negative import Input, attract, repel
+from wordvane.engine.losses.skipgram_gradient import (
+    Input,
+    Output,
+    make_noise_scratch,
+    negative_step,
+    positive_step,
+)
+from wordvane.engine.losses.tile import BATCH, NOISE
 from wordvane.engine.runtime.simd import LANES, padded, row
-from wordvane.engine.tile import BATCH, NOISE
 
 RATE = np.float32(0.1)
 
 
 @njit
-def step(inputs, output, pairs, weight, count, noise, gain, tally):
+def step(inputs, output, pairs, weight, count, noise, coefs, loss_sums):
     batch = row(pairs, 0), row(weight, 0), count
     if len(noise):
-        tally[0] = repel(inputs, output, batch, row(noise, 0), RATE, row(gain, 0), True)
+        loss_sums[0] = negative_step(
+            inputs, output, batch, row(noise, 0), RATE, row(coefs, 0), True
+        )
     else:
-        attract(inputs, output, batch, RATE, row(gain, 0), row(tally, 0), True)
+        positive_step(inputs, output, batch, RATE, row(coefs, 0), row(loss_sums, 0), True)
 
 
-def take_step(inputs, outputs, pairs, weights, noise=(), paces=None):
-    in_pace, out_pace = paces or (np.ones(len(t), np.float32) for t in (inputs, outputs))
-    output = negative.make_output(job_for(topics(lines=8), SkipGram(dim=1))[0], np.ones(1))
+def take_step(inputs, outputs, pairs, weights, noise=(), lr_scales=None):
+    in_scale, out_scale = lr_scales or (np.ones(len(t), np.float32) for t in (inputs, outputs))
+    output = Output(outputs, 1, out_scale, np.zeros(0), np.zeros(0), 1, np.zeros(0))
     listed, weight = np.zeros((3 * BATCH, 2), np.uint32), np.zeros(2 * BATCH, np.float32)
-    listed[: len(pairs)], weight[: len(pairs)], tally = pairs, weights, np.zeros(4)
+    listed[: len(pairs)], weight[: len(pairs)], loss_sums = pairs, weights, np.zeros(4)
     arguments = (
-        Input.of(inputs, in_pace),
-        output._replace(table=outputs, pace=out_pace),
+        Input(inputs, in_scale, inputs),
+        output,
         listed,
         weight,
     )
-    step(*arguments, len(pairs), np.array(noise * 2, int), negative.make_scratch().gain, tally)
-    return tally[0]
+    step(*arguments, len(pairs), np.array(noise * 2, int), make_noise_scratch().coefs, loss_sums)
+    return loss_sums[0]
 
 
 @pytest.mark.parametrize("term", ["target", "noise"])
@@ -45,7 +50,7 @@ def test_a_step_follows_the_reference_gradient(term, dim, count):
     random = np.random.default_rng(dim)
     inputs, outputs = np.zeros((2, 40, padded(dim)), np.float32)
     inputs[:, :dim], outputs[:, :dim] = random.normal(0, dim**-0.25, (2, 40, dim))
-    paces = tuple(random.uniform(0.2, 1, (2, 40)).astype(np.float32))
+    lr_scales = tuple(random.uniform(0.2, 1, (2, 40)).astype(np.float32))
     pairs = np.stack([random.permutation(40)[:count] for _ in range(2)], axis=1)
     weights = random.integers(1, 4, count)
     noise = [3, 9, 3, 20, 39] if term == "noise" else []  # one is drawn twice
@@ -55,10 +60,10 @@ def test_a_step_follows_the_reference_gradient(term, dim, count):
         rows, labels = (noise, np.zeros(NOISE)) if noise else ([target], np.ones(1))
         loss, to_hidden, to_rows = logistic(inputs[word].astype(float), outputs[rows], labels)
         expected_loss += weight * loss
-        expected_in[word] -= RATE * weight * paces[0][word] * to_hidden
-        np.subtract.at(expected_out, rows, RATE * weight * paces[1][rows, None] * to_rows)
+        expected_in[word] -= RATE * weight * lr_scales[0][word] * to_hidden
+        np.subtract.at(expected_out, rows, RATE * weight * lr_scales[1][rows, None] * to_rows)
 
-    loss = take_step(inputs, outputs, pairs, weights, noise, paces)
+    loss = take_step(inputs, outputs, pairs, weights, noise, lr_scales)
     assert loss == pytest.approx(expected_loss, rel=1e-5)
     np.testing.assert_allclose(inputs, expected_in, atol=2e-4)
     np.testing.assert_allclose(outputs, expected_out, atol=2e-4)

@@ -1,4 +1,4 @@
-"""A batch of hidden vectors meets a draw of output rows, which stay in registers meanwhile.
+"""A small matrix product: up to 16 hidden vectors by a draw of 5 output rows, held in registers.
 
 Hidden vector i is `hidden[pairs[2 * i]]`, output row k is `table[draw[k]]`, and the number for
 the two of them is at `i * NOISE + k`.
@@ -7,12 +7,12 @@ the two of them is at `i * NOISE + k`.
 import numpy as np
 
 from wordvane.engine.runtime.simd import (
-    IN_A_LINE,
     LANES,
+    REGISTERS_IN_A_LINE,
     Pointer,
     fma,
     load,
-    onward,
+    next_column,
     prefetch,
     prefetch_to_write,
     row,
@@ -24,7 +24,7 @@ from wordvane.system.jit import inlined
 
 BATCH = 16  # hidden vectors in a tile, at most
 NOISE = 5  # output rows in a draw
-CELLS = BATCH * NOISE
+TILE_SIZE = BATCH * NOISE
 
 Sides = tuple[np.ndarray, np.ndarray, Pointer]  # hidden, table, draw
 
@@ -33,7 +33,7 @@ Sides = tuple[np.ndarray, np.ndarray, Pointer]  # hidden, table, draw
 def score_tile(
     pairs: Pointer, count: int, sides: Sides, scores: Pointer, source: np.ndarray, owned: bool
 ) -> None:
-    """Take the dot products, and prefetch the next draw.
+    """scores[i · NOISE + k] = h[i] · u[k], for an even number of i. Prefetches the next draw.
 
     Where this thread has `owned` rows, which it will write, it prefetches the next batch too.
     """
@@ -54,7 +54,7 @@ def score_tile(
                 prefetch_to_write(next_noise, j)
             else:
                 prefetch(next_noise, j)
-            for _ in range(IN_A_LINE):
+            for _ in range(REGISTERS_IN_A_LINE):
                 if j < table.shape[1]:
                     a, b, y0, y1 = load(one, j), load(two, j), load(n0, j), load(n1, j)
                     y2, y3, y4 = load(n2, j), load(n3, j), load(n4, j)
@@ -63,17 +63,18 @@ def score_tile(
                     a2, b2 = fma(a, y2, a2), fma(b, y2, b2)
                     a3, b3 = fma(a, y3, a3), fma(b, y3, b3)
                     a4, b4 = fma(a, y4, a4), fma(b, y4, b4)
-                    j = onward(j)
+                    j = next_column(j)
         store_sums(scores, i * NOISE, (a0, a1, a2, a3, a4, b0, b1, b2, b3, b4))
 
 
 @inlined
 def step_tile(
-    pairs: Pointer, count: int, sides: Sides, moved: Sides, gain: Pointer, paces: Pointer
+    pairs: Pointer, count: int, sides: Sides, moved: Sides, coefs: Pointer, lr_scales: Pointer
 ) -> None:
-    """Add to each row of `moved` the rows of the other side of `sides`, times their gains.
+    """h'[i] += scale · Σₖ c[i, k] u[k], and u'[k] += scale · Σᵢ c[i, k] h[i].
 
-    `paces` scales those sums: first for the draw's rows, then for the hidden vectors.
+    h and u are in `sides`, and h' and u' in `moved`, which may be the same. `lr_scales` has the
+    scales of the draw's rows, and then those of the hidden vectors.
     """
     (hidden, table, draw), (errors, steps, to) = sides, moved
     n0, n1, n2 = row(table, draw[0]), row(table, draw[1]), row(table, draw[2])
@@ -85,20 +86,20 @@ def step_tile(
         d0 = d1 = d2 = d3 = d4 = splat(0.0)
         for i in range(count):
             old, out = load(row(hidden, pairs[2 * i]), j), row(errors, pairs[2 * i])
-            g = splat(gain[i * NOISE])
+            g = splat(coefs[i * NOISE])
             error, d0 = g * y0, fma(g, old, d0)
-            g = splat(gain[i * NOISE + 1])
+            g = splat(coefs[i * NOISE + 1])
             error, d1 = fma(g, y1, error), fma(g, old, d1)
-            g = splat(gain[i * NOISE + 2])
+            g = splat(coefs[i * NOISE + 2])
             error, d2 = fma(g, y2, error), fma(g, old, d2)
-            g = splat(gain[i * NOISE + 3])
+            g = splat(coefs[i * NOISE + 3])
             error, d3 = fma(g, y3, error), fma(g, old, d3)
-            g = splat(gain[i * NOISE + 4])
+            g = splat(coefs[i * NOISE + 4])
             error, d4 = fma(g, y4, error), fma(g, old, d4)
-            store(out, j, fma(splat(paces[NOISE + i]), error, load(out, j)))
+            store(out, j, fma(splat(lr_scales[NOISE + i]), error, load(out, j)))
         # One after the other, since a draw may hold a word twice.
-        store(m0, j, fma(splat(paces[0]), d0, load(m0, j)))
-        store(m1, j, fma(splat(paces[1]), d1, load(m1, j)))
-        store(m2, j, fma(splat(paces[2]), d2, load(m2, j)))
-        store(m3, j, fma(splat(paces[3]), d3, load(m3, j)))
-        store(m4, j, fma(splat(paces[4]), d4, load(m4, j)))
+        store(m0, j, fma(splat(lr_scales[0]), d0, load(m0, j)))
+        store(m1, j, fma(splat(lr_scales[1]), d1, load(m1, j)))
+        store(m2, j, fma(splat(lr_scales[2]), d2, load(m2, j)))
+        store(m3, j, fma(splat(lr_scales[3]), d3, load(m3, j)))
+        store(m4, j, fma(splat(lr_scales[4]), d4, load(m4, j)))

@@ -3,13 +3,16 @@ import pytest
 from corpora import job_for, topics
 
 from wordvane import SkipGram
-from wordvane.engine.trainers.curvature import STEEP, Steepness
+from wordvane.engine.trainers.curvature import STEEP, Curvature
+from wordvane.engine.trainers.word2vec import Word2VecTables
 
 
 def measure(outputs):
     job, _ = job_for(topics(), SkipGram(dim=outputs.shape[1]))
-    moment = outputs.T * job.traffic @ outputs / job.traffic.sum()
-    return moment, *Steepness(job, outputs.astype(np.float32), np.arange(400)).measure()
+    moment = outputs.T * job.vocab.traffic @ outputs / job.vocab.traffic.sum()
+    loss = Word2VecTables(job).loss
+    loss.outputs, loss.row_of = outputs.astype(np.float32), np.arange(400)
+    return moment, *Curvature(job, loss).measure()
 
 
 def test_the_steep_directions_are_the_top_eigenvectors_of_the_outputs():

@@ -1,6 +1,5 @@
-"""What the engine is asked to train. With the CPU's family, it decides every bit of the result."""
+"""A run of the word2vec family. With the CPU's family, it decides every bit of the result."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -8,8 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wordvane.engine.examples.blocks import Blocks, make_blocks
-from wordvane.engine.examples.frequencies import keep_chances, noise_chances
+from wordvane.engine.examples.vocabulary import Vocabulary
 from wordvane.engine.runtime.simd import padded
 from wordvane.system.mapped import pieces
 
@@ -27,7 +25,7 @@ class Hidden(IntEnum):
 class Job:
     ids: np.ndarray
     bounds: np.ndarray  # sentence s is ids[bounds[s]:bounds[s + 1]]
-    counts: np.ndarray
+    vocab: Vocabulary
     dim: int
     window: int
     fixed: bool  # every position reaches the whole window
@@ -36,8 +34,6 @@ class Job:
     by_position: bool  # one output table for each relative position
     loss: str
     negative: int
-    noise_exponent: float
-    sample: float
     lr: float
     epochs: int
     seed: int
@@ -57,22 +53,12 @@ class Job:
         """Output row `r * tables + k` is row r of the k-th table."""
         return 2 * self.window if self.by_position else 1
 
-    @cached_property
-    def keep(self) -> np.ndarray:
-        return keep_chances(self.counts, self.sample)
-
-    @cached_property
-    def traffic(self) -> np.ndarray:
-        """How often each word is expected in an epoch."""
-        return self.counts * self.keep
-
-    @cached_property
-    def noise(self) -> np.ndarray:
-        return noise_chances(self.counts, self.noise_exponent)
-
-    @cached_property
-    def blocks(self) -> Blocks:
-        return make_blocks(self.traffic)
+    @property
+    def examples(self) -> float:
+        """About how many predictions an epoch has."""
+        return self.vocab.traffic.sum() * (
+            self.mean_contexts if self.hidden == Hidden.CENTER else 1
+        )
 
     def _lengths(self) -> Iterator[np.ndarray]:
         return map(np.diff, pieces(self.bounds, overlap=1))
@@ -88,10 +74,3 @@ class Job:
         reach = 2 * self.window if self.fixed else self.window + 1
         contexts = sum(int(np.minimum(some - 1, reach) @ some) for some in self._lengths())
         return max(1.0, float(contexts) / len(self.ids))
-
-    @property
-    def untrained_loss(self) -> float:
-        """At least the loss of a model that knows only the words' counts."""
-        if self.loss == "negative":
-            return (1 + self.negative) * math.log(2)
-        return math.log(2 + self.negative if self.negative else 2 * len(self.counts))
