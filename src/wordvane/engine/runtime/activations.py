@@ -22,9 +22,10 @@ def sigmoid(x: Register) -> Register:
 def exponential(x: Register) -> Register:
     """exp(x / 256) by Taylor's series, squared eight times; off by under 0.01% within ±60.
 
-    It overflows as exp does, so that scores that have run away end the training.
+    It saturates at exp(75), so that a softmax's sum stays finite. A word that always follows some
+    context, as a sentence's end does on short lines, can earn such a score without any divergence.
     """
-    t = clip(x, splat(-60.0), splat(100.0)) * splat(1 / 256)
+    t = clip(x, splat(-60.0), splat(75.0)) * splat(1 / 256)
     power = fma(fma(t, splat(1 / 120), splat(1 / 24)), t, splat(1 / 6))
     power = fma(fma(fma(power, t, splat(0.5)), t, splat(1.0)), t, splat(1.0))
     for _ in range(8):
