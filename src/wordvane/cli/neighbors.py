@@ -108,6 +108,7 @@ def search_options(top: int, top_words: int | None, among: Path | None) -> list[
 
 def key_for(vectors: Vectors, word: str) -> Key:
     """The key that answers for a typed word; says so if there is only one built from n-grams."""
+    vectors.check_numbers()
     if word in vectors:
         return vectors.words[vectors.get_index(word)]
     say(f"Note: {shown(word)} is not in the vocabulary; its vector is built from its n-grams.")

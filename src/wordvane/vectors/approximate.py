@@ -30,9 +30,9 @@ class ApproximateIndex:
         usearch = import_extra("usearch.index", "ann")
         self._index = usearch.Index(ndim=space.matrix.shape[1], metric="ip", dtype="f16")
         for span in spans(space.size, 4096):  # Ctrl-C is seen between calls
-            block = unit(space.matrix[span]).astype(np.float32)
-            self._index.add(np.arange(span.start, span.stop), block, threads=threads)
-        rows = np.random.default_rng(0).permutation(space.size)[: 2 * _SAMPLE]
+            rows = space.rows_at(np.arange(span.start, span.stop))
+            self._index.add(rows, unit(space.matrix[rows]).astype(np.float32), threads=threads)
+        rows = space.rows_at(np.random.default_rng(0).permutation(space.size)[: 2 * _SAMPLE])
         tuning, testing = (space.matrix[part] for part in (rows[:_SAMPLE], rows[-_SAMPLE:]))
         bar = self._bar(tuning)
         for effort in _EFFORTS:
@@ -55,11 +55,12 @@ class ApproximateIndex:
         return float((scores[:, 1:] >= bar).mean()) if self._space.size > 1 else 1.0
 
     def nearest(
-        self, space: Space, queries: np.ndarray, top: int
+        self, space: Space, queries: np.ndarray, top: int, threads: int | None = None
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """As `search.nearest`."""
-        own = self._space.matrix
-        if space.rows is not None or space.matrix.__array_interface__ != own.__array_interface__:
+        own = self._space
+        same_matrix = space.matrix.__array_interface__ == own.matrix.__array_interface__
+        if not same_matrix or space.size != own.size:
             raise SettingError(
                 "An index searches all the keys of the vectors that it was built from, "
                 "so it cannot serve other vectors, restrict_vocab or among."
@@ -67,8 +68,8 @@ class ApproximateIndex:
         top = min(top, space.size)
         for span in spans(len(queries), min(1024, 2**20 // top)):
             units = unit(queries[span])
-            found = self._index.search(units.astype(np.float32), top)
+            found = self._index.search(units.astype(np.float32), top, threads=threads or 0)
             if np.min(getattr(found, "counts", len(found))) < top:  # the graph has islands
-                yield from search.nearest(space, queries[span], top)
+                yield from search.nearest(space, queries[span], top, threads)
             else:
                 yield search.rank(space, units, found.keys.reshape(-1, top).astype(np.intp))

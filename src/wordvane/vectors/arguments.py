@@ -7,6 +7,12 @@ import numpy as np
 
 from wordvane.common.messages import shown
 from wordvane.errors import SettingError
+from wordvane.system.threads import thread_count
+
+
+def checked_threads(threads: int | None) -> int | None:
+    """None stays None, which leaves the number to `parallel_map`."""
+    return None if threads is None else thread_count(threads)
 
 
 def finite(numbers: Any, dim: int) -> np.ndarray:

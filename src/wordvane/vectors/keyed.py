@@ -40,6 +40,7 @@ class KeyedMatrix:
         self.lookup, self._matrix = keys, matrix.view()
         self._matrix.flags.writeable = False  # the norms are computed only once
         self._plain = np.asarray(self._matrix)  # a memmap is ten times slower to index
+        keys.matrix = self._plain
         self.counts: np.ndarray | None = counts
         self.subwords = subwords
         self.origin: Origin | None = None  # the .wv file that the arrays are mapped from
@@ -51,7 +52,9 @@ class KeyedMatrix:
 
     @property
     def matrix(self) -> np.ndarray:
-        """One read-only row for each key."""
+        """One read-only row for each key. A large .wv file's is checked when first asked for."""
+        if self.origin:
+            self.origin.verify("vectors")
         return self._matrix
 
     @property
@@ -67,9 +70,7 @@ class KeyedMatrix:
     @cached_property
     def norms(self) -> np.ndarray:
         """The length of each row."""
-        if self.origin:
-            self.origin.verify("vectors")
-        norms = row_norms(self._plain)
+        norms = row_norms(np.asarray(self.matrix))
         if len(bad := np.flatnonzero(~np.isfinite(norms))):
             raise InputError(f"The vector of {shown(self.words[bad[0]])} holds NaN or infinity.")
         norms.flags.writeable = False
@@ -86,29 +87,36 @@ class KeyedMatrix:
         return iter(self.words)
 
     def __contains__(self, key: Any) -> bool:
-        """Whether the key has a row; a word that only n-grams can build has none."""
+        """Whether the key has a vector of its own: neither zeros, nor one built from n-grams."""
         return is_key(key) and self.lookup.find(key) is not None
 
     def __getitem__(self, key: Key | Iterable[Key]) -> np.ndarray:
-        """The vector of a key, or a matrix for a list of keys. A number is never a row number."""
+        """The vector of a key, or a matrix for a list of keys. A number is never a row number.
+
+        A key that has a row of zeros, such as an empty document's, gives that row.
+        """
         if isinstance(key, (str, int, bytes)) or not isinstance(key, Iterable):
-            return self._look_up(key)[1]
-        return np.array([self._look_up(one)[1] for one in key], np.float32).reshape(-1, self.dim)
+            return self._look_up(key, zeros=True)[1]
+        rows = [self._look_up(one, zeros=True)[1] for one in key]
+        return np.array(rows, np.float32).reshape(-1, self.dim)
 
     def get_index(self, key: Key, default: int | None = None) -> int:
         """The row of the key or of what the tokenizer makes of it; else `default`, or an error."""
-        if (row := self.lookup.find(key)) is not None:
+        if (row := self.lookup.find_typed(key)) is not None:
             return row
         if default is None:
             raise self.lookup.unknown(key)
         return default
 
-    def _look_up(self, key: Any) -> tuple[int | None, np.ndarray]:
-        if (row := self.lookup.find(key)) is not None:
+    def _look_up(self, key: Any, zeros: bool = False) -> tuple[int | None, np.ndarray]:
+        if (row := self.lookup.find_typed(key)) is not None:
             return row, self._plain[row].copy()
         token = self.lookup.token(key) if self.subwords and isinstance(key, str) else None
         if self.subwords and token and self.subwords.covers(token):
             if self.origin:
                 self.origin.verify("subwords")
+            self.lookup.announce(key, token)
             return None, finite(self.subwords.compose([token])[0], self.dim)
+        if zeros and (row := self.lookup.find(key, zeros=True)) is not None:
+            return row, self._plain[row].copy()
         raise self.lookup.unknown(key)

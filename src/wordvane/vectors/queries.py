@@ -10,9 +10,9 @@ import numpy as np
 
 from wordvane.common.arguments import whole_number
 from wordvane.common.messages import shown, some
-from wordvane.errors import SettingError, WordvaneWarning
+from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.vectors import search
-from wordvane.vectors.arguments import finite, listed, multiplies, weighted
+from wordvane.vectors.arguments import checked_threads, finite, listed, multiplies, weighted
 from wordvane.vectors.keyed import KeyedMatrix
 from wordvane.vectors.keys import Key
 from wordvane.vectors.search import Space, cosine, unit
@@ -28,7 +28,7 @@ Terms = Term | Iterable[Term] | None
 class Queries(KeyedMatrix):
     @cached_property
     def _everything(self) -> Space:
-        return Space.of(self._plain, self.norms)
+        return Space.without_zeros(self._plain, self.norms)
 
     def _term(self, term: Any) -> tuple[int | None, np.ndarray]:
         return (
@@ -36,11 +36,14 @@ class Queries(KeyedMatrix):
         )
 
     def _terms(self, positive: Terms, negative: Terms) -> tuple[np.ndarray, list[float], set[int]]:
-        """The vectors of a query's terms, their weights, and the rows that no answer may be."""
+        """The vectors of a query's terms, their weights, and the rows that no answer may be.
+
+        As in gensim, a key gives its unit vector, and an array is taken as it is.
+        """
         vectors, weights, rows = [], [], set()
         for term, weight in weighted(positive, 1.0) + weighted(negative, -1.0):
             row, vector = self._term(term)
-            vectors.append(vector)
+            vectors.append(vector if isinstance(term, np.ndarray) else unit(vector))
             weights.append(weight)
             if row is not None:
                 rows.add(row)
@@ -52,14 +55,16 @@ class Queries(KeyedMatrix):
         space = self._everything
         if restrict_vocab is not None:
             space = space.first(whole_number("restrict_vocab", restrict_vocab))
+        if not space.size:
+            raise InputError("There is nothing to search: every row is all zeros.")
         if among is None:
             return space
-        found = {key: self.lookup.find(key) for key in listed(among)}
-        rows = {row for row in found.values() if row is not None and row < space.size}
+        found = {key: self.lookup.find_typed(key) for key in listed(among)}
+        rows = {row for row in found.values() if row is not None and row < len(space.matrix)}
         if not rows:
-            raise SettingError(f"None of the keys to search among has a row: {some([*found])}.")
+            raise SettingError(f"None of the keys to search among has a vector: {some([*found])}.")
         if missing := [key for key, row in found.items() if row is None]:
-            message = f"Left out of the search, having no row: {some(missing)}."
+            message = f"Left out of the search, having no vector: {some(missing)}."
             warnings.warn(message, WordvaneWarning, stacklevel=4)
         return space._replace(rows=np.array(sorted(rows)))
 
@@ -74,11 +79,13 @@ class Queries(KeyedMatrix):
         own: np.ndarray,
         topn: int,
         indexer: "ApproximateIndex | None",
+        threads: int | None,
     ) -> Iterator[Neighbors]:
         """Each query's neighbours other than its `own` row, which is -1 if it has none."""
         nearest, done = search.nearest if indexer is None else indexer.nearest, 0
-        for rows, scores in nearest(space, queries, topn + 1):
-            wanted = rows != own[done : done + len(rows), None]
+        for rows, scores in nearest(space, queries, topn + 1, threads):
+            batch = slice(done, done + len(rows))
+            wanted = (rows != own[batch, None]) & queries[batch].any(axis=1, keepdims=True)
             wanted &= wanted.cumsum(axis=1) <= min(topn, space.size)
             words = map(self.words.__getitem__, rows[wanted].tolist())
             pairs = zip(words, scores[wanted].tolist(), strict=True)
@@ -95,16 +102,20 @@ class Queries(KeyedMatrix):
         among: Iterable[Key] | None = None,
         indexer: "ApproximateIndex | None" = None,
     ) -> Neighbors:
-        """The keys nearest to the sum of the `positive` unit vectors less the `negative` ones.
+        """The keys nearest to the sum of the `positive` terms less the `negative` ones.
 
-        Each is a key, an array, a (key, weight) pair or a list of those; the keys named are never
-        among the answers. `restrict_vocab` searches only that many first rows, and `among` only
-        the keys given.
+        Each is a key, an array, a (key, weight) pair or a list of those. A key counts with length
+        one and is never among the answers; an array keeps its length. `restrict_vocab` searches
+        only that many first rows, and `among` only the keys given.
         """
-        query, weights, banned = self._terms(positive, negative)
-        if weights != [1]:  # a lone term is left as it is, and gives the bits of most_similar_many
-            query = (unit(query) * np.array(weights)[:, None]).sum(axis=0, keepdims=True)
+        vectors, weights, banned = self._terms(positive, negative)
+        if weights == [1] and banned:  # unscaled, a lone key gives the bits of most_similar_many
+            query = self._plain[list(banned)]
+        else:
+            query = (vectors * np.array(weights)[:, None]).sum(axis=0, keepdims=True)
         space, topn = self._space(restrict_vocab, among), whole_number("topn", topn)
+        if not query.any():
+            return []
         if indexer is None:
             rows, scores = search.nearest_to_one(space, query, topn + len(banned))
         else:
@@ -119,6 +130,7 @@ class Queries(KeyedMatrix):
         *,
         among: Iterable[Key] | None = None,
         indexer: "ApproximateIndex | None" = None,
+        threads: int | None = None,
     ) -> list[Neighbors]:
         """`most_similar` for each of many keys or vectors, far sooner than one at a time.
 
@@ -127,15 +139,16 @@ class Queries(KeyedMatrix):
         [[(8, 0.8)], [(8, 0.6)]]
         """
         queries = listed(queries)
-        found = [None if isinstance(q, np.ndarray) else self.lookup.find(q) for q in queries]
+        find = self.lookup.find_typed
+        found = [None if isinstance(q, np.ndarray) else find(q) for q in queries]
         own = np.array([-1 if row is None else row for row in found], np.intp)
         matrix = self._plain[own]
         if others := np.flatnonzero(own < 0).tolist():
             given = np.array([self._term(queries[i])[1] for i in others])
             matrix = matrix.astype(np.result_type(matrix, given), copy=False)
             matrix[others] = given
-        space = self._space(restrict_vocab, among)
-        return list(self._answers(space, matrix, own, whole_number("topn", topn), indexer))
+        space, topn = self._space(restrict_vocab, among), whole_number("topn", topn)
+        return list(self._answers(space, matrix, own, topn, indexer, checked_threads(threads)))
 
     def all_neighbors(
         self,
@@ -144,10 +157,12 @@ class Queries(KeyedMatrix):
         *,
         among: Iterable[Key] | None = None,
         indexer: "ApproximateIndex | None" = None,
+        threads: int | None = None,
     ) -> Iterator[tuple[Key, Neighbors]]:
-        """Each key with its neighbours, made as they are asked for."""
+        """Each key with its neighbours, made as they are asked for. A row of zeros has none."""
         space, own = self._space(restrict_vocab, among), np.arange(len(self))
-        answers = self._answers(space, self._plain, own, whole_number("topn", topn), indexer)
+        topn, threads = whole_number("topn", topn), checked_threads(threads)
+        answers = self._answers(space, self._plain, own, topn, indexer, threads)
         return zip(self.words, answers, strict=True)
 
     def similar_by_vector(
@@ -167,11 +182,11 @@ class Queries(KeyedMatrix):
     ) -> Neighbors:
         """Rank by 3CosMul (Levy and Goldberg 2014): similarities are multiplied, not added."""
         vectors, weights, banned = self._terms(positive, negative)
-        space, units = self._space(restrict_vocab, among), unit(vectors)
+        space = self._space(restrict_vocab, among)
         if not set(weights) <= {1, -1}:
             raise SettingError("3CosMul takes no weights; use most_similar.")
         topn = whole_number("topn", topn)
-        found = search.nearest_by_cosmul(space, units, weights, topn + len(banned))
+        found = search.nearest_by_cosmul(space, vectors, weights, topn + len(banned))
         return self._named(*found, banned)[:topn]
 
     def analogy(
@@ -197,7 +212,8 @@ class Queries(KeyedMatrix):
         return solve([b, c], [a], topn, restrict_vocab, among=among)
 
     def similarity(self, w1: Key, w2: Key) -> float:
-        """The cosine of two keys; 0 if either vector is zero."""
+        """The cosine of two keys."""
+        self.check_numbers()
         return cosine(self._look_up(w1)[1], self._look_up(w2)[1])
 
     def n_similarity(self, ws1: Iterable[Key], ws2: Iterable[Key]) -> float:
@@ -213,10 +229,11 @@ class Queries(KeyedMatrix):
     def _several(self, keys: Iterable[Key], least: int) -> np.ndarray:
         if len(keys := listed(keys)) < least:
             raise SettingError(f"This needs a list of {least} or more keys, not {shown(keys)}.")
-        return self[keys]
+        self.check_numbers()
+        return np.array([self._look_up(key)[1] for key in keys])
 
     def approximate_index(self, recall: float = 0.95, *, threads: int = 1) -> "ApproximateIndex":
         """Build an index to pass as `indexer=`; needs the `ann` extra. See `ApproximateIndex`."""
         from wordvane.vectors.approximate import ApproximateIndex
 
-        return ApproximateIndex(self._everything, recall, threads)
+        return ApproximateIndex(self._space(None, None), recall, threads)

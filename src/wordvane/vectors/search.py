@@ -27,7 +27,7 @@ class Space(NamedTuple):
     matrix: np.ndarray
     lengths: np.ndarray  # of the rows, but 1 for a row of zeros
     scales: np.ndarray | None  # 1 / lengths in float32, unless products would overflow in float32
-    rows: np.ndarray | None = None
+    rows: np.ndarray | None = None  # ascending
 
     @classmethod
     def of(cls, matrix: np.ndarray, norms: np.ndarray) -> "Space":
@@ -36,8 +36,18 @@ class Space(NamedTuple):
         scales = (1 / lengths).astype(np.float32) if ordinary else None
         return cls(np.asarray(matrix), lengths, scales)
 
+    @classmethod
+    def without_zeros(cls, matrix: np.ndarray, norms: np.ndarray) -> "Space":
+        """Only the rows that hold a vector."""
+        return cls.of(matrix, norms)._replace(rows=None if norms.all() else np.flatnonzero(norms))
+
     def first(self, count: int) -> "Space":
-        return self._replace(matrix=self.matrix[:count])
+        rows = None if self.rows is None else self.rows[: np.searchsorted(self.rows, count)]
+        return self._replace(matrix=self.matrix[:count], rows=rows)
+
+    def rows_at(self, positions: np.ndarray) -> np.ndarray:
+        """The matrix's row for each position in the space."""
+        return positions if self.rows is None else self.rows[positions]
 
     @property
     def size(self) -> int:
@@ -45,7 +55,11 @@ class Space(NamedTuple):
 
     def scores(self, span: slice, queries: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """Cosines in float32, with a row for each unit query and a column for each of `span`."""
-        chosen = span if self.rows is None else self.rows[span]
+        chosen: slice | np.ndarray = span
+        if self.rows is not None:
+            chosen = rows = self.rows[span]
+            if rows[-1] - rows[0] == len(rows) - 1:  # a run of rows need not be copied
+                chosen = slice(rows[0], rows[-1] + 1)
         block = self.matrix[chosen]
         if self.scales is None:
             return np.matmul(queries, unit(block).astype(np.float32).T, out=out)
@@ -75,10 +89,10 @@ class Space(NamedTuple):
         (found,) = (scores >= np.partition(peaks, -kept)[-kept]).nonzero()
         if len(found) > kept:
             found = np.sort(found[_falling(scores[found])[:kept]])
-        return found if self.rows is None else self.rows[found]
+        return self.rows_at(found)
 
 
-def row_norms(matrix: np.ndarray) -> np.ndarray:
+def row_norms(matrix: np.ndarray, threads: int | None = None) -> np.ndarray:
     """Each row's length in float64: finite unless the row holds NaN or infinity."""
 
     def measure(span: slice) -> np.ndarray:
@@ -90,7 +104,7 @@ def row_norms(matrix: np.ndarray) -> np.ndarray:
         return np.sqrt(squares)
 
     blocks = spans(len(matrix), 2**23 // matrix.shape[1])
-    return np.concatenate([np.empty(0), *parallel_map(measure, blocks)])
+    return np.concatenate([np.empty(0), *parallel_map(measure, blocks, threads)])
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -148,11 +162,12 @@ def _cosmul(cosines: np.ndarray, signs: list[float]) -> np.ndarray:
 
 
 def nearest_by_cosmul(
-    space: Space, units: np.ndarray, signs: list[float], top: int
+    space: Space, terms: np.ndarray, signs: list[float], top: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The `top` rows by 3CosMul with one query's unit terms, and their scores, best first."""
-    rows = space.best(_cosmul(space.all_scores(units), signs), top)
-    scores = _cosmul(cosines(space, units, np.tile(rows, (len(units), 1))), signs)
+    """The `top` rows by 3CosMul with one query's terms, and their scores, best first."""
+    rows = space.best(_cosmul(space.all_scores(terms), signs), top)
+    products = cosines(space, unit(terms), np.tile(rows, (len(terms), 1)))
+    scores = _cosmul(products * np.linalg.norm(terms, axis=1, keepdims=True), signs)
     order = _falling(scores)[:top]
     return rows[order], scores[order]
 
@@ -165,7 +180,9 @@ def rank(space: Space, queries: np.ndarray, finalists: np.ndarray) -> tuple[np.n
     return np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
 
 
-def nearest(space: Space, queries: np.ndarray, top: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def nearest(
+    space: Space, queries: np.ndarray, top: int, threads: int | None = None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For one batch of queries after another, the `top` nearest rows and their cosines."""
     kept, abandoned = min(top + SPARE_FINALISTS, space.size), Event()
 
@@ -175,14 +192,14 @@ def nearest(space: Space, queries: np.ndarray, top: int) -> Iterator[tuple[np.nd
             return rows[None], scores[None]
         units = unit(queries[span])
         found = _finalists(space, units.astype(np.float32), kept, abandoned)
-        rows, scores = rank(space, units, found if space.rows is None else space.rows[found])
+        rows, scores = rank(space, units, space.rows_at(found))
         return rows[:, :top], scores[:, :top]
 
     size = min(max(len(queries) // 8, 128), _QUERIES_AT_ONCE, 2**19 // kept)
     batches = spans(len(queries), size)
-    with one_blas_thread if len(batches) > 1 else nullcontext():
+    with one_blas_thread if len(batches) > 1 or threads else nullcontext():
         try:
-            yield from parallel_map(search, batches)
+            yield from parallel_map(search, batches, threads)
         finally:
             abandoned.set()
 
