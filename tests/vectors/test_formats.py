@@ -1,6 +1,8 @@
 import bz2
+import errno
 import gzip
 import lzma
+import os
 import pickle
 import struct
 import warnings
@@ -17,7 +19,7 @@ from wordvane import Vectors, WordvaneWarning, load
 from wordvane.errors import InputError, OutputError, UnknownWordError
 from wordvane.text import Tokenizer
 from wordvane.vectors import check_destination, left_behind
-from wordvane.vectors.formats import binary, text
+from wordvane.vectors.formats import binary, rows, text
 
 WORDS, MATRIX = ["the", "00123", "é"], [[0.5, -1.25], [2.75, 0.25], [-0.5, 8.0]]
 ROWS = "the 0.50 -1.25\n00123 2.75 0.25\né -0.50 8.00\n"
@@ -33,8 +35,8 @@ def opened(tmp_path):
 
 
 def packed(keys, matrix=MATRIX, end=b"", count=None):
-    rows = (k + b" " + struct.pack("<2f", *row) + end for k, row in zip(keys, matrix, strict=True))
-    return b"%d 2\n" % (count or len(keys)) + b"".join(rows)
+    lines = (k + b" " + struct.pack("<2f", *row) + end for k, row in zip(keys, matrix, strict=True))
+    return b"%d 2\n" % (count or len(keys)) + b"".join(lines)
 
 
 def same(vectors, words=WORDS, matrix=MATRIX):
@@ -79,6 +81,11 @@ def test_a_fasttext_model_agrees_with_the_text_that_fasttext_wrote():
     assert "</s>" in model and np.allclose(model.matrix, written.matrix, rtol=1e-4)
 
 
+def test_the_end_of_line_has_ngrams_in_an_old_fasttext_model():
+    model, written = (load(datapath(f"lee_fasttext.{end}")) for end in ("bin", "vec"))
+    assert np.allclose(model["</s>"], written["</s>"], rtol=1e-4)
+
+
 def test_a_supervised_fasttext_model_has_no_labels_among_its_words():
     with pytest.warns(WordvaneWarning, match="not UTF-8"):
         vectors, written = (
@@ -110,6 +117,58 @@ def test_the_projector_gets_numbers_and_labels_with_no_header(tmp_path):
     assert (tmp_path / "v.metadata.tsv").read_bytes() == b"new york\n7\n"
     with pytest.raises(InputError, match="no keys"):
         load(tmp_path / "v.tsv")
+
+
+def test_the_projector_replaces_only_the_labels_of_an_earlier_export(tmp_path):
+    vectors, labels = Vectors(WORDS, MATRIX), tmp_path / "v.metadata.tsv"
+    labels.write_bytes(b"mine\n")
+    with pytest.raises(OutputError, match="would overwrite"):
+        vectors.save(tmp_path / "v.tsv")
+    assert list(tmp_path.iterdir()) == [labels] and labels.read_bytes() == b"mine\n"
+    labels.unlink()
+    vectors.save(tmp_path / "v.tsv")
+    Vectors(["a"], [[1, 2]]).save(tmp_path / "v.tsv")
+    assert labels.read_bytes() == b"a\n"
+    labels.write_bytes(b"word\tclass\na\tnoun\n")
+    with pytest.raises(OutputError, match="would overwrite"):
+        vectors.save(tmp_path / "v.tsv")
+
+
+@pytest.mark.parametrize("refused", ["v.tsv", "v.metadata.tsv"])
+@pytest.mark.parametrize("earlier", [False, True])
+def test_the_projector_gets_both_files_or_neither(tmp_path, monkeypatch, refused, earlier):
+    paths, replace = [tmp_path / "v.tsv", tmp_path / "v.metadata.tsv"], os.replace
+    if earlier:
+        Vectors(["a"], [[1, 2]]).save(paths[0])
+    before = [path.exists() and path.read_bytes() for path in paths]
+
+    def failing(draft, target):
+        if Path(target).name == refused:
+            raise OSError(errno.EIO, "Input/output error")
+        replace(draft, target)
+
+    monkeypatch.setattr(os, "replace", failing)
+    with pytest.raises(OutputError):
+        Vectors(WORDS, MATRIX).save(paths[0])
+    assert [path.exists() and path.read_bytes() for path in paths] == before
+
+
+@pytest.mark.parametrize("header", ["", "2 2\n"])
+def test_a_key_may_end_in_a_version_number(opened, header):
+    vectors = opened(f"{header}web 0.12345 -0.50000\nWeb 2.0 0.25000 1.12345\n")
+    assert vectors.words == ["web", "Web 2.0"] and vectors["Web 2.0"][0] == 0.25
+
+
+def test_our_glove_output_with_codes_for_keys_comes_back(tmp_path):
+    codes = Vectors(["414.01", "466.0", "250"], np.random.default_rng(0).normal(size=(3, 4)))
+    codes.save(tmp_path / "v.txt", "glove")
+    assert same(load(tmp_path / "v.txt"), codes.words, codes.matrix)
+
+
+def test_a_header_is_checked_against_the_memory_that_is_free(opened, monkeypatch):
+    monkeypatch.setattr(rows, "available_memory", lambda: 10**8)
+    with pytest.raises(InputError, match=r"0\.8 GB\), but 0\.1 GB"):
+        opened(gzip.compress(packed([b"a", b"b", b"c"], count=10**8)))
 
 
 @pytest.mark.parametrize("header", ["", "3 2\n"])
@@ -175,6 +234,15 @@ def test_a_zip_of_one_file_opens_and_one_of_several_lists_them(tmp_path):
         load(tmp_path / "v.zip")
 
 
+@pytest.mark.parametrize("others", [["README.txt", "a/LICENSE"], ["meta.json", "model.txt"]])
+def test_a_zip_may_hold_notes_and_the_same_model_as_text(tmp_path, others):
+    with zipfile.ZipFile(tmp_path / "v.zip", "w") as archive:
+        for name in others:
+            archive.writestr(name, "x")
+        archive.writestr("model.bin", packed([word.encode() for word in WORDS]))
+    assert same(load(tmp_path / "v.zip"))
+
+
 def test_cut_keys_are_kept_apart_and_reported(opened):
     keys = [b"a\xd0", b"a\xd1", b"b"]
     for content in (packed(keys), b"a\xd0 0.5 -1.25\na\xd1 2.75 0.25\nb -0.5 8\n"):
@@ -197,9 +265,14 @@ def test_a_repeated_key_keeps_its_first_vector_and_is_reported(opened):
         ("0 5\n", "no vectors"),
         ("3 0\n", "line 1: vectors need 1 to"),
         ("Call me Ishmael.\n", "not a vector file.*wordvane train"),
-        ("My vectors\n" + ROWS, "line 1: expected a key and 2 numbers"),
-        ("word\t0\t1\n" + ROWS, "line 1: these are column names"),
-        (ROWS.replace(" ", ","), "commas"),
+        ("Vectors\n" + ROWS, "line 1: expected a key and 2 numbers"),
+        ("0.512345 0.123456\n0.712345 0.323456\n", "numbers but no keys"),
+        ("3 30\na 2:0.52 9:0.02\nb 2:1 17:1.3\n", "sparse vectors"),
+        (b"SQLite format 3\0", "Magnitude"),
+        (b"\x89HDF\r\n\x1a\n", "HDF5"),
+        (b"PAR1\x15\4", "Parquet"),
+        (gzip.compress(b"X\n\0\0\0\3", mtime=0), "write.csv"),
+        ('{"cat": [0.5, 1]}', "JSON"),
         (ROWS.replace(" 0.25", ""), "line 2: expected a key and 2 numbers, but found 1"),
         ("3 2\n\n" + ROWS.replace("0.25", "0.25 0.1"), "line 4: .* found 3"),
         (ROWS.replace("0.25", "nan"), "line 2: the vector of '00123' holds NaN"),
@@ -213,7 +286,7 @@ def test_a_repeated_key_keeps_its_first_vector_and_is_reported(opened):
         ("9000000000000 2\n" + ROWS, "line 1: the header promises 9,000,000,000,000"),
         (
             gzip.compress(packed([b"a", b"b", b"c"], count=10**13), mtime=0),
-            "more than this machine's",
+            "of memory is free",
         ),
         (gzip.compress(ROWS.encode(), mtime=0)[:-9], "cut short or damaged"),
         (packed([b"a", b"b", b"c"])[:-1], "vector 3: the file ends here"),

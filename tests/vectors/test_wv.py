@@ -8,6 +8,7 @@ from safetensors.numpy import load_file, save_file
 from wordvane import Vectors, WordvaneWarning, load
 from wordvane.errors import InputError, SettingError
 from wordvane.text import Tokenizer
+from wordvane.vectors import load_whole
 from wordvane.vectors.formats import describe, wv
 from wordvane.vectors.subwords import Subwords
 
@@ -30,7 +31,7 @@ def path(tmp_path, vectors):
 
 
 def test_everything_comes_back_mapped_and_read_only(path, vectors):
-    back, model, arrays = wv.read(path)
+    back, model, arrays = load_whole(path)
     assert (back.words, back.counts.tolist(), model) == (["king", 7], [5, 3], MODEL)
     assert back.tokenizer == vectors.tokenizer
     assert np.array_equal(back[["King", "Kings"]], vectors[["king", "kings"]])

@@ -23,7 +23,7 @@ def command(
         wv, word2vec-binary, word2vec-text, glove or projector, whatever the extension.
     """
     format = formats.check_destination(output, [source], format)
-    vectors = formats.load(source, limit)
+    vectors = formats.read(source, limit)
     formats.save(output, vectors, format, tell_all=True)
     labels = f" and {formats.projector.labels_path(output)}" if format == "projector" else ""
     say(f"Wrote {len(vectors):,} vectors of {vectors.dim} numbers to {output}{labels} ({format}).")

@@ -1,4 +1,4 @@
-"""A matrix whose rows are found by key: what `Vectors` holds, before any search."""
+"""A matrix whose rows are found by key: what files hold, and what `Vectors` builds on."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -10,12 +10,12 @@ from wordvane.common.messages import shown, some
 from wordvane.errors import InputError, SettingError
 from wordvane.vectors.arguments import finite
 from wordvane.vectors.keys import Key, Keys, is_key
+from wordvane.vectors.origin import Origin
 from wordvane.vectors.search import row_norms
 from wordvane.vectors.subwords import Subwords
 
 if TYPE_CHECKING:
     from wordvane.text import Tokenizer
-    from wordvane.vectors.formats.wv import Origin
 
 
 class KeyedMatrix:

@@ -7,7 +7,10 @@ import numpy as np
 
 from wordvane.errors import SettingError
 from wordvane.system.files import PathLike
+from wordvane.vectors import formats
+from wordvane.vectors.formats import interop, wv
 from wordvane.vectors.gensim_names import GensimHints
+from wordvane.vectors.keyed import KeyedMatrix
 from wordvane.vectors.keys import Key, Keys
 from wordvane.vectors.queries import Neighbors as Neighbors
 from wordvane.vectors.queries import Queries
@@ -21,6 +24,7 @@ class Vectors(Queries, GensimHints):
     """Keys (strings or whole numbers) and a float32 matrix with one row for each.
 
     A C-contiguous float32 matrix is shared, not copied, and must not be changed afterwards.
+    A row of zeros means that its key has no vector.
 
     >>> vectors = Vectors(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
     >>> vectors.most_similar("cat")
@@ -51,39 +55,47 @@ class Vectors(Queries, GensimHints):
 
     def save(self, path: PathLike, format: str | None = None) -> None:
         """Write a file, whole or not at all, in `format` or else the one its extension names."""
-        from wordvane.vectors import formats
-
         formats.save(path, self, format)
 
     def to_gensim(self) -> Any:
         """A copy as gensim's `KeyedVectors`, with whole-number keys written as strings."""
-        from wordvane.vectors import interop
-
         return interop.to_gensim(self)
 
     @staticmethod
     def from_gensim(keyed_vectors: Any) -> "Vectors":
         """A copy of gensim's `KeyedVectors`, or of a gensim model's."""
-        from wordvane.vectors import interop
-
-        return interop.from_gensim(keyed_vectors)
+        return Vectors(**interop.from_gensim(keyed_vectors))
 
     def to_pandas(self) -> Any:
         """A copy as a data frame, with the keys as its index."""
-        from wordvane.vectors import interop
-
         return interop.to_pandas(self)
 
     @staticmethod
     def from_pandas(frame: Any) -> "Vectors":
         """A copy of a data frame that has the keys as its index."""
-        from wordvane.vectors import interop
-
-        return interop.from_pandas(frame)
+        return Vectors(**interop.from_pandas(frame))
 
 
-def unchecked(keys: Keys, matrix: np.ndarray, counts: Any, subwords: Subwords | None) -> Vectors:
-    """For readers of files, which check the content themselves and can name the place."""
+def load(path: PathLike, limit: int | None = None) -> Vectors:
+    """Open any vector file, plain or compressed; with `limit`, only that many first keys.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Vectors(["cat", "dog"], [[1, 0], [4, 3]]).save(f"{folder}/pets.txt.gz")
+    ...     load(f"{folder}/pets.txt.gz", limit=1).words
+    ['cat']
+    """
+    return _with_queries(formats.read(path, limit))
+
+
+def load_whole(path: PathLike) -> tuple[Vectors, dict[str, Any] | None, dict[str, np.ndarray]]:
+    """A .wv file's vectors, its model's description and its model's arrays, all checked."""
+    keyed, model, arrays = wv.read(path)
+    return _with_queries(keyed), model, arrays
+
+
+def _with_queries(keyed: KeyedMatrix) -> Vectors:
+    """Skips the constructor, whose check of the numbers would read all of a mapped file."""
     vectors = Vectors.__new__(Vectors)
-    Queries.__init__(vectors, keys, matrix, counts, subwords)
+    vars(vectors).update(vars(keyed))
     return vectors

@@ -1,7 +1,6 @@
 """Vector files. A file's content tells its format; an output's extension picks one."""
 
 import os
-import re
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -9,22 +8,24 @@ from typing import Any
 
 from wordvane.common.arguments import whole_number
 from wordvane.errors import InputError, OutputError, WordvaneWarning
+from wordvane.system import tensor_file
+from wordvane.system.compression import unpacked_name
 from wordvane.system.files import PathLike, check_output
-from wordvane.vectors.formats import binary, fasttext, projector, text, wv
+from wordvane.vectors.formats import binary, fasttext, projector, text, unread, wv
 from wordvane.vectors.formats.rows import encode_keys, find_header
-from wordvane.vectors.formats.streams import TRAIN_FIRST, Source, compression, reading
+from wordvane.vectors.formats.streams import TRAIN_FIRST, Source, reading
+from wordvane.vectors.keyed import KeyedMatrix
 from wordvane.vectors.keys import Key
-from wordvane.vectors.vectors import Vectors
 
 
-def _write_wv(path: PathLike, vectors: Vectors) -> None:
+def _write_wv(path: PathLike, vectors: KeyedMatrix) -> None:
     if (origin := vectors.origin) and not origin.cut:
         wv.write(path, vectors, origin.model, origin.arrays)
     else:
         wv.write(path, vectors)
 
 
-WRITERS: dict[str, Callable[[PathLike, Vectors], None]] = {
+WRITERS: dict[str, Callable[[PathLike, KeyedMatrix], None]] = {
     "wv": _write_wv,
     "word2vec-binary": binary.write,
     "word2vec-text": text.write_word2vec,
@@ -39,30 +40,9 @@ EXTENSIONS = {
     ".tsv": "projector",
 }
 
-# How files begin that people take for vector files, and what to tell them.
-_OTHER_FILES = {
-    rb"\x80[\x02-\x05]|c[\w.]+\r?\n\w+\r?\n[pq(]|\([dl]p0\r?\n|[}\]]q\x00": (
-        "is a pickle, which is never opened because it can run any code; if you trust it and "
-        "gensim saved it, convert it with "
-        "wordvane.Vectors.from_gensim(gensim.utils.SaveLoad.load(PATH)).save('vectors.wv')"
-    ),
-    rb"\x93NUMPY": "is a NumPy array without keys; use Vectors(words, numpy.load(PATH))",
-    rb"\xff\xfe|\xfe\xff": "is UTF-16 text; save it as UTF-8",
-    rb"(?s:.{257})ustar[ \0]|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "is an archive; unpack it",
-    rb"version https://git-lfs": "is a Git LFS pointer; fetch the real file with 'git lfs pull'",
-    rb"(?i:\s*<(!doctype html|html>|html [a-z]))": "is a web page; download the file itself",
-}
 
-
-def load(path: PathLike, limit: int | None = None) -> Vectors:
-    """Open any vector file, plain or compressed; with `limit`, only that many first keys.
-
-    >>> import tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     Vectors(["cat", "dog"], [[1, 0], [4, 3]]).save(f"{folder}/pets.txt.gz")
-    ...     load(f"{folder}/pets.txt.gz", limit=1).words
-    ['cat']
-    """
+def read(path: PathLike, limit: int | None = None) -> KeyedMatrix:
+    """Read a file in whichever format its content shows."""
     limit = None if limit is None else whole_number("limit", limit)
     if isinstance(path, str | os.PathLike) and os.path.isdir(os.path.expanduser(path)):
         raise InputError(f"{path} is a folder, not a vector file; {TRAIN_FIRST}.")
@@ -88,18 +68,19 @@ def describe(path: PathLike) -> dict[str, Any]:
     }
 
 
-def _read(source: Source, limit: int | None) -> tuple[Vectors, str]:
-    if wv.recognises(source.head):
+def _read(source: Source, limit: int | None) -> tuple[KeyedMatrix, str]:
+    if tensor_file.recognises(source.head):
         return wv.read_vectors(source, limit), "wv"
     if fasttext.recognises(source.head):
         return fasttext.read(source, limit), "fasttext"
+    if problem := unread.problem(source.head):
+        raise source.error(problem)
     if header := find_header(source.head):
         if text.looks_like_text(source, header):
             return text.read(source, header, limit), "word2vec-text"
         return binary.read(source, header, limit), "word2vec-binary"
-    for start, problem in _OTHER_FILES.items():
-        if re.match(start, source.head):
-            raise source.error(problem)
+    if table := text.find_table(source):
+        return text.read(source, None, limit, table), "table"
     return text.read(source, None, limit), "glove"
 
 
@@ -107,7 +88,7 @@ def check_destination(
     path: PathLike, inputs: Iterable[PathLike] = (), format: str | None = None
 ) -> str:
     """Refuse, before any long work, an output that cannot be written; give its format's name."""
-    name = Path(Path(path).stem if compression(path) else path)
+    name = Path(unpacked_name(path))
     if format is None and name.suffix.lower() not in EXTENSIONS:
         raise OutputError(
             f"Cannot tell a format from the name {path}; end it in one of {', '.join(EXTENSIONS)}."
@@ -119,6 +100,7 @@ def check_destination(
     check_output(path, inputs)
     if format == "projector":
         check_output(projector.labels_path(path), inputs)
+        projector.check_labels_are_ours(path)
     return format
 
 
@@ -130,7 +112,7 @@ def check_keys(words: list[Key], format: str) -> None:
         encode_keys(words, format)
 
 
-def left_behind(vectors: Vectors, format: str) -> list[str]:
+def left_behind(vectors: KeyedMatrix, format: str) -> list[str]:
     """What of these vectors a file in `format` would not hold."""
     parts = {
         "tokenizer": vectors.tokenizer is not None,
@@ -145,7 +127,7 @@ def left_behind(vectors: Vectors, format: str) -> list[str]:
 
 
 def save(
-    path: PathLike, vectors: Vectors, format: str | None = None, tell_all: bool = False
+    path: PathLike, vectors: KeyedMatrix, format: str | None = None, tell_all: bool = False
 ) -> None:
     """Write vectors. Warn if phrases or subwords are lost, or with `tell_all` if anything is."""
     format = check_destination(path, format=format)

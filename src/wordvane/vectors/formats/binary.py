@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from wordvane.common.messages import shown
+from wordvane.system.compression import writing
 from wordvane.system.files import PathLike
 from wordvane.system.parallel import parallel_map, spans
 from wordvane.vectors.formats.rows import (
@@ -19,15 +20,15 @@ from wordvane.vectors.formats.rows import (
     encode_keys,
     first_not_finite,
 )
-from wordvane.vectors.formats.streams import Source, writing
-from wordvane.vectors.vectors import Vectors
+from wordvane.vectors.formats.streams import Source
+from wordvane.vectors.keyed import KeyedMatrix
 
 _BLOCK_BYTES = 2**20
 _GARBLED = re.compile(r"[\x00-\x08\ufffd].")  # a key that is merely cut is bad at its end only
 _OUT_OF_STEP = "the rows are out of step: the file is damaged, or a key holds a space"
 
 
-def read(source: Source, header: Header, limit: int | None) -> Vectors:
+def read(source: Source, header: Header, limit: int | None) -> KeyedMatrix:
     rows = Rows(source, header.dim, min(header.rows, limit or header.rows), 4)
 
     def store(block: tuple[int, np.ndarray]) -> None:
@@ -99,7 +100,7 @@ def _check_step(rows: Rows) -> None:
                 raise rows.source.error(_OUT_OF_STEP, f"vector {row + 1:,}")
 
 
-def write(path: PathLike, vectors: Vectors) -> None:
+def write(path: PathLike, vectors: KeyedMatrix) -> None:
     keys, width = encode_keys(vectors.words, "word2vec"), 4 * vectors.dim
     with writing(path) as file:
         file.write(b"%d %d\n" % vectors.matrix.shape)

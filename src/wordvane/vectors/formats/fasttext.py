@@ -10,8 +10,8 @@ from wordvane.common.messages import shown
 from wordvane.system.parallel import spans
 from wordvane.vectors.formats.rows import MAX_DIM, MAX_KEY_BYTES, assemble, first_not_finite
 from wordvane.vectors.formats.streams import Source
+from wordvane.vectors.keyed import KeyedMatrix
 from wordvane.vectors.subwords import MAX_N, Subwords
-from wordvane.vectors.vectors import Vectors
 
 _MAGIC = struct.pack("<i", 793712314)
 _NEWEST_VERSION = 12
@@ -42,14 +42,14 @@ def recognises(head: bytes) -> bool:
     return old or head.startswith(_MAGIC)
 
 
-def read(source: Source, limit: int | None) -> Vectors:
+def read(source: Source, limit: int | None) -> KeyedMatrix:
     try:
         return _read(source, source.whole(), limit)
     except struct.error:
         raise source.error("is a fastText model that is cut short; copy it again") from None
 
 
-def _read(source: Source, content: np.ndarray, limit: int | None) -> Vectors:
+def _read(source: Source, content: np.ndarray, limit: int | None) -> KeyedMatrix:
     data, modern = content.data, source.head.startswith(_MAGIC)
     version = struct.unpack_from("<i", data, 4)[0] if modern else 0
     if version > _NEWEST_VERSION:
@@ -77,7 +77,7 @@ def _read(source: Source, content: np.ndarray, limit: int | None) -> Vectors:
     keys, own = keys[:size], inputs[:size]
     subwords = _subwords(settings, version, inputs[settings.words :])
     matrix = subwords.compose(keys, own) if subwords else np.array(own)
-    if _END_OF_LINE in keys:  # the one word that has no n-grams
+    if modern and _END_OF_LINE in keys:  # since 2017, the one word that has no n-grams
         matrix[keys.index(_END_OF_LINE)] = own[keys.index(_END_OF_LINE)]
     for span in spans(size, 4096):
         if (bad := first_not_finite(matrix[span])) is not None:

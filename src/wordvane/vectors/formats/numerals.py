@@ -3,12 +3,15 @@
 Arrays cross over as buffers, because Arrow's own conversions would import pandas.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from wordvane.system.parallel import parallel_map, spans
+
+NUMBER = re.compile(rb"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?|nan|inf|infinity)", re.I)
 
 
 def parse(

@@ -8,16 +8,18 @@ import numpy as np
 
 from wordvane.common.messages import shown, some
 from wordvane.errors import OutputError, WordvaneWarning
+from wordvane.system.memory import available_memory
 from wordvane.system.parallel import spans
 from wordvane.vectors.formats.streams import Source
+from wordvane.vectors.keyed import KeyedMatrix
 from wordvane.vectors.keys import Key, Keys
 from wordvane.vectors.subwords import Subwords
-from wordvane.vectors.vectors import Vectors, unchecked
 
 MAX_DIM = 1_000_000
 MAX_KEY_BYTES = 65_536
 BOM = b"\xef\xbb\xbf"
 
+_WORTH_CHECKING = 2**26  # bytes
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n|\n|\r|\Z)")
 
 
@@ -35,7 +37,7 @@ def find_header(head: bytes) -> Header | None:
 
 
 def note(source: Source, message: str) -> None:
-    warnings.warn(f"{source.name}: {message}.", WordvaneWarning, stacklevel=5)
+    warnings.warn(f"{source.name}: {message}.", WordvaneWarning, stacklevel=6)
 
 
 class Rows:
@@ -58,15 +60,12 @@ class Rows:
                 f"{promise}, which {size:,} bytes cannot hold; the file is cut short or damaged",
                 "line 1",
             )
-        if needed > 2**30:
-            import psutil
-
-            if needed > psutil.virtual_memory().total:
-                raise self.source.error(
-                    f"{promise} ({needed / 1e9:,.0f} GB), more than this machine's memory; "
-                    "if that is true, load the first of them with a limit",
-                    "line 1",
-                )
+        if needed > _WORTH_CHECKING and needed > (free := available_memory()):
+            raise self.source.error(
+                f"{promise} ({needed / 1e9:,.1f} GB), but {free / 1e9:,.1f} GB of memory is free; "
+                "if the header is right, load the first of them with a limit",
+                "line 1",
+            )
 
     def add_keys(self, keys: list[bytes]) -> int:
         """Make room in the matrix for these keys' numbers, and give the first of their rows."""
@@ -79,7 +78,7 @@ class Rows:
     def _resize(self, rows: int) -> None:
         self.matrix.resize((rows, self.matrix.shape[1]), refcheck=False)
 
-    def finish(self) -> Vectors:
+    def finish(self) -> KeyedMatrix:
         self._resize(len(self.keys))
         return assemble(self.source, self.keys, self.matrix)
 
@@ -90,7 +89,7 @@ def assemble(
     matrix: np.ndarray,
     counts: np.ndarray | None = None,
     subwords: Subwords | None = None,
-) -> Vectors:
+) -> KeyedMatrix:
     """Vectors from a file's rows, with bad and repeated keys mended and reported."""
     if not raw_keys:
         raise source.error("holds no vectors")
@@ -110,7 +109,7 @@ def assemble(
             matrix[span] = matrix[kept[span]]
         keys, matrix = Keys(dict.fromkeys(words), None), matrix[: len(kept)]
         counts = None if counts is None else counts[kept]
-    return unchecked(keys, matrix, counts, subwords)
+    return KeyedMatrix(keys, matrix, counts, subwords)
 
 
 def first_not_finite(numbers: np.ndarray) -> int | None:

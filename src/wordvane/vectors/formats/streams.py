@@ -4,22 +4,23 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvane.common.messages import some
 from wordvane.errors import InputError
-from wordvane.system.files import PathLike, replacing
+from wordvane.system import compression
+from wordvane.system.files import PathLike
 
-COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-_MAGIC = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9]1AY&SY", "lzma": rb"\xfd7zXZ\x00"}
 TRAIN_FIRST = "if it is a corpus, learn vectors from it first with wordvane train"
 
 _HEAD_BYTES = 2**16
 _MAX_LIST_BYTES = 2**28
+_NOT_DATA = re.compile(
+    r"/$|(^|/)(\.|__MACOSX|(readme|licen[cs]e|copying|citation)[^/]*$)|\.(md|json|pdf)$", re.I
+)
 
 
 class Source(NamedTuple):
@@ -78,48 +79,39 @@ def reading(path: PathLike) -> Iterator[Source]:
     except Exception as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"Cannot read {name}: {error.strerror}.") from error
-        unpacking = type(error).__module__ in ("zlib", "_lzma", "zipfile")
-        if unpacking or isinstance(error, OSError | EOFError):
+        if isinstance(error, compression.ERRORS) or type(error).__module__ == "zipfile":
             raise InputError(f"{name} is cut short or damaged ({error}); copy it again.") from error
         raise
 
 
 def _unpacked(file: Any, name: str) -> Any:
-    magic = file.peek(10)
-    for module, pattern in _MAGIC.items():
-        if re.match(pattern, magic):
-            return import_module(module).open(file)
-    if not magic.startswith(b"PK\x03\x04"):
-        return file
+    if not file.peek(4).startswith(b"PK\x03\x04"):
+        return compression.decompressed(file)
     from zipfile import ZipFile
 
     try:
         archive = ZipFile(file)
-        files = [n for n in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX)", n)]
-        # PyTorch saves a zip around a pickle, which is then recognised as any other is.
-        files = [n for n in files if n.endswith("/data.pkl")] or files
+        files = _data_files(archive.namelist())
         if len(files) == 1:
             return archive.open(files[0])
     except (RuntimeError, ValueError) as error:  # a password, an unknown method, a bad name
         raise InputError(f"{name} cannot be unpacked ({error}); unpack it first.") from error
+    if "xl/workbook.xml" in files:
+        raise InputError(f"{name} is an Excel workbook, which is not read; save it as CSV.")
     raise InputError(f"{name} holds {len(files)} files ({some(files)}); unpack the one you want.")
 
 
-def compression(path: PathLike) -> str | None:
-    """The module that packs a file of this name, if any."""
-    return COMPRESSIONS.get(Path(path).suffix.lower())
+def _data_files(names: list[str]) -> list[str]:
+    """The files of a zip that could be the one meant.
 
-
-@contextmanager
-def writing(path: PathLike) -> Iterator[Any]:
-    """A binary file that takes `path`'s place when the block ends, packed as its name asks."""
-    module = compression(path)
-    with replacing(path) as draft, draft.open("wb") as file:
-        if module is None:
-            yield file
-        elif module == "gzip":  # with no name or time, so that equal vectors give equal bytes
-            with import_module(module).GzipFile("", "wb", 6, file, mtime=0) as packed:
-                yield packed
-        else:
-            with import_module(module).open(file, "wb") as packed:
-                yield packed
+    >>> _data_files(["README", "meta.json", "model.txt", "model.bin"])
+    ['model.bin']
+    """
+    files = [name for name in names if not _NOT_DATA.search(name)] or names
+    # PyTorch saves a zip around a pickle, which is then recognised as any other is.
+    if pickles := [name for name in files if name.endswith("/data.pkl")]:
+        return pickles
+    # NLPL and fastText ship one model in several formats, of which the binary keeps the most.
+    if len({PurePosixPath(name).with_suffix("") for name in files}) == 1:
+        return [name for name in files if name.endswith(".bin")] or files
+    return files

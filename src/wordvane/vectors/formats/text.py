@@ -9,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.common.messages import shown
+from wordvane.system.compression import writing
 from wordvane.system.files import PathLike
 from wordvane.system.parallel import parallel_map
-from wordvane.vectors.formats import numerals
+from wordvane.vectors.formats import numerals, tables
+from wordvane.vectors.formats.numerals import NUMBER
 from wordvane.vectors.formats.rows import (
     BOM,
     Header,
@@ -21,12 +23,12 @@ from wordvane.vectors.formats.rows import (
     first_not_finite,
     note,
 )
-from wordvane.vectors.formats.streams import TRAIN_FIRST, Source, writing
-from wordvane.vectors.vectors import Vectors
+from wordvane.vectors.formats.streams import TRAIN_FIRST, Source
+from wordvane.vectors.keyed import KeyedMatrix
 
 _BLOCK_BYTES = 2**21
 _MAX_LINE_BYTES = 2**26
-_NUMBER = re.compile(rb"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?|nan|inf|infinity)", re.I)
+_CODE = re.compile(rb"\d+\.?(\d*)")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
@@ -48,16 +50,31 @@ def looks_like_text(source: Source, header: Header) -> bool:
     return clean and (count > 0 or (len(body) > 64 and body[:1000].isascii()))
 
 
-def read(source: Source, header: Header | None, limit: int | None) -> Vectors:
-    start = header.end if header else len(BOM) * source.head.startswith(BOM)
-    line = 1 + len(source.head[:start].splitlines()) * bool(header)
-    dim = header.dim if header else _guess_dim(source, start)
+def find_table(source: Source) -> tables.Table | None:
+    return tables.find(source, _first_lines(source))
+
+
+def read(
+    source: Source, header: Header | None, limit: int | None, table: tables.Table | None = None
+) -> KeyedMatrix:
+    start, line = len(BOM) * source.head.startswith(BOM), 1
+    if header:
+        start, dim = header.end, header.dim
+        line += len(source.head[:start].splitlines())
+    elif table:
+        start, dim = start + len(b"".join(table.heading)), table.dim
+        line += len(table.heading)
+    else:
+        dim = _guess_dim(source)
+    if not header:
+        _check_keys(source, table)
     rows = Rows(source, dim, min(header.rows, limit or header.rows) if header else 0, 2)
     # GloVe's header leaves its last row, <unk>, out of the count.
     most = header.rows + 1 if header else None
     last = b""
 
     def parse(text: bytes) -> tuple[bytes, _Block]:
+        text = table.as_text(text) if table else text
         return text, _parse_regular(text, dim) or _parse_by_line(text, dim)
 
     for text, block in parallel_map(parse, _whole_lines(source, start, dim)):
@@ -100,33 +117,49 @@ def _whole_lines(source: Source, start: int, dim: int = 0) -> Iterator[bytes]:
 def _count_numbers(line: bytes) -> int:
     """How many numbers end a line, after its key."""
     fields = line.split()[0 if line[:1].isspace() else 1 :]
-    return sum(1 for _ in takewhile(_NUMBER.fullmatch, reversed(fields)))
+    return sum(1 for _ in takewhile(NUMBER.fullmatch, reversed(fields)))
 
 
-def _guess_dim(source: Source, start: int) -> int:
+def _first_lines(source: Source) -> list[bytes]:
+    """With their line ends."""
+    block = next(_whole_lines(source, 0), b"")
+    return block.removeprefix(BOM).splitlines(keepends=True)[:40]
+
+
+def _guess_dim(source: Source) -> int:
     """The length of most of the first rows, since a key may itself end in a number."""
-    lines = next(_whole_lines(source, start), b"").splitlines()
-    lines = [line for line in lines[:100] if line.strip()][:20]
-    if not lines:
+    if not (lines := list(filter(bytes.strip, _first_lines(source)))):
         raise source.error("is empty")
     dim = Counter(map(_count_numbers, lines)).most_common(1)[0][0]
-    if dim == 0 and re.search(rb'(\d[,;] ?-?\d[\d.e-]*|\d")\s*$', lines[-1]):
-        raise source.error(
-            "has commas, semicolons or quotes among its numbers; write them with points and "
-            "spaces or tabs, or read the table with pandas and use Vectors.from_pandas"
-        )
     if dim == 0:
         raise source.error(
             f"is not a vector file, whose lines are a key and numbers; {TRAIN_FIRST}"
         )
-    firsts = [line.split()[0] for line in lines]
-    if all(map(_NUMBER.fullmatch, firsts)) and 2 * sum(b"." in f for f in firsts) >= len(firsts):
-        raise source.error("has numbers but no keys; join the two with Vectors(words, matrix)")
-    key, *names = re.split(rb"[ \t]", lines[0].rstrip())
-    numbered = names in ([b"%d" % (i + first) for i in range(dim)] for first in (0, 1))
-    if numbered and key.lower() in (b"", b"word", b"key", b"token") and b"." in lines[-1]:
-        raise source.error("these are column names, not a vector; remove the line", "line 1")
     return dim
+
+
+def _check_keys(source: Source, table: tables.Table | None) -> None:
+    """Refuse a bare matrix, whose first column would be taken for keys."""
+    lines = _first_lines(source)
+    if table:
+        lines = table.as_text(b"".join(lines[len(table.heading) :])).splitlines()
+    rows = [cells for cells in map(bytes.split, lines) if cells]
+    firsts = [cells[0] for cells in rows]
+    fractions = 2 * sum(b"." in first for first in firsts) >= len(firsts) > 0
+    numbers = [cell for cells in rows for cell in cells[1:]]
+    if fractions and all(map(NUMBER.fullmatch, firsts)) and not _are_codes(firsts, numbers):
+        raise source.error(
+            "has numbers but no keys; join the two with Vectors(words, matrix), or, if the first "
+            "column does hold the keys, begin with a line of the numbers of rows and dimensions"
+        )
+
+
+def _are_codes(fields: list[bytes], numbers: list[bytes]) -> bool:
+    """Whether fields have far fewer decimals than a vector's numbers, as 2.0 and 414.01 do."""
+    decimals = sorted(len(number.partition(b".")[2]) for number in numbers)
+    usual = decimals[len(decimals) // 2] if decimals else 0
+    codes = map(_CODE.fullmatch, fields)
+    return usual >= 3 and all(code and 2 * len(code[1]) <= usual for code in codes)
 
 
 def _parse_regular(text: bytes, dim: int) -> _Block | None:
@@ -164,7 +197,7 @@ def _parse_by_line(text: bytes, dim: int) -> _Block:
             (row, field)
             for row, line in enumerate(tidy)
             for field in line.split()[1:]
-            if not _NUMBER.fullmatch(field)
+            if not NUMBER.fullmatch(field)
         )
         fault = f"{shown(field)} stands where one of {dim:,} numbers should"
         stop, parsed = places[row], numerals.parse(b"\n".join(tidy[:row]), dim, b" ")
@@ -179,11 +212,12 @@ def _misshapen(line: bytes, fields: list[bytes], dim: int) -> str | None:
     if len(fields) > dim:
         if len(parts := fields[0].split()) == 1:
             return None
-        # "route 66" is a key, if 66 does not look like the numbers after it or a tab parts them.
+        # "route 66" or "Web 2.0" is a key if it ends unlike the numbers, or a tab parts them.
         parted = line[len(fields[0]) :].lstrip(b" ").startswith(b"\t")
         decimals = not any(field.lstrip(b"-").isdigit() for field in fields[1:])
-        strays = [p for p in parts[1:] if _NUMBER.fullmatch(p) and not (decimals and p.isdigit())]
-        if b"\t" not in fields[0].strip() and (parted or not strays):
+        strays = [p for p in parts[1:] if NUMBER.fullmatch(p) and not (decimals and p.isdigit())]
+        one_key = parted or not strays or _are_codes(strays, fields[1:])
+        if one_key and b"\t" not in fields[0].strip():
             return None
         if _count_numbers(line) == dim:
             return f"expected a key and {dim:,} numbers, but they follow {shown(fields[0])}"
@@ -208,7 +242,7 @@ def _check_end(source: Source, text: bytes, dim: int, line: int) -> None:
     note(source, "the last line has no line end, so check that the file was not cut short")
 
 
-def write_word2vec(path: PathLike, vectors: Vectors) -> None:
+def write_word2vec(path: PathLike, vectors: KeyedMatrix) -> None:
     keys = encode_keys(vectors.words, "word2vec")
     with writing(path) as file:
         file.write(b"%d %d\n" % vectors.matrix.shape)
@@ -216,7 +250,7 @@ def write_word2vec(path: PathLike, vectors: Vectors) -> None:
         file.writelines(numerals.lines(vectors.matrix, b" ", b" \n", keys))
 
 
-def write_glove(path: PathLike, vectors: Vectors) -> None:
+def write_glove(path: PathLike, vectors: KeyedMatrix) -> None:
     keys = encode_keys(vectors.words, "GloVe")
     blocks = numerals.lines(vectors.matrix, b" ", b"\n", keys)
     first = bytes(next(blocks))

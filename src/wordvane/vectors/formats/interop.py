@@ -8,9 +8,9 @@ import numpy as np
 from wordvane.common.messages import shown, some
 from wordvane.errors import SettingError
 from wordvane.vectors.formats import left_behind, warn_of_losses
+from wordvane.vectors.keyed import KeyedMatrix
 from wordvane.vectors.keys import Keys
 from wordvane.vectors.subwords import Subwords
-from wordvane.vectors.vectors import Vectors
 
 
 def _library(name: str) -> Any:
@@ -20,7 +20,7 @@ def _library(name: str) -> Any:
         raise SettingError(f"This needs {name}: pip install {name}.") from error
 
 
-def to_gensim(vectors: Vectors) -> Any:
+def to_gensim(vectors: KeyedMatrix) -> Any:
     vectors.check_numbers()
     # gensim would answer for a missing whole-number key with the row of that number.
     words = list(map(str, vectors.words))
@@ -34,7 +34,8 @@ def to_gensim(vectors: Vectors) -> Any:
     return result
 
 
-def from_gensim(keyed_vectors: Any) -> Vectors:
+def from_gensim(keyed_vectors: Any) -> dict[str, Any]:
+    """The arguments of `Vectors`."""
     source = getattr(keyed_vectors, "wv", keyed_vectors)
     if not hasattr(source, "index_to_key"):
         raise SettingError(f"Expected gensim's KeyedVectors, not a {type(source).__name__}.")
@@ -43,7 +44,7 @@ def from_gensim(keyed_vectors: Any) -> Vectors:
         table = np.array(source.vectors_ngrams, np.float32)
         subwords = Subwords(table, max(source.min_n, 1), source.max_n)
     matrix, counts = np.array(source.vectors), _true_counts(source.expandos)
-    return Vectors(source.index_to_key, matrix, counts=counts, subwords=subwords)
+    return {"words": source.index_to_key, "matrix": matrix, "counts": counts, "subwords": subwords}
 
 
 def _true_counts(expandos: dict[str, np.ndarray]) -> np.ndarray | None:
@@ -55,14 +56,15 @@ def _true_counts(expandos: dict[str, np.ndarray]) -> np.ndarray | None:
     return None if made_up else counts
 
 
-def to_pandas(vectors: Vectors) -> Any:
+def to_pandas(vectors: KeyedMatrix) -> Any:
     vectors.check_numbers()
     pandas = _library("pandas")
     warn_of_losses("A data frame", left_behind(vectors, "pandas"))
     return pandas.DataFrame(np.array(vectors.matrix), pandas.Index(vectors.words, name="word"))
 
 
-def from_pandas(frame: Any) -> Vectors:
+def from_pandas(frame: Any) -> dict[str, Any]:
+    """The arguments of `Vectors`."""
     if not hasattr(frame, "columns") or not hasattr(frame, "index"):
         raise SettingError(f"Expected a pandas data frame, not a {type(frame).__name__}.")
     kinds = [dtype.kind for dtype in frame.dtypes]
@@ -76,4 +78,5 @@ def from_pandas(frame: Any) -> Vectors:
             f"The keys must be the frame's index and every column a dimension, unlike {some(odd)}; "
             f"try frame.set_index({shown(odd[0])})."
         )
-    return Vectors(frame.index.tolist(), np.array(frame.to_numpy(np.float32, na_value=np.nan)))
+    matrix = np.array(frame.to_numpy(np.float32, na_value=np.nan))
+    return {"words": frame.index.tolist(), "matrix": matrix}
