@@ -1,12 +1,13 @@
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 from gensim.test.utils import datapath
 
-from wordvane import Vectors, compare_scores, evaluate
-from wordvane.analysis import answers
-from wordvane.analysis.questions import read_questions
+from wordvane import Vectors, WordvaneWarning, compare_scores, evaluate
+from wordvane.analysis.evaluation import answers
+from wordvane.analysis.questions import Analogies, Pairs, read_questions
 from wordvane.errors import SettingError
 from wordvane.text import Tokenizer
 
@@ -74,7 +75,44 @@ def test_similarity_equals_gensims():
 def test_test_words_go_through_the_tokenizer(tmp_path):
     vectors = Vectors(["dog's", "new_york", 7], np.eye(3), tokenizer=Tokenizer())
     (tmp_path / "p.csv").write_text("Dog’s,New York,1\n7,dog's,2\n", encoding="utf-8")
-    assert evaluate(vectors, tmp_path / "p.csv").coverage == 1
+    with pytest.warns(WordvaneWarning, match="used \"dog's\" for 'Dog’s'\\.$"):
+        assert evaluate(vectors, tmp_path / "p.csv").coverage == 1
+
+
+@pytest.mark.parametrize("words", [("Maße", "Masse"), ("ılık", "ilik"), ("İl", "ıl")])
+def test_words_that_differ_in_more_than_case_are_kept_apart(words):
+    vectors = Vectors([*words, "x"], [[1, 0], [0, 1], [1, 0.1]])
+    pairs = Pairs("p", [(words[0], "X"), (words[1], "X"), words], [3, 2, 1])
+    assert evaluate(vectors, pairs).score == 1
+
+
+@pytest.mark.parametrize("case_sensitive", [False, True])
+def test_a_key_that_is_not_nfc_is_found(case_sensitive):
+    vectors, pairs = Vectors(["e\u0301", "x"], np.eye(2)), Pairs("p", [("é", "x")], [1])
+    assert evaluate(vectors, pairs, case_sensitive=case_sensitive).coverage == 1
+
+
+def test_a_row_of_zeros_is_neither_asked_nor_an_answer():
+    matrix = [[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 1, 0], [1, 0, -1]]
+    vectors = Vectors(["zero", "a", "b", "c", "d"], matrix)
+    score = evaluate(vectors, Analogies("q", [tuple("abcd"), ("a", "b", "zero", "d")], ["", ""]))
+    assert (score.score, score.coverage) == (1, 0.5)
+    pairs = Pairs("p", [("a", "b"), ("a", "c"), ("b", "zero")], [2, 1, 3])
+    assert (evaluate(vectors, pairs).score, evaluate(vectors, pairs).answered) == (1, 2)
+    assert evaluate(vectors, pairs, top_words=1).answered == 0
+
+
+def test_a_score_reads_as_a_table_a_line_and_json(vectors):
+    score = evaluate(vectors, QUESTIONS, threads=1)
+    frame = score.to_pandas()
+    assert frame["section"].tolist()[1:] == [section.name for section in score.sections]
+    assert frame.loc[0, ["score", "low", "high"]].tolist() == [score.score, *score.interval]
+    assert repr(score).startswith(f"<Score: questions-words.txt, score {score.score:.1%} (95%")
+    assert "<td>family</td>" in score._repr_html_() and len(str(score).splitlines()) == 18
+    facts = json.loads(json.dumps(score.to_dict()))
+    assert facts["settings"] == {"top_words": 30_000, "case_sensitive": False, "method": "3cosadd"}
+    assert facts["sections"][0]["correct"] == score.sections[0].correct
+    assert compare_scores(vectors, vectors, QUESTIONS).to_pandas()["difference"].eq(0).all()
 
 
 @pytest.mark.parametrize("name", ["questions-words.txt", "simlex999.txt"])

@@ -5,8 +5,8 @@ from wordvane import Corpus, SkipGram, Vectors, load_model, train
 from wordvane.analysis.next_item import evaluate_next_item, rereading_options
 from wordvane.errors import InputError
 
-CHANCE = np.random.default_rng(0)
-BASKETS = [(CHANCE.zipf(1.3, CHANCE.integers(1, 8)) % 60).tolist() for _ in range(300)]
+RNG = np.random.default_rng(0)
+BASKETS = [(RNG.zipf(1.3, RNG.integers(1, 8)) % 60).tolist() for _ in range(300)]
 
 
 def random_vectors(corpus):
@@ -51,8 +51,8 @@ def test_saved_settings_cannot_name_code_or_files(saved):
 
 
 def test_a_saved_model_beats_popularity_on_planted_shelves(tmp_path):
-    chance = np.random.default_rng(2)
-    rows = [f"{n},{n % 20}-{place}" for n in range(1000) for place in chance.permutation(5)]
+    rng = np.random.default_rng(2)
+    rows = [f"{n},{n % 20}-{place}" for n in range(1000) for place in rng.permutation(5)]
     table = tmp_path / "orders.csv"
     table.write_text("\n".join(["basket,item", *rows]))
     corpus = Corpus(table, column="item", group_by="basket", hold_out_last=True)
@@ -60,6 +60,14 @@ def test_a_saved_model_beats_popularity_on_planted_shelves(tmp_path):
     model = load_model(tmp_path / "a.wv")
     result = evaluate_next_item(model.vectors, table, top=4, **rereading_options(model.corpus))
     assert result.score > 0.9 > 0.1 > result.popularity
+
+
+def test_an_item_with_a_row_of_zeros_is_a_miss():
+    corpus = Corpus([["tea", "cup", "tea"], ["ink", "pen", "ink"]], hold_out_last=True)
+    matrix = [[0, 0] if word == "ink" else [1, 0] for word in corpus.words]
+    result = evaluate_next_item(Vectors(corpus.words, matrix, counts=corpus.counts), corpus)
+    assert result.to_pandas()[["score", "coverage"]].to_numpy().tolist() == [[0.5, 0.5]]
+    assert repr(result).startswith("<NextItemScore: next item in the top 10, 50.0%")
 
 
 def test_vectors_that_saw_the_answers_are_refused():

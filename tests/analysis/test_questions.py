@@ -23,6 +23,7 @@ def read(tmp_path):
         '# a comment, with, commas\n"cat", "dog", "7,5"\n"car", "007", "2"\n',
         ",word1,word2,similarity\n0,cat,dog,7.5\n1,car,007,2\n",
         "word1\tword2\tPOS\tSimLex999\tconc(w1)\ncat\tdog\tN\t7.5\t1\ncar\t007\tN\t2\t3\n",
+        "word1 word2 SimLex999 SimAssoc333 SD(SimLex)\ncat dog 7.5 1 0.8\ncar 007 2 0 0.4\n",
         "score,word1,word2\n7.5,cat,dog\n2,car,007\n",
         "cat,,dog,7.5\ncar,,007,2\n",
         "Word 1,Word 2,Human (mean),1,2\ncat,dog,7.5,7,8\ncar,007,2,1,3\n",

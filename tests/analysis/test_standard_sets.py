@@ -15,16 +15,26 @@ FILES = {
     "questions-words": "questions-words.txt",
     "men3000": "lee.cor",  # not what its hash promises
 }
+DROPPED = {
+    "dropped-at-once": b"",
+    "dropped-midway": b"HTTP/1.0 200 OK\r\nContent-Length: 900\r\n\r\ncat dog",
+    "dropped-in-a-chunk": b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n90\r\ncat dog",
+}
 
 
 @pytest.fixture
 def requests(tmp_path, monkeypatch):
     """Serve every set from loopback, under its real hash, and list what was asked for."""
     asked = []
+    for name in DROPPED:
+        monkeypatch.setitem(standard_sets.SETS, name, standard_sets.SETS["men3000"])
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             asked.append(name := self.path[1:])
+            if name.startswith("dropped"):
+                self.wfile.write(DROPPED[name])
+                return
             self.send_response(200 if name in FILES else 404)
             self.end_headers()
             if name in FILES:
@@ -57,6 +67,7 @@ def test_a_damaged_copy_is_fetched_again(requests):
     [
         ("men3000", "hash differs"),
         ("questions-phrases", "Cannot download.*404"),
+        *((name, "Cannot download.*the connection was dropped") for name in DROPPED),
         ("wordsim", "neither a file nor one of the standard sets"),
     ],
 )

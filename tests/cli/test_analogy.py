@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -31,6 +32,12 @@ def test_every_spelling_solves_and_echoes_the_same_equation(run, path, typed):
     result = run("analogy", path, *typed, "--json")
     assert [answer["word"] for answer in json.loads(result.out)] == ["queen", "e-mail"]
     assert result.err == "king - man + woman = queen\n"
+
+
+def test_the_answers_as_a_table(run, path):
+    run("analogy", path, "man", "king", "woman", "-o", table := path.with_name("t.csv"))
+    first = next(csv.DictReader(table.read_text(encoding="utf-8").splitlines()))
+    assert (first["word"], first["rank"], first["neighbor"]) == ("king - man + woman", "1", "queen")
 
 
 def test_a_hyphen_within_a_key_is_no_minus(run, path):

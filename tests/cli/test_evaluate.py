@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -25,6 +26,14 @@ def test_the_table_shows_interval_and_coverage(run, files):
     rows = [" ".join(line.split()) for line in run("evaluate", *files).out.splitlines()]
     assert rows[2] == "royal 100.0% 20.7% to 100.0% 50.0% 1 of 2"
     assert run("evaluate", *files, "--top-words", 1).out.count(" 0 of ") == 3
+
+
+def test_the_scores_as_a_table_that_replaces_no_test(run, files):
+    run("evaluate", *files, "-o", table := files[0].with_name("scores.csv"))
+    rows = csv.DictReader(table.read_text(encoding="utf-8").splitlines())
+    found = [(row["test"], row["section"], row["coverage"]) for row in rows]
+    assert found == [("q.txt", "", "0.5"), ("q.txt", "royal", "0.5"), ("p.csv", "", "1")]
+    assert "also an input" in run("evaluate", *files, "-o", files[2]).err
 
 
 def test_two_models(run, files):

@@ -32,11 +32,25 @@ def test_a_table_of_all_neighbours_holds_no_formula(run, path):
     result = run("neighbors", path, "--all", "--top", 1, "-o", table := path.with_name("t.csv"))
     assert list(csv.reader(table.read_text().splitlines()))[:4] == [
         ["word", "rank", "neighbor", "score"],
-        ["cat", "1", "dog", "0.800000"],
-        ["dog", "1", "cat", "0.800000"],
-        ["'=1+1", "1", "dog", "0.600000"],
+        ["cat", "1", "dog", "0.8"],
+        ["dog", "1", "cat", "0.8"],
+        ["'=1+1", "1", "dog", "0.6"],
     ]
     assert "formulas" in result.err
+
+
+def test_another_word_that_answers_is_named_once(run, path):
+    result = run("neighbors", path, "cat!", "--top", 1)
+    assert result.out == "dog\t0.8000\n"
+    assert result.err == "Note: 'cat!' is not in the vocabulary, so 'cat' is used for it.\n"
+
+
+def test_a_table_in_parts_and_an_empty_one(run, path, monkeypatch):
+    monkeypatch.setattr("wordvane.vectors.table._ROWS_AT_ONCE", 5)
+    run("neighbors", path, "--all", "-o", table := path.with_name("t.parquet"))
+    assert parquet.read_table(table)["rank"].to_pylist() == [1, 2, 3] * 4
+    run("neighbors", path, "cat", "--top-words", 1, "-o", table := path.with_name("t.tsv"))
+    assert table.read_bytes() == b"word\trank\tneighbor\tscore\n"
 
 
 def test_an_approximate_table_in_parquet(run, path):

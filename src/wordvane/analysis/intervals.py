@@ -33,9 +33,9 @@ def wilson(share: float, size: float) -> Interval:
     >>> [round(end, 3) for end in wilson(0.5, 100)]
     [0.404, 0.596]
     """
-    pull = _Z**2 / size
-    half = _Z * (share * (1 - share) / size + pull / (4 * size)) ** 0.5
-    low, high = ((share + pull / 2 + sign * half) / (1 + pull) for sign in (-1, 1))
+    shrinkage = _Z**2 / size
+    half = _Z * (share * (1 - share) / size + shrinkage / (4 * size)) ** 0.5
+    low, high = ((share + shrinkage / 2 + sign * half) / (1 + shrinkage) for sign in (-1, 1))
     return min(max(low, 0.0), share), max(min(high, 1.0), share)
 
 
@@ -101,10 +101,10 @@ def paired_rhos(ratings: np.ndarray, first: np.ndarray, second: np.ndarray) -> I
 
 
 def central_range(values: np.ndarray) -> tuple[Interval, float]:
-    """Two of the values, and the chance that one more draw falls between them.
+    """Two of the values, and the probability that one more draw falls between them.
 
-    That chance is exact for any continuous distribution. It is 95% or a little more from 39 values
-    up; fewer cannot reach it, and give their least and their greatest.
+    That probability is exact for any continuous distribution. It is 95% or a little more from 39
+    values up; fewer cannot reach it, and give their least and their greatest.
 
     >>> central_range(np.arange(19)), central_range(np.arange(79))
     (((0, 18), 0.9), ((1, 77), 0.95))

@@ -1,7 +1,7 @@
 """How often vectors recommend the item that really came next, beside recommending bestsellers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,17 +12,20 @@ from wordvane.corpus import Corpus
 from wordvane.corpus.contents import NOT_HELD_OUT
 from wordvane.corpus.options import WORD_LISTS
 from wordvane.errors import InputError
-from wordvane.models.texts import find_rows, renumber
+from wordvane.models.texts import renumber
+from wordvane.results.result import Result
+from wordvane.results.table_file import Columns
 from wordvane.system.parallel import spans
 from wordvane.vectors import Vectors
+from wordvane.vectors.arguments import checked_threads
 from wordvane.vectors.search import Space, nearest, unit
 
 _NONE = -1
 _NUMBERS_AT_ONCE = 1 << 22
 
 
-@dataclass(frozen=True)
-class NextItemScore:
+@dataclass(frozen=True, repr=False)
+class NextItemScore(Result):
     """Hit rates over all held-out items; one that has no vector is a miss for both methods."""
 
     name: str
@@ -33,6 +36,28 @@ class NextItemScore:
     coverage: float
     answered: int
     total: int
+    settings: dict[str, Any] = field(default_factory=dict, compare=False)
+
+    def headline(self) -> str:
+        return f"{self.name}, {self.score:.1%} against {self.popularity:.1%} by popularity"
+
+    def columns(self) -> Columns:
+        record = {
+            "test": self.name,
+            "score": self.score,
+            "low": self.interval[0],
+            "high": self.interval[1],
+            "popularity": self.popularity,
+            "difference_low": self.difference_interval[0],
+            "difference_high": self.difference_interval[1],
+            "coverage": self.coverage,
+            "answered": self.answered,
+            "total": self.total,
+        }
+        return {name: [value] for name, value in record.items()}
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
     def __str__(self) -> str:
         (low, high), (least, most) = self.interval, self.difference_interval
@@ -65,7 +90,8 @@ def evaluate_next_item(
     if options or not isinstance(corpus, Corpus):
         options["hold_out_last"] = True
         corpus = Corpus(corpus, **options)
-    hits, popular_hits, answered = next_item_hits(vectors, corpus, top, history)
+    threads = checked_threads(options.get("threads"))
+    hits, popular_hits, answered = next_item_hits(vectors, corpus, top, history, threads)
     score, total = float(hits.mean()), len(hits)
     return NextItemScore(
         name=f"next item in the top {top}",
@@ -76,17 +102,19 @@ def evaluate_next_item(
         coverage=answered / total,
         answered=answered,
         total=total,
+        settings={"top": top, "history": history},
     )
 
 
 def next_item_hits(
-    vectors: Vectors, corpus: Corpus, top: int, history: int
+    vectors: Vectors, corpus: Corpus, top: int, history: int, threads: int | None = None
 ) -> tuple[np.ndarray, np.ndarray, int]:
-    """Whether the vectors, and popularity, found each held-out item; and how many had a chance."""
+    """Whether the vectors, and popularity, found each held-out item; and how many were answered."""
     if corpus.held_out is None:
         raise InputError("This corpus holds nothing out; make it with hold_out_last=True.")
-    rows = find_rows(vectors, corpus.words, exact=True)
+    rows = np.array([vectors.lookup.all_rows.get(word, _NONE) for word in corpus.words], np.int32)
     _check_unseen(vectors, corpus, rows)
+    rows[vectors.norms[rows] == 0] = _NONE
     asked = corpus.held_out != NOT_HELD_OUT
     answers = np.append(rows, _NONE)[corpus.held_out[asked]]
     ids, bounds = renumber(corpus.ids, corpus.document_bounds, rows)
@@ -98,7 +126,7 @@ def next_item_hits(
     hits, popular_hits = np.zeros((2, len(answers)), np.int64)
     # Many sequences end alike; side by side, they share one search.
     answerable = answerable[np.argsort(ids[ends[answerable] - 1], kind="stable")]
-    space = Space.of(vectors.matrix, vectors.norms)
+    space = Space.without_zeros(vectors.matrix, vectors.norms)
     cost = (history + 1) * (top + history + vectors.dim)
     for span in spans(len(answerable), max(1, _NUMBERS_AT_ONCE // cost)):
         some = answerable[span]
@@ -107,8 +135,10 @@ def next_item_hits(
         distinct, which = np.unique(recent, axis=0, return_inverse=True)
         units = unit(vectors.matrix[distinct.ravel()]).reshape(*distinct.shape, -1)
         queries = (units * (distinct != _NONE)[..., None]).sum(axis=1)
-        found = np.concatenate([near for near, _ in nearest(space, queries, top + history)])
-        hits[some] = _hit(found[which], recent, answers[some], top)
+        batches = nearest(space, queries, top + history, threads)
+        found = np.concatenate([near for near, _ in batches])
+        # NumPy 2.0.0 gives `which` a second axis.
+        hits[some] = _hit(found[which.ravel()], recent, answers[some], top)
         popular_hits[some] = _hit(popular[None], recent, answers[some], top)
     return hits, popular_hits, len(answerable)
 

@@ -19,6 +19,7 @@ NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.I)
 _MISSING = re.compile(r"|-|\?|nan?|null|none|-?inf|#?n/a|#.*[!?]", re.I)
 _WORD_NAME = re.compile(r"(word|w|term|item|key|concept|token)[ _]?[1-4a-d]|[a-d]", re.I)
 _RATING_NAME = re.compile(r"sim|score|mean|rating|human|gold|related", re.I)
+_BESIDE_RATINGS = re.compile(r"(?<![a-z])(sd|std)|dev|assoc", re.I)  # as in SimLex-999.txt
 
 
 class Analogies(NamedTuple):
@@ -189,6 +190,7 @@ def _columns(
     """Which columns hold the two words and the rating."""
     words = [i for i, name in enumerate(header) if _WORD_NAME.fullmatch(name)]
     named = [i for i in numeric if header and _RATING_NAME.search(header[i])]
+    named = [i for i in named if not _BESIDE_RATINGS.search(header[i])] or named
     if len(words) != 2 and width == 3:
         words = [i for i in range(3) if i != (named or numeric)[-1]]
     elif len(words) != 2:

@@ -71,7 +71,10 @@ def fetch(name: str) -> Path:
     logging.getLogger("wordvane").warning(f"Downloading {name} ({credit}) to {folder}.")
     content = _download(url)
     if hashlib.sha256(content).hexdigest() != sha256:
-        raise InputError(f"What {url} sent is not the published {name} (its hash differs).")
+        raise InputError(
+            f"What {url} sent is cut short or is not the published {name} (its hash differs); "
+            "try again."
+        )
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -84,13 +87,19 @@ def fetch(name: str) -> Path:
 
 
 def _download(url: str) -> bytes:
-    from http.client import HTTPException
+    from http.client import HTTPException, IncompleteRead
     from urllib.request import urlopen
 
     try:
         with urlopen(url, timeout=30) as response:
-            return response.read(_MOST_BYTES)
+            content = response.read(_MOST_BYTES)
+            if response.length and len(content) < _MOST_BYTES:  # some of it never came
+                raise IncompleteRead(content)
+            return content
     except (OSError, HTTPException) as error:
+        dropped = isinstance(error, IncompleteRead | ConnectionResetError)
+        cause = "the connection was dropped" if dropped else error
         raise InputError(
-            f"Cannot download {url} ({error}); fetch it another way and give the file's path."
+            f"Cannot download {url} ({cause}); try again, or fetch it another way and give the "
+            "file's path."
         ) from error

@@ -1,16 +1,15 @@
 """wordvane evaluate"""
 
-from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from wordvane.analysis import Comparison, Score, compare_scores, evaluate
+from wordvane.analysis.evaluation import Comparison, Score, ScoreTable, compare_scores, evaluate
 from wordvane.analysis.questions import Analogies, read_questions
 from wordvane.cli.neighbors import Limit
-from wordvane.cli.output import Json, print_aligned, print_json
+from wordvane.cli.output import Json, TableFile, print_json, report
 from wordvane.common.arguments import whole_number
 from wordvane.errors import SettingError
+from wordvane.results.table_file import check_table
 from wordvane.vectors import load
 from wordvane.vectors.arguments import multiplies
 
@@ -27,6 +26,7 @@ def command(
     next_item: bool = False,
     top: int | None = None,
     history: int | None = None,
+    output: TableFile = None,
     json: Json = False,
 ) -> None:
     """Score vectors on analogies or on word pairs rated by people.
@@ -54,11 +54,13 @@ def command(
     history
         With --next-item: from how many of the items before it. Default: 1.
     """
+    if output:
+        check_table(output, filter(None, [vectors, against, *tests]))
     chosen = {name: n for name, n in (("top", top), ("history", history)) if n is not None}
     if next_item:
         if top_words or case_sensitive or against or limit or multiplies(method):
-            raise SettingError("--next-item takes only --top, --history and --json.")
-        _next_item(vectors, tests, chosen, json)
+            raise SettingError("--next-item takes only --top, --history, --output and --json.")
+        _next_item(vectors, tests, chosen, json, output)
         return
     if chosen:
         raise SettingError("--top and --history have no effect without --next-item.")
@@ -78,15 +80,12 @@ def command(
             results.append(compare_scores(first, second, test, **options))
         else:
             results.append(evaluate(first, test, **options))
-    if json:
-        print_json([asdict(result) for result in results])
-        return
-    scores = [vectors.name, against.name, "difference"] if against else ["score"]
-    rows = [row for result in results for row in _rows(result)]
-    print_aligned([["test", *scores, "95% interval", "coverage", "answered"], *rows])
+    report(ScoreTable(results, [vectors.name, against.name] if against else []), json, output)
 
 
-def _next_item(path: Path, corpus: tuple[str, ...], chosen: dict[str, int], json: bool) -> None:
+def _next_item(
+    path: Path, corpus: tuple[str, ...], chosen: dict[str, int], json: bool, output: Path | None
+) -> None:
     from wordvane.analysis.next_item import evaluate_next_item, rereading_options
     from wordvane.models import load_model
 
@@ -95,23 +94,9 @@ def _next_item(path: Path, corpus: tuple[str, ...], chosen: dict[str, int], json
     model = load_model(path)
     options = rereading_options(model.corpus)
     result = evaluate_next_item(model.vectors, list(corpus), **chosen, **options)
-    if json:
-        print_json([asdict(result)])
-    else:
-        print(result)
-
-
-def _rows(result: Score | Comparison, indent: str = "") -> Iterator[list[str]]:
-    def show(value: float | None, sign: str = "") -> str:
-        style = ".1%" if result.kind == "analogy" else ".3f"
-        return "-" if value is None else f"{value:{sign}{style}}"
-
-    if isinstance(result, Score):
-        scores, sign = [show(result.score)], ""
-    else:
-        scores, sign = [show(result.first), show(result.second), show(result.difference, "+")], "+"
-    interval = " to ".join(show(end, sign) for end in result.interval or [None])
-    counts = [f"{result.coverage:.1%}", f"{result.answered:,} of {result.total:,}"]
-    yield [indent + result.name, *scores, interval, *counts]
-    for section in result.sections:
-        yield from _rows(section, "  ")
+    if not json:
+        report(result, json, output)
+        return
+    if output:
+        result.save(output)
+    print_json([result.to_dict()])  # a list, as for the other tests

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordvane.cli.output import Json, print_json, print_rows
+from wordvane.cli.output import Json, TableFile, print_json, print_rows
 from wordvane.common.arguments import whole_number
 from wordvane.common.messages import shown
 from wordvane.common.progress import Progress, say, wanted
@@ -34,7 +34,7 @@ def command(
     among: Among = None,
     limit: Limit = None,
     every: Annotated[bool, Parameter(name="--all")] = False,
-    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    output: TableFile = None,
     approximate: bool = False,
     json: Json = False,
 ) -> None:
@@ -48,8 +48,6 @@ def command(
         One word, or several for a table of word, rank, neighbor and score.
     every
         List the neighbours of every word.
-    output
-        Write the table to this .csv, .tsv or .parquet file.
     approximate
         With --all, use an approximate index and report its recall (needs the ann extra).
     """
@@ -57,12 +55,13 @@ def command(
         raise SettingError("Give one or more words, or else --all.")
     if approximate and (not every or top_words or among):
         raise SettingError("--approximate needs --all, and cannot take --top-words or --among.")
-    if json and (output or every):
-        raise SettingError("--json cannot be used with --all or --output, which give a table.")
+    if json and every:
+        raise SettingError("--json cannot be used with --all, which gives a table.")
     if output:
         check_table(output, filter(None, [vectors, among]))
     candidates = search_options(top, top_words, among)
     loaded = load(vectors, limit)
+    loaded.check_numbers()
     if every:
         index = loaded.approximate_index() if approximate else None
         if index:
@@ -73,12 +72,14 @@ def command(
         return
     answers = loaded.most_similar_many(words, top, top_words, among=candidates)
     named = [(key_for(loaded, word), answer) for word, answer in zip(words, answers, strict=True)]
-    if len(words) == 1 and not output:
+    if output:
+        emit(named, output)
+    if len(words) == 1:
         print_answers(answers[0], json)
     elif json:
         print_json([{"query": q, "word": w, "score": s} for q, _, w, s in table_rows(named)])
     else:
-        emit(named, output)
+        emit(named, None)
 
 
 def counted(found: Iterable[Found], bar: Progress) -> Iterator[Found]:
@@ -91,6 +92,7 @@ def counted(found: Iterable[Found], bar: Progress) -> Iterator[Found]:
 def emit(found: Iterable[Found], output: Path | None) -> None:
     if output:
         write_neighbors(output, found)
+        say(f"Saved the table in {output}.")
     else:
         print_rows((*cells, f"{score:.4f}") for *cells, score in table_rows(found))
 
@@ -107,7 +109,7 @@ def search_options(top: int, top_words: int | None, among: Path | None) -> list[
 
 
 def key_for(vectors: Vectors, word: str) -> Key:
-    """The key that answers for a typed word; says so if there is only one built from n-grams."""
+    """The key that answers for a typed word; says so if it is another, or built from n-grams."""
     vectors.check_numbers()
     if word in vectors:
         return vectors.words[vectors.get_index(word)]

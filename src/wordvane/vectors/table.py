@@ -1,19 +1,18 @@
-"""Neighbours written as a table: CSV, TSV or Parquet."""
+"""Neighbours as a table, with a row for each."""
 
-import csv
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 
-from wordvane.results.spreadsheet import SafeCells
-from wordvane.results.table_file import check_table
-from wordvane.system.files import PathLike, replacing
+import numpy as np
+
+from wordvane.results.table_file import Columns, write_table
+from wordvane.system.files import PathLike
 from wordvane.vectors.keys import Key
-from wordvane.vectors.vectors import Neighbors
-
-COLUMNS = ("word", "rank", "neighbor", "score")
+from wordvane.vectors.queries import Neighbors
 
 Row = tuple[Key, int, Key, float]
+
+_ROWS_AT_ONCE = 2**17
 
 
 def table_rows(neighbors: Iterable[tuple[Key, Neighbors]]) -> Iterator[Row]:
@@ -23,32 +22,20 @@ def table_rows(neighbors: Iterable[tuple[Key, Neighbors]]) -> Iterator[Row]:
 
 
 def write_neighbors(path: PathLike, neighbors: Iterable[tuple[Key, Neighbors]]) -> None:
-    """Write what `Vectors.all_neighbors` gives, a row for each neighbour, whole or not at all."""
-    check_table(path)
-    suffix, cells = Path(path).suffix.lower(), SafeCells()
-    with replacing(path) as draft:
-        if suffix == ".parquet":
-            _write_parquet(draft, table_rows(neighbors))
-        else:
-            _write_text(draft, table_rows(neighbors), "," if suffix == ".csv" else "\t", cells)
-    cells.warn_of_changes(path)
+    """Write what `Vectors.all_neighbors` gives as CSV, TSV or Parquet, whole or not at all."""
+    write_table(path, _parts(table_rows(neighbors)))
 
 
-def _write_text(path: Path, rows: Iterator[Row], separator: str, cells: SafeCells) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        writer = csv.writer(file, delimiter=separator)
-        writer.writerow(COLUMNS)
-        writer.writerows((cells[a], rank, cells[b], f"{score:.6f}") for a, rank, b, score in rows)
+def _parts(rows: Iterator[Row]) -> Iterator[Columns]:
+    yield _columns(list(islice(rows, _ROWS_AT_ONCE)))  # even if empty, for the names
+    while part := list(islice(rows, _ROWS_AT_ONCE)):
+        yield _columns(part)
 
 
-def _write_parquet(path: Path, rows: Iterator[Row]) -> None:
-    import pyarrow as pa
-    from pyarrow import parquet
-
-    types = (pa.string(), pa.int32(), pa.string(), pa.float32())
-    schema = pa.schema(zip(COLUMNS, types, strict=True))
-    with parquet.ParquetWriter(path, schema) as writer:
-        while batch := list(islice(rows, 2**18)):
-            words, ranks, neighbors, scores = zip(*batch, strict=True)
-            columns = [list(map(str, words)), ranks, list(map(str, neighbors)), scores]
-            writer.write_batch(pa.record_batch(columns, schema=schema))
+def _columns(rows: list[Row]) -> Columns:
+    return {
+        "word": [str(row[0]) for row in rows],
+        "rank": np.array([row[1] for row in rows], np.int32),
+        "neighbor": [str(row[2]) for row in rows],
+        "score": np.array([row[3] for row in rows], np.float32),
+    }

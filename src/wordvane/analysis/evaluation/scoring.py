@@ -1,64 +1,30 @@
 """Scores on analogies and rated word pairs, each with its coverage and a 95% interval."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvane.analysis import intervals
-from wordvane.analysis.answers import Examinee
+from wordvane.analysis.evaluation.answers import Solver
+from wordvane.analysis.evaluation.scores import Comparison, Score
 from wordvane.analysis.questions import Analogies, Pairs, read_questions
 from wordvane.common.arguments import whole_number
 from wordvane.errors import SettingError
 from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors
-from wordvane.vectors.arguments import multiplies
+from wordvane.vectors.arguments import checked_threads, multiplies
 
 ANALOGY_TOP_WORDS = 30_000
 
 
-@dataclass(frozen=True)
-class Score:
-    """Accuracy from 0 to 1 ("analogy") or Spearman's rho ("similarity").
-
-    It is taken over the questions `answered`, those whose words all have vectors, which are the
-    share `coverage` of the `total`. With too few of them, `score` and `interval` are None.
-    `sections` has an analogy set's sections, then its "semantic" and "syntactic" totals.
-    """
-
-    name: str
-    kind: str
-    score: float | None
-    interval: tuple[float, float] | None
-    coverage: float
-    answered: int
-    total: int
-    correct: int | None = None
-    sections: tuple["Score", ...] = ()
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Two models' scores on the questions that both can answer, and the first less the second."""
-
-    name: str
-    kind: str
-    first: float | None
-    second: float | None
-    difference: float | None
-    interval: tuple[float, float] | None
-    coverage: float
-    answered: int
-    total: int
-    sections: tuple["Comparison", ...] = ()
-
-
-class _Sheet(NamedTuple):
-    """One model's paper: which questions it can answer, and its mark (0 or 1) or cosine on each."""
+class _Answers(NamedTuple):
+    """Which questions a model can answer, and for each its cosine, or 1 if it is right."""
 
     answered: np.ndarray
     values: np.ndarray
+    settings: dict[str, Any]
 
 
 class _Part(NamedTuple):
@@ -80,6 +46,7 @@ def evaluate(
     top_words: int | None = None,
     method: str = "3cosadd",
     case_sensitive: bool = False,
+    threads: int | None = None,
 ) -> Score:
     """Score vectors on a file of analogies or of rated pairs, or on a standard set by name.
 
@@ -96,23 +63,25 @@ def evaluate(
     (1.0, 0.75)
     """
     questions = test if isinstance(test, Analogies | Pairs) else read_questions(test)
-    sheet = _sit(vectors, questions, top_words, method, case_sensitive)
+    answers = _answer(vectors, questions, top_words, method, case_sensitive, threads)
     if isinstance(questions, Pairs):
-        (part,) = _parts(questions, sheet.answered)
-        rho = _rho(questions, sheet, part)
+        (part,) = _parts(questions, answers.answered)
+        rho = _rho(questions, answers, part)
         interval = None if rho is None else intervals.fisher(rho, len(part.chosen))
-        return Score(part.name, "similarity", rho, interval, **part.counts())
+        return Score(
+            part.name, "similarity", rho, interval, **part.counts(), settings=answers.settings
+        )
 
-    layout, scores = _Layout(questions), []
-    for part in _parts(questions, sheet.answered):
-        marks, share, interval = sheet.values[part.chosen], _accuracy(sheet, part), None
+    dependence, scores = _Dependence(questions), []
+    for part in _parts(questions, answers.answered):
+        hits, share, interval = answers.values[part.chosen], _accuracy(answers, part), None
         if share is not None:
-            interval = intervals.wilson(share, len(marks) / layout.design_effect(marks, part))
-        correct = int(marks.sum())
+            interval = intervals.wilson(share, len(hits) / dependence.design_effect(hits, part))
+        correct = int(hits.sum())
         scores.append(
             Score(part.name, "analogy", share, interval, correct=correct, **part.counts())
         )
-    return replace(scores[0], sections=tuple(scores[1:]))
+    return replace(scores[0], sections=tuple(scores[1:]), settings=answers.settings)
 
 
 def compare_scores(
@@ -123,6 +92,7 @@ def compare_scores(
     top_words: int | None = None,
     method: str = "3cosadd",
     case_sensitive: bool = False,
+    threads: int | None = None,
 ) -> Comparison:
     """Compare two models on the questions that both can answer; options are as in `evaluate`.
 
@@ -130,38 +100,43 @@ def compare_scores(
     set cannot tell the two models apart.
     """
     questions = test if isinstance(test, Analogies | Pairs) else read_questions(test)
-    sheets = [
-        _sit(model, questions, top_words, method, case_sensitive) for model in (first, second)
+    both = [
+        _answer(model, questions, top_words, method, case_sensitive, threads)
+        for model in (first, second)
     ]
-    parts = _parts(questions, sheets[0].answered & sheets[1].answered)
+    settings = both[0].settings
+    parts = _parts(questions, both[0].answered & both[1].answered)
     if isinstance(questions, Pairs):
         (part,) = parts
-        one, other = (_rho(questions, sheet, part) for sheet in sheets)
+        one, other = (_rho(questions, answers, part) for answers in both)
         gap = interval = None
         if one is not None and other is not None:
-            columns = (questions.ratings, sheets[0].values, sheets[1].values)
+            columns = (questions.ratings, both[0].values, both[1].values)
             gap = one - other
             interval = intervals.paired_rhos(*(np.array(c)[part.chosen] for c in columns))
-        return Comparison(part.name, "similarity", one, other, gap, interval, **part.counts())
+        return Comparison(
+            part.name, "similarity", one, other, gap, interval, **part.counts(), settings=settings
+        )
 
-    layout, results = _Layout(questions), []
+    dependence, results = _Dependence(questions), []
     for part in parts:
-        one, other = (_accuracy(sheet, part) for sheet in sheets)
-        gaps, gap, interval = (sheets[0].values - sheets[1].values)[part.chosen], None, None
+        one, other = (_accuracy(answers, part) for answers in both)
+        gaps, gap, interval = (both[0].values - both[1].values)[part.chosen], None, None
         if len(gaps):
             gap = float(gaps.mean())
-            interval = intervals.paired_shares(gaps, layout.design_effect(gaps, part))
+            interval = intervals.paired_shares(gaps, dependence.design_effect(gaps, part))
         results.append(Comparison(part.name, "analogy", one, other, gap, interval, **part.counts()))
-    return replace(results[0], sections=tuple(results[1:]))
+    return replace(results[0], sections=tuple(results[1:]), settings=settings)
 
 
-def _sit(
+def _answer(
     vectors: Vectors,
     questions: Analogies | Pairs,
     top_words: int | None,
     method: str,
     case_sensitive: bool,
-) -> _Sheet:
+    threads: int | None,
+) -> _Answers:
     if not isinstance(vectors, Vectors):
         raise SettingError(
             f"Expected Vectors (model.vectors, or from load), not {type(vectors).__name__}."
@@ -169,14 +144,20 @@ def _sit(
     multiply, analogies = multiplies(method), isinstance(questions, Analogies)
     if multiply and not analogies:
         raise SettingError(f"3CosMul solves analogies, but {questions.name} holds rated pairs.")
-    if top_words is None:
-        top_words = ANALOGY_TOP_WORDS if analogies else len(vectors)
-    examinee = Examinee(vectors, whole_number("top_words", top_words), case_sensitive)
-    rows = examinee.rows(questions.words)
-    answered, values = rows.min(axis=1) >= 0, np.zeros(len(rows))
-    rows = rows[answered]
-    values[answered] = examinee.solves(rows, multiply) if analogies else examinee.cosines(rows)
-    return _Sheet(answered, values)
+    if top_words is not None:
+        top_words = whole_number("top_words", top_words)
+    elif analogies:
+        top_words = ANALOGY_TOP_WORDS
+    settings: dict[str, Any] = {"top_words": top_words, "case_sensitive": case_sensitive}
+    solver = Solver(vectors, top_words or len(vectors), case_sensitive, checked_threads(threads))
+    positions = solver.positions(questions.words)
+    answered, values = positions.min(axis=1) >= 0, np.zeros(len(positions))
+    if analogies:
+        values[answered] = solver.solves(positions[answered], multiply)
+        settings["method"] = method.lower()
+    else:
+        values[answered] = solver.cosines(positions[answered])
+    return _Answers(answered, values, settings)
 
 
 def _parts(questions: Analogies | Pairs, answered: np.ndarray) -> Iterator[_Part]:
@@ -197,16 +178,16 @@ def _parts(questions: Analogies | Pairs, answered: np.ndarray) -> Iterator[_Part
             yield _Part(name, np.array(numbers)[answered[numbers]], len(numbers))
 
 
-def _accuracy(sheet: _Sheet, part: _Part) -> float | None:
-    return float(sheet.values[part.chosen].mean()) if len(part.chosen) else None
+def _accuracy(answers: _Answers, part: _Part) -> float | None:
+    return float(answers.values[part.chosen].mean()) if len(part.chosen) else None
 
 
-def _rho(pairs: Pairs, sheet: _Sheet, part: _Part) -> float | None:
-    rho = intervals.spearman(np.array(pairs.ratings)[part.chosen], sheet.values[part.chosen])
+def _rho(pairs: Pairs, answers: _Answers, part: _Part) -> float | None:
+    rho = intervals.spearman(np.array(pairs.ratings)[part.chosen], answers.values[part.chosen])
     return None if np.isnan(rho) else rho
 
 
-class _Layout:
+class _Dependence:
     """Which questions share a word pair or a section."""
 
     def __init__(self, questions: Analogies) -> None:

@@ -1,35 +1,43 @@
 """A model's answers to a test set's questions."""
 
 import unicodedata
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, compress, count
 
 import numpy as np
 
+from wordvane.common.messages import listed, shown
+from wordvane.errors import WordvaneWarning
 from wordvane.system.parallel import one_blas_thread, parallel_map, spans
 from wordvane.vectors import Vectors
 from wordvane.vectors.search import COSMUL_EPSILON, Space, unit
+from wordvane.vectors.spellings import differ_only_in_case
 
 _WORDS_AT_ONCE = 1024
 _ROWS_AT_ONCE = 7680
 
 
-class Examinee:
-    """The first `top_words` keys of a model, as a test set sees them.
+class Solver:
+    """Answers questions from those of a model's first `top_words` keys that have a vector.
 
-    Unless case matters, keys that differ only in case are one word with the first one's vector.
+    A word is known by its position among these. Unless case matters, keys that differ only in
+    case are one word with the first one's vector.
     """
 
-    def __init__(self, vectors: Vectors, top_words: int | None, case_sensitive: bool) -> None:
-        self._vectors, self._case_sensitive = vectors, case_sensitive
-        self._space = Space.of(vectors.matrix[:top_words], vectors.norms[:top_words])
+    def __init__(
+        self, vectors: Vectors, top_words: int, case_sensitive: bool, threads: int | None
+    ) -> None:
+        self._vectors, self._case_sensitive, self._threads = vectors, case_sensitive, threads
+        self._space = Space.without_zeros(vectors.matrix[:top_words], vectors.norms[:top_words])
         self._first = np.arange(self._space.size)  # of the keys that are one word with each
 
     def _fold(self, words: Iterable[object]) -> list[str]:
-        if self._case_sensitive:
-            return list(map(str, words))
-        texts = list(map(str.upper, map(str, words)))
+        texts = list(map(str, words))
+        if not self._case_sensitive:
+            # Upper case would merge Maße with Masse, and ı with i.
+            texts = [text.lower().replace("i\u0307", "i") for text in texts]
         if unicodedata.is_normalized("NFC", " ".join(texts)):
             return texts
         return [unicodedata.normalize("NFC", text) for text in texts]
@@ -41,30 +49,35 @@ class Examinee:
             forms.append(token)
         return self._fold(forms)
 
-    def rows(self, questions: Sequence[tuple[str, ...]]) -> np.ndarray:
-        """The row of each word of each question, or -1."""
+    def positions(self, questions: Sequence[tuple[str, ...]]) -> np.ndarray:
+        """The position of each word of each question, or -1."""
         words = list(chain.from_iterable(questions))
-        forms = {word: self._forms(word) for word in set(words)}
-        names = self._fold(self._vectors.words[: self._space.size])
+        forms = {word: self._forms(word) for word in dict.fromkeys(words)}
+        rows = self._space.rows_at(np.arange(self._space.size)).tolist()
+        names = self._fold(map(self._vectors.words.__getitem__, rows))
         wanted = set(chain.from_iterable(forms.values()))
         firsts: dict[str, int] = {}
-        for row in compress(count(), map(wanted.__contains__, names)):
-            self._first[row] = firsts.setdefault(names[row], row)
-        rows = {w: next((firsts[f] for f in fs if f in firsts), -1) for w, fs in forms.items()}
-        return np.fromiter(map(rows.get, words), np.intp).reshape(len(questions), -1)
+        for position in compress(count(), map(wanted.__contains__, names)):
+            self._first[position] = firsts.setdefault(names[position], position)
+        found = {w: next((firsts[f] for f in fs if f in firsts), -1) for w, fs in forms.items()}
+        _warn_of_substitutes({word: names[at] for word, at in found.items() if at >= 0})
+        return np.fromiter(map(found.get, words), np.intp).reshape(len(questions), -1)
+
+    def _units(self, positions: np.ndarray) -> np.ndarray:
+        return unit(self._space.matrix[self._space.rows_at(positions)])
 
     def cosines(self, pairs: np.ndarray) -> np.ndarray:
-        """The cosine of each pair of rows, rounded so that noise breaks no tie."""
+        """The cosine of each pair of positions, rounded so that noise breaks no tie."""
         result = np.empty(len(pairs))
         for span in spans(len(pairs), _ROWS_AT_ONCE):
-            units = unit(self._space.matrix[pairs[span]])
+            units = self._units(pairs[span])
             result[span] = (units[:, 0] * units[:, 1]).sum(axis=1)
         return result.round(12)
 
     def solves(self, questions: np.ndarray, multiply: bool) -> np.ndarray:
         """Whether the best answer to each `a : b :: c : ?`, other than those three, is its `d`.
 
-        The questions are some of those that `rows` gave.
+        The questions are some of those that `positions` gave.
         """
         answers, waiting = np.empty(len(questions), np.intp), spans(len(questions), len(questions))
         with one_blas_thread:
@@ -80,7 +93,7 @@ class Examinee:
     def _answer(self, questions: np.ndarray, multiply: bool) -> np.ndarray:
         """Many questions share few words, so take each word's cosines once and add those up."""
         words, local = np.unique(questions, return_inverse=True)
-        local, units = local.reshape(-1, 3), unit(self._space.matrix[words]).astype(np.float32)
+        local, units = local.reshape(-1, 3), self._units(words).astype(np.float32)
         sharing = defaultdict(list)
         for number, (a, b, _) in enumerate(local.tolist()):
             sharing[a, b].append(number)
@@ -109,7 +122,19 @@ class Examinee:
             return best, self._first[span][columns]
 
         best, answers = np.full(len(local), -np.inf), np.full(len(local), -1)
-        for scores, rows in parallel_map(best_within, spans(self._space.size, _ROWS_AT_ONCE)):
+        blocks = spans(self._space.size, _ROWS_AT_ONCE)
+        for scores, positions in parallel_map(best_within, blocks, self._threads):
             better = scores > best
-            best[better], answers[better] = scores[better], rows[better]
+            best[better], answers[better] = scores[better], positions[better]
         return answers
+
+
+def _warn_of_substitutes(keys: dict[str, str]) -> None:
+    """Name the words of a test that the tokenizer made into other words."""
+    if changed := [
+        f"{shown(key)} for {shown(word)}"
+        for word, key in keys.items()
+        if not differ_only_in_case(word.replace(" ", "_"), key.replace(" ", "_"))
+    ]:
+        message = f"Some words of the test are not in the vocabulary; used {listed(changed, 3)}."
+        warnings.warn(message, WordvaneWarning, stacklevel=5)
