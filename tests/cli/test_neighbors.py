@@ -45,6 +45,13 @@ def test_another_word_that_answers_is_named_once(run, path):
     assert result.err == "Note: 'cat!' is not in the vocabulary, so 'cat' is used for it.\n"
 
 
+@pytest.mark.parametrize("options", [[], ["--approximate"]])
+def test_the_table_leaves_out_rows_of_zeros_and_says_so(run, tmp_path, options):
+    Vectors(["none", "a", "b"], [[0, 0], [1, 0], [-1, 0]]).save(tmp_path / "v.txt")
+    result = run("neighbors", tmp_path / "v.txt", "--all", *options)
+    assert result.out == "a\t1\tb\t-1.0000\nb\t1\ta\t-1.0000\n" and "1 word with" in result.err
+
+
 def test_a_table_in_parts_and_an_empty_one(run, path, monkeypatch):
     monkeypatch.setattr("wordvane.vectors.table._ROWS_AT_ONCE", 5)
     run("neighbors", path, "--all", "-o", table := path.with_name("t.parquet"))

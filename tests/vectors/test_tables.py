@@ -45,6 +45,16 @@ def test_any_key_comes_back_from_pandas(tmp_path, separator):
     assert back.words == words and np.array_equal(back.matrix, vectors.matrix)
 
 
+def test_a_comma_or_semicolon_that_is_a_key_makes_no_table(opened):
+    assert opened(", 0.5\n; 0.25\nthe 1.5\n").words == [",", ";", "the"]
+
+
+def test_a_row_that_counts_up_is_a_vector_unless_it_looks_like_names(opened):
+    assert opened("word 0 1\nb 0.5 1\n").words == ["word", "b"]
+    assert opened("a 0 1 2 3\nb 0.5 1 1 1\n").words == ["a", "b"]
+    assert opened(",0,1\nb,7,1\n").words == ["b"]
+
+
 def test_r_escapes_quotation_marks_and_plain_text_keeps_them(opened):
     assert opened('"V1" "V2"\n"a\\"b" 1 2\n').words == ['a"b']
     assert opened('"a" 1 2\nb 3 4\n').words == ['"a"', "b"]

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from wordvane.cli.output import Json, TableFile, print_json, print_rows
 from wordvane.common.arguments import whole_number
-from wordvane.common.messages import shown
+from wordvane.common.messages import counted, shown
 from wordvane.common.progress import Progress, say, wanted
 from wordvane.errors import SettingError
 from wordvane.results.table_file import check_table
@@ -63,12 +63,14 @@ def command(
     loaded = load(vectors, limit)
     loaded.check_numbers()
     if every:
+        if zeros := len(loaded) - len(loaded.lookup.rows):
+            say(f"Note: Left out {counted(zeros, 'word')} with a row of zeros, and so no vector.")
         index = loaded.approximate_index() if approximate else None
         if index:
             say(f"The index finds {index.recall:.1%} of the ten true neighbours of sampled words.")
         found = loaded.all_neighbors(top, top_words, among=candidates, indexer=index)
         with Progress("Searching", len(loaded), "words", bool(output) and wanted(None)) as bar:
-            emit(counted(found, bar), output)
+            emit(_with_progress(found, bar), output)
         return
     answers = loaded.most_similar_many(words, top, top_words, among=candidates)
     named = [(key_for(loaded, word), answer) for word, answer in zip(words, answers, strict=True)]
@@ -82,7 +84,7 @@ def command(
         emit(named, None)
 
 
-def counted(found: Iterable[Found], bar: Progress) -> Iterator[Found]:
+def _with_progress(found: Iterable[Found], bar: Progress) -> Iterator[Found]:
     for done, item in enumerate(found):
         if done % 1024 == 0:
             bar.update(done)

@@ -5,7 +5,6 @@ A table's lines are rewritten as plain text, which `text.py` then reads and chec
 
 import csv
 from collections import Counter
-from itertools import product
 from typing import NamedTuple
 
 from wordvane.common.messages import some
@@ -31,6 +30,13 @@ class Table(NamedTuple):
         while cells and not cells[-1].strip():
             cells.pop()
         return cells
+
+    def count_numbers(self, line: bytes) -> int:
+        """How many numbers follow a line's key; 0 if anything else does."""
+        cells = self.cells(line)
+        numbered = all(map(bytes.isdigit, cells[: self.key_column]))
+        numbers = cells[self.key_column + 1 :]
+        return len(numbers) if numbered and all(map(_is_number, numbers)) else 0
 
     def as_text(self, block: bytes) -> bytes:
         """The same lines, each as a key and numbers between tabs."""
@@ -58,26 +64,19 @@ def _unquoted(line: bytes, separator: bytes) -> list[bytes] | None:
 
 def find(source: Source, lines: list[bytes]) -> Table | None:
     """The layout that a file's first lines show; None for GloVe's plain text, or for no table."""
-    for key_column, separator in product((0, 1), _SEPARATORS):
-        table = Table(separator, key_column)
-        rows = list(map(table.cells, lines))
-        sizes = [_count_numbers(cells, key_column) for cells in rows]
-        for dim, count in Counter(filter(None, sizes)).most_common(1):
-            if 2 * count >= sum(len(cells) > 1 for cells in rows):
-                return _described(source, table._replace(dim=dim), lines, sizes)
-    return None
+    layouts = [Table(separator, column) for column in (0, 1) for separator in _SEPARATORS]
+    sizes = {table: list(map(table.count_numbers, lines)) for table in layouts}
+    table = max(layouts, key=lambda table: sum(map(bool, sizes[table])))
+    if not any(sizes[table]):
+        return None
+    dim = Counter(filter(None, sizes[table])).most_common(1)[0][0]
+    if 3 * sizes[table].count(dim) < sum(bool(table.cells(line)) for line in lines):
+        return None
+    return _described(source, table._replace(dim=dim), lines, sizes[table])
 
 
 def _is_number(cell: bytes) -> bool:
     return bool(NUMBER.fullmatch(cell.strip().replace(b",", b".")))
-
-
-def _count_numbers(cells: list[bytes], key_column: int) -> int:
-    """How many numbers follow a row's key; 0 if anything else does."""
-    if not all(map(bytes.isdigit, cells[:key_column])):
-        return 0
-    numbers = cells[key_column + 1 :]
-    return len(numbers) if all(map(_is_number, numbers)) else 0
 
 
 def _described(source: Source, table: Table, lines: list[bytes], sizes: list[int]) -> Table | None:
@@ -86,7 +85,7 @@ def _described(source: Source, table: Table, lines: list[bytes], sizes: list[int
     numbers = b" ".join(b" ".join(cells[-table.dim :]) for cells in vectors)
     table = table._replace(decimal_comma=b"," in numbers and b"." not in numbers)
     fractions = table.decimal_comma or b"." in numbers
-    if named := [row for row in range(first + 1) if _are_names(rows[row], table.dim, fractions)]:
+    if named := [row for row in range(first + 1) if _are_names(rows[row], table, fractions)]:
         row = max(named, key=lambda row: len(rows[row]))
         # A title may stand above the names, but a vector that is at fault must not be skipped.
         if not any(len(cells) > table.dim and _is_number(cells[-1]) for cells in rows[:row]):
@@ -98,15 +97,20 @@ def _described(source: Source, table: Table, lines: list[bytes], sizes: list[int
     return None if plain or table.key_column else table
 
 
-def _are_names(cells: list[bytes], dim: int, fractions: bool) -> bool:
+def _are_names(cells: list[bytes], table: Table, fractions: bool) -> bool:
     """Whether a row names the columns. R leaves out the name of the keys' column."""
+    dim = table.dim
     names = [cell.strip() for cell in cells[-dim:]]
     if not dim <= len(cells) <= dim + 2:
         return False
     if not any(map(_is_number, names)):
         return len(set(names)) == dim  # unlike a row of missing values
-    counted = names in ([b"%d" % (i + start) for i in range(dim)] for start in (0, 1))
-    return counted and fractions and (dim > 3 or (dim > 1 and cells[0].lower() in _KEY_NAMES))
+    if names not in ([b"%d" % (i + start) for i in range(dim)] for start in (0, 1)):
+        return False
+    # pandas numbers the columns, but 0 1 2 could also be a vector, above all in GloVe's text.
+    key_named = len(cells) == dim or cells[0].lower() in _KEY_NAMES
+    stands_out = fractions and dim > 3
+    return (key_named and stands_out) if table.separator == b" " else (key_named or stands_out)
 
 
 def _check_names(source: Source, names: list[bytes]) -> None:

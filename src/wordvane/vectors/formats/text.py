@@ -133,7 +133,8 @@ def _guess_dim(source: Source) -> int:
     dim = Counter(map(_count_numbers, lines)).most_common(1)[0][0]
     if dim == 0:
         raise source.error(
-            f"is not a vector file, whose lines are a key and numbers; {TRAIN_FIRST}"
+            "is not a vector file, whose lines are a key and then only numbers, unlike "
+            f"{shown(lines[-1].strip())}; {TRAIN_FIRST}"
         )
     return dim
 
