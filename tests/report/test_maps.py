@@ -37,7 +37,7 @@ def test_the_exact_gradient_is_that_of_opentsne_with_no_approximation():
     points, weights = random.normal(0, 5, (37, 2)), random.random((37, 37)) - 0.7
     affinities = csr_matrix(np.maximum(weights + weights.T, 0) / 100)
     _, expected = kl_divergence_bh(points, affinities, dof=1, bh_params={"theta": 0})
-    np.testing.assert_allclose(gradient(points, affinities, None, 1), expected, atol=1e-7)
+    np.testing.assert_allclose(gradient(points, affinities, 1), expected, atol=1e-7)
 
 
 def test_tsne_gives_the_same_bits_on_any_threads(monkeypatch):

@@ -174,7 +174,7 @@ def compare(
         models: Settings, or names such as "cbow:dim=50,window=10"; or those by your own names.
         tests: Files or standard sets, as for `evaluate`, which also explains `top_words`.
         cluster: A Ray cluster's address, or "local". Each model then trains on a worker's cores.
-            Otherwise they take turns, so that each one's time is its own.
+            Otherwise they train one by one, so that each one's time is its own.
 
     >>> standings = compare([["the", "dog", "barked"]], ["skipgram:dim=4", "cbow:dim=4"])
     >>> standings["cbow:dim=4"].model
@@ -243,8 +243,8 @@ def warm_up(settings: Settings, threads: int) -> None:
 def _score(entries: list[Entry], test: Analogies | Pairs, top_words: int | None) -> list[Entry]:
     vectors = [entry.model.vectors for entry in entries]
     scores = [evaluate(own, test, top_words=top_words) for own in vectors]
-    marks = [-2 if score.score is None else score.score for score in scores]
-    best = vectors[marks.index(max(marks))]
+    values = [-2 if score.score is None else score.score for score in scores]
+    best = vectors[values.index(max(values))]
     gaps = [
         None if own is best else compare_scores(own, best, test, top_words=top_words)
         for own in vectors

@@ -63,11 +63,11 @@ def command(
     shared = {"dim": dim, "window": window, "epochs": epochs}
     named = by_name(models or USUAL_MODELS, **{k: v for k, v in shared.items() if v is not None})
     if output:
-        from wordvane.report.atlas import MAX_MAPPED, Choices
+        from wordvane.report.map_data import MAX_MAPPED, MapOptions
         from wordvane.report.page import check_page
 
         check_page(output, [*reading.inputs(list(corpus), output), *(test or ())])
-        Choices.of(MAX_MAPPED if map_words is None else map_words)
+        MapOptions.of(MAX_MAPPED if map_words is None else map_words)
     elif map_words is not None or title is not None:
         raise SettingError("--map-words and --title have no effect without a page; add -o.")
     questions = read_tests(test or ())

@@ -1,6 +1,5 @@
 """From many dimensions to two. Both methods see only directions, as cosine does."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -95,20 +94,19 @@ def _tsne(
     index = PrecomputedNeighbors(rows, np.sqrt(np.maximum(2 - 2 * cosines, 0)))
     jobs = threads if len(units) >= _EXACT_POINTS.stop else 1
     affinities = PerplexityBasedNN(knn_index=index, perplexity=perplexity, n_jobs=jobs)
-    # The shake parts equal rows, which would otherwise never leave each other.
+    # The jitter separates equal rows, which would otherwise never leave each other.
     start = start * (1e-4 / (start[:, 0].std() or 1))
     start += np.random.default_rng(seed).normal(0, 1e-6, start.shape)
 
     def exact(points: np.ndarray, weights: Any, **_: Any) -> tuple[float, np.ndarray]:
         from wordvane.report.tsne import gradient
 
-        return np.nan, gradient(np.asarray(points), weights, pool, threads)  # no loss is needed
+        return np.nan, gradient(np.asarray(points), weights, threads)  # no loss is needed
 
     method = exact if len(units) in _EXACT_POINTS else "auto"
     steps = {"early_exaggeration_iter": _EARLY_STEPS, "n_iter": _STEPS}
     tsne = TSNE(**steps, negative_gradient_method=method, n_jobs=jobs)
-    with ThreadPoolExecutor(threads) as pool:
-        return np.array(tsne.fit(affinities=affinities, initialization=start))
+    return np.array(tsne.fit(affinities=affinities, initialization=start))
 
 
 def _neighbors(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

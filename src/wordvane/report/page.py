@@ -22,9 +22,9 @@ from wordvane.analysis.comparison import (
 from wordvane.common.progress import say, wanted
 from wordvane.errors import OutputError, SettingError, import_extra
 from wordvane.models import Model
-from wordvane.report.atlas import Atlas, Choices
 from wordvane.report.curves import draw_curves, facts_of, has_curve, sort_curves
 from wordvane.report.figures import new_figure, render
+from wordvane.report.map_data import MapData, MapOptions
 from wordvane.report.maps import vectors_of
 from wordvane.report.style import COLORS, INK, MUTED, RULE, legible
 from wordvane.results.spreadsheet import SafeCells
@@ -74,7 +74,7 @@ def write_report(
         raise SettingError("A comparison has its scores already; give the tests to compare.")
     if top_words is None:
         top_words = min(USUAL_WORDS_COMPARED if compared else USUAL_WORDS, search_words or 10**9)
-    choices = Choices.of(top_words, search_words, clusters, method, seed, threads)
+    options = MapOptions.of(top_words, search_words, clusters, method, seed, threads)
     questions = read_tests(tests)
     if isinstance(source, str | os.PathLike):
         title, source = title or Path(source).name, load(source)
@@ -88,10 +88,10 @@ def write_report(
     if wanted(progress):
         count = min(top_words, *(len(vectors_of(model)) for model in models.values()))
         say(f"Mapping {count:,} words{f' for each of {len(models)} models' * (len(models) > 1)}.")
-    atlas = Atlas({name: vectors_of(model) for name, model in models.items()}, choices, word)
+    maps = MapData({name: vectors_of(model) for name, model in models.items()}, options, word)
     content |= {"title": legible(title, 200)} if title else {}
-    content |= {"method": choices.method, "curves": _curves(models)}
-    page = _fill(template, atlas, content)
+    content |= {"method": options.method, "curves": _curves(models)}
+    page = _fill(template, maps, content)
     with replacing(path) as draft:
         draft.write_bytes(page.encode())
 
@@ -166,12 +166,12 @@ def _curves(models: Mapping[str, Model | Vectors]) -> list[dict[str, str]]:
     return pictures
 
 
-def _table(atlas: Atlas) -> str:
+def _table(maps: MapData) -> str:
     """The map as a CSV file, in which no word is a formula."""
     text, cells = io.StringIO(), SafeCells()
     writer = csv.writer(text)
     writer.writerow(["word", "cluster", "x", "y"])
-    rows = zip(atlas.words, atlas.labels.tolist(), atlas.views[0].points.tolist(), strict=False)
+    rows = zip(maps.words, maps.labels.tolist(), maps.views[0].points.tolist(), strict=False)
     writer.writerows((cells[word], label, f"{x:.5f}", f"{y:.5f}") for word, label, (x, y) in rows)
     return _address("text/csv", text.getvalue().encode("utf-8-sig", "backslashreplace"))
 
@@ -180,7 +180,7 @@ def _address(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _fill(template: str, atlas: Atlas, content: dict[str, Any]) -> str:
+def _fill(template: str, maps: MapData, content: dict[str, Any]) -> str:
     import jinja2
 
     templates = jinja2.Environment(
@@ -204,13 +204,13 @@ def _fill(template: str, atlas: Atlas, content: dict[str, Any]) -> str:
         **content,
         script=script,
         script_hash=f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}",
-        data=atlas.data(),
-        views=atlas.views,
-        clusters=atlas.clusters,
-        mapped=atlas.mapped,
-        mapped_words=atlas.describe(atlas.mapped),
-        searched_words=atlas.describe(len(atlas.words)),
-        table=_table(atlas),
+        data=maps.data(),
+        views=maps.views,
+        clusters=maps.clusters,
+        mapped=maps.mapped,
+        mapped_words=maps.describe(maps.mapped),
+        searched_words=maps.describe(len(maps.words)),
+        table=_table(maps),
         version=__version__,
         colors=COLORS,
         ink=INK,

@@ -9,8 +9,8 @@ from scipy.stats import false_discovery_control, ortho_group
 
 from wordvane import PPMISVD, SkipGram, Vectors, WordvaneError, WordvaneWarning, align, drift
 from wordvane.analysis.research.groups import of_column
-from wordvane.analysis.research.judging import judge
-from wordvane.analysis.research.retraining import Workers
+from wordvane.analysis.research.retraining import RunOptions
+from wordvane.analysis.research.significance import significance
 
 SMALL = SkipGram(dim=16, epochs=5)
 QUICK = ["--dim", 16, "--epochs", 5, "--shuffles", 4, "--threads", 1]
@@ -64,12 +64,12 @@ def test_false_discoveries_are_controlled_despite_heavy_tails_and_unlucky_splits
             + random.normal(0, 0.2, 1000)
             + random.normal(0, 0.1, (21, 1))
         )
-        verdicts = judge(np.exp(logs), counts)
+        verdicts = significance(np.exp(logs), counts)
         np.testing.assert_allclose(verdicts.q, false_discovery_control(verdicts.p))
         any_false.append((verdicts.q <= 0.05).any())
         small.append(np.mean(verdicts.p <= 0.01))
         logs[0, ::20] += 1
-        called = judge(np.exp(logs), counts).q <= 0.05
+        called = significance(np.exp(logs), counts).q <= 0.05
         shares.append(1 - called[::20].sum() / called.sum())
         powers.append(called[::20].mean())
     assert np.mean(any_false) <= 0.1 and np.mean(shares) <= 0.055 and np.mean(powers) > 0.9
@@ -82,7 +82,7 @@ TABLE = pyarrow.table({"text": [*map(" ".join, FIRST + SWAPPED)], "Year": YEARS,
 
 
 def sizes(by, groups=None):
-    found = of_column([TABLE], by, groups, Workers(1, None, False), {"column": "text"})
+    found = of_column([TABLE], by, groups, RunOptions(1, None, False), {"column": "text"})
     return {name: len(documents) for name, documents in found.documents.items()}
 
 

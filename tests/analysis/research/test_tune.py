@@ -9,7 +9,7 @@ from corpora import topics
 from wordvane import Corpus, SkipGram, WordvaneError, WordvaneWarning, evaluate, load, tune
 from wordvane.analysis.next_item import next_item_hits
 from wordvane.analysis.questions import Analogies, Pairs
-from wordvane.analysis.research import exams
+from wordvane.analysis.research import objectives as objectives
 
 TEXT, SMALL = topics(count=4, words=12, lines=120), "skipgram:dim=8,epochs=2"
 RATED = [(f"a{i}", f"{t}{i + 1}") for i in range(11) for t in "abcd"]
@@ -18,8 +18,8 @@ PAIRS = Pairs("pairs", RATED, [float(b[0] == "a") for _, b in RATED])
 
 def test_the_winner_is_scored_on_pairs_that_the_search_never_saw():
     result = tune(TEXT, PAIRS, models=[SMALL, "cbow:dim=100,epochs=2"], trials=10, threads=1)
-    exam = exams.Questions(PAIRS, Corpus(TEXT), np.random.default_rng(1))
-    seen, unseen = exam.halves
+    objective = objectives.Benchmark(PAIRS, Corpus(TEXT), np.random.default_rng(1))
+    seen, unseen = objective.halves
     assert sorted(seen.words + unseen.words) == sorted(RATED)
     assert result.search_score == evaluate(result.vectors, seen).score
     assert result.search_score == max(trial.score for trial in result.trials)
@@ -39,7 +39,7 @@ def test_the_winner_is_scored_on_pairs_that_the_search_never_saw():
 def test_halves_of_analogies_share_no_word_pair():
     words = [(f"a{i}", f"b{i}", f"a{j}", f"b{j}") for i, j in permutations(range(12), 2)]
     test = Analogies("mine", words, [""] * len(words))
-    halves = exams.Questions(test, Corpus(TEXT), np.random.default_rng(0)).halves
+    halves = objectives.Benchmark(test, Corpus(TEXT), np.random.default_rng(0)).halves
     seen, unseen = ({word for question in half.words for word in question} for half in halves)
     assert len(seen) == len(unseen) == 12 and not seen & unseen
 
@@ -54,7 +54,7 @@ def test_next_items_are_split_between_the_search_and_the_report():
 
 def test_labelled_documents_and_their_copies_stay_on_one_side():
     text, labels = TEXT * 2, [line[0][0] for line in TEXT] * 2
-    halves = exams.Labelled(Corpus(text), None, labels, 1, seed=1).halves
+    halves = objectives.Accuracy(Corpus(text), None, labels, 1, seed=1).halves
     seen, unseen = ({bytes(row) for row in half.ids.reshape(-1, 12)} for half, _ in halves)
     assert len(seen) == len(unseen) == 60 and not seen & unseen
     result = tune(text, labels=labels, models="skipgram:dim=8,epochs=5", trials=2, threads=1)

@@ -121,7 +121,7 @@ def _every_split(centred: np.ndarray, size: int) -> Iterator[np.ndarray]:
 def _random_splits(
     centred: np.ndarray, size: int, count: int, random: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    """Each number in turn joins X with the chance (places left) / (numbers left)."""
+    """Each number in turn joins X with probability (places left) / (numbers left)."""
     for span in spans(count, _SPLITS_AT_ONCE):
         sums = np.zeros(span.stop - span.start)
         places = np.full(len(sums), size, np.int32)

@@ -13,7 +13,7 @@ import numpy as np
 from wordvane.analysis.intervals import Interval, central_range
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.procrustes import directions, rows_of
-from wordvane.analysis.research.retraining import MOST_RUNS, Sample, Workers
+from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions, Sample
 from wordvane.common.arguments import whole_number
 from wordvane.common.messages import shown
 from wordvane.errors import InputError, SettingError, UnknownWordError, WordvaneWarning
@@ -30,7 +30,7 @@ Statistic = Callable[[Vectors], float]
 class Estimate:
     """A number's median over the models in which it exists, and its range.
 
-    One more model's value falls within `interval` with the chance `level`.
+    One more model's value falls within `interval` with probability `level`.
     """
 
     median: float
@@ -109,8 +109,8 @@ def stability(
     words, functions = listed(words), _named(statistic)
     if not words and not functions:
         raise SettingError("Name a word whose neighbours to follow, or give a statistic.")
-    workers = Workers.checked(threads, cluster, progress)
-    text = retraining.in_documents(retraining.read(corpus, workers, options))
+    run = RunOptions.checked(threads, cluster, progress)
+    text = retraining.in_documents(retraining.read(corpus, run, options))
     documents, keys = text.filled(), Keys(text.words, text.tokenizer)
     retraining.check_documents(len(documents), "The corpus")
     followed = list(dict.fromkeys(_rows(words, keys)))
@@ -121,8 +121,8 @@ def stability(
 
     values: dict[str, list[float]] = {name: [] for name in functions}
     kept: list[_Cosines] = []
-    workers.say(f"Training {runs:,} {settings.name} models.")
-    with retraining.retrained(text, settings, samples, workers) as models:
+    run.say(f"Training {runs:,} {settings.name} models.")
+    with retraining.retrained(text, settings, samples, run) as models:
         for vectors in models:
             kept += [_Cosines(vectors, keys, followed)] if followed else []
             for name, function in functions.items():
@@ -211,7 +211,7 @@ def _measure(name: str, function: Statistic, vectors: Vectors, keys: Keys) -> li
     try:
         value = function(vectors)
     except (UnknownWordError, InputError):
-        # A word that this sample lacks is chance; one that the corpus lacks is a mistake.
+        # A sample may well lack a word, but one that the corpus lacks is the user's mistake.
         matrix = np.resize(vectors.matrix, (len(keys.words), vectors.dim))
         function(Vectors(keys.words, matrix, tokenizer=keys.tokenizer))
         return []

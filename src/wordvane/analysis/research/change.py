@@ -1,4 +1,4 @@
-"""Change of meaning between corpora, judged against shuffled ones (Dubossarsky et al. 2017)."""
+"""Change of meaning between corpora, tested against shuffled ones (Dubossarsky et al. 2017)."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,9 +10,9 @@ import numpy as np
 
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.groups import of_column, of_corpora
-from wordvane.analysis.research.judging import judge
-from wordvane.analysis.research.retraining import MOST_RUNS, Workers
-from wordvane.analysis.research.splits import Study
+from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions
+from wordvane.analysis.research.significance import significance
+from wordvane.analysis.research.splits import Splits
 from wordvane.common.arguments import whole_number
 from wordvane.common.messages import counted, shown
 from wordvane.errors import SettingError, UnknownWordError
@@ -29,7 +29,7 @@ class Change:
     """One word's change.
 
     Attributes:
-        score: What words are ranked by: how far `distance` lies beyond the reach of chance.
+        score: What words are ranked by: how far `distance` exceeds `expected` and one deviation.
         distance: One less the cosine of its aligned vectors; the mean over pairs of groups.
         expected: The same for a word of its kind that has not changed.
         p_value, q_value: Before and after Benjamini and Hochberg's correction.
@@ -142,7 +142,7 @@ def drift(
         settings: The model. Default: `SkipGram()`. Open values are chosen for speed.
         independent: Train each model from nothing, which is slower and noisier than going on from
             one of all the text. Models outside the word2vec family always are.
-        shuffles: How often to deal the documents at random.
+        shuffles: How often to reassign the documents to the groups at random.
         fdr: The share of the words called changed that may be expected to be wrongly called.
         min_count: How often a word must occur in every group and shuffle. Default: 5.
     """
@@ -155,29 +155,29 @@ def drift(
     least = whole_number(
         "min_count", _USUAL_MIN_COUNT if min_count is None else min_count, 1, 10**12
     )
-    workers = Workers.checked(threads, cluster, progress)
+    run = RunOptions.checked(threads, cluster, progress)
     if by is None and groups is not None:
         raise SettingError("--groups has no effect without --by; name the column.")
     if by is not None and names is not None:
         raise SettingError("names has no effect with --by, whose values name the groups.")
     text, documents = (
-        of_corpora(corpora, names, workers, options)
+        of_corpora(corpora, names, run, options)
         if by is None
-        else of_column(corpora, by, groups, workers, options)
+        else of_column(corpora, by, groups, run, options)
     )
 
-    study = Study(text, list(documents.values()), least, shuffles, random)
-    settings = study.settled(settings)
-    whole = study.whole_models(settings, workers)
-    tested, distances = study.distances(settings, independent, workers)
-    counts = study.counts
-    verdicts = judge(distances, 1 / (1 / study.matched[:, tested]).sum(axis=0))
+    splits = Splits(text, list(documents.values()), least, shuffles, random)
+    settings = splits.with_defaults(settings)
+    whole = splits.whole_models(settings, run)
+    tested, distances = splits.distances(settings, independent, run)
+    counts = splits.counts
+    tests = significance(distances, 1 / (1 / splits.matched[:, tested]).sum(axis=0))
     changes = [
         Change(text.words[word], *numbers, q, q <= fdr, dict(zip(documents, mine, strict=True)))
         for word, mine, *numbers, q in zip(
             tested.tolist(),
             counts[:, tested].T.tolist(),
-            *(column.tolist() for column in (verdicts.score, distances[0], *verdicts[1:])),
+            *(column.tolist() for column in (tests.score, distances[0], *tests[1:])),
             strict=True,
         )
     ]

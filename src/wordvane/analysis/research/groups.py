@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.analysis.research import retraining
-from wordvane.analysis.research.retraining import Workers
+from wordvane.analysis.research.retraining import RunOptions
 from wordvane.common.messages import counted, listed
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import Options
@@ -28,7 +28,7 @@ class Groups(NamedTuple):
 
 
 def of_corpora(
-    sources: Sequence[Any], names: Iterable[str] | None, workers: Workers, options: dict[str, Any]
+    sources: Sequence[Any], names: Iterable[str] | None, run: RunOptions, options: dict[str, Any]
 ) -> Groups:
     """Each source is a group, and is read by itself, so that a lone file's lines are documents."""
     if not 2 <= len(sources) <= MOST_GROUPS:
@@ -50,8 +50,8 @@ def of_corpora(
     )
     texts = []
     for name, source in zip(names, sources, strict=True):
-        workers.say(f"{name}:")
-        texts.append(retraining.in_documents(retraining.read(source, workers, options, whole=True)))
+        run.say(f"{name}:")
+        texts.append(retraining.in_documents(retraining.read(source, run, options, whole=True)))
         retraining.check_documents(len(texts[-1].filled()), name)
     firsts = np.cumsum([0, *(len(text.document_bounds) - 1 for text in texts)])
     documents = [text.filled() + first for text, first in zip(texts, firsts, strict=False)]
@@ -62,7 +62,7 @@ def of_column(
     sources: Sequence[Any],
     by: str,
     groups: Iterable[object] | None,
-    workers: Workers,
+    run: RunOptions,
     options: dict[str, Any],
 ) -> Groups:
     """Each value of a column is a group, or each of `groups`: a value, or a range such as 1..9."""
@@ -73,7 +73,7 @@ def of_column(
     date_format = options.get("date_format")
     if any(map(_RANGE.fullmatch, names)) and not (options.get("where") or options.get("order_by")):
         options = {name: value for name, value in options.items() if name != "date_format"}
-    corpus = retraining.read(source, workers, options, whole=True)
+    corpus = retraining.read(source, run, options, whole=True)
     text, date_format = Selection.of(corpus), date_format or corpus.settings().get("date_format")
     filled = text.filled()
     values, which = _distinct(corpus, by)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wordvane.analysis.research import retraining
-from wordvane.analysis.research.retraining import Workers
+from wordvane.analysis.research.retraining import RunOptions
 from wordvane.common.arguments import whole_number
 from wordvane.common.messages import counted, shown
 from wordvane.corpus import Corpus
@@ -83,7 +83,9 @@ def contexts(
     """
     width = whole_number("width", width, 1, _MOST_WIDTH)
     top = None if top is None else whole_number("top", top)
-    corpus = retraining.read(corpus, Workers.checked(threads, None, progress), options, whole=True)
+    corpus = retraining.read(
+        corpus, RunOptions.checked(threads, None, progress), options, whole=True
+    )
     if corpus.min_count > 1 or {"max_words", "vocabulary"} & corpus.settings().keys():
         message = "These passages lack the words that the corpus left out of its vocabulary."
         warnings.warn(message, WordvaneWarning, stacklevel=2)

@@ -1,4 +1,4 @@
-"""Turning one set of vectors to face the same way as another."""
+"""Aligning one set of vectors to another by orthogonal Procrustes."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,15 +16,15 @@ _ROWS_AT_ONCE = 1 << 11
 
 
 def align(vectors: Vectors, reference: Vectors, anchors: Iterable[Key] | None = None) -> Vectors:
-    """`vectors`, turned by the orthogonal map that brings them closest to `reference`.
+    """`vectors`, rotated by the orthogonal map that brings them closest to `reference`.
 
     The map is fitted to the directions of the `anchors`, by default all words that the two share.
     Lengths and cosines within `vectors` stay as they were, and a word's vector can now be compared
     with its vector in `reference`.
 
     >>> first = Vectors(["a", "b", "c"], [[1, 0], [0, 1], [1, 1]])
-    >>> turned = Vectors(["b", "a", "d"], [[-1, 0], [0, 1], [-2, 2]])
-    >>> align(turned, first)["d"].round(4).tolist()
+    >>> rotated = Vectors(["b", "a", "d"], [[-1, 0], [0, 1], [-2, 2]])
+    >>> align(rotated, first)["d"].round(4).tolist()
     [2.0, 2.0]
     """
     check_vectors(vectors, reference)
@@ -40,13 +40,13 @@ def align(vectors: Vectors, reference: Vectors, anchors: Iterable[Key] | None = 
         known_rows(reference, words, "anchors")  # which names those that it lacks
         rows = [(vectors.get_index(w), reference.get_index(w)) for w in words if w in reference]
         ours, theirs = np.array(rows).T
-    # With fewer, some directions would be turned arbitrarily.
+    # With fewer, some directions would be rotated arbitrarily.
     if len(ours) < (needed := min(vectors.dim, len(vectors), len(reference))):
         raise InputError(
             f"Aligning needs {needed} words that both sets of vectors have, and there are "
             f"{len(ours)}; give more anchors, or train with a lower --dim."
         )
-    return turned_to(vectors, reference, ours, theirs)
+    return rotated_to(vectors, reference, ours, theirs)
 
 
 def rows_of(words: Iterable[Key], vectors: Vectors) -> np.ndarray:
@@ -72,17 +72,17 @@ def rotation(products: np.ndarray) -> np.ndarray:
     return left @ right
 
 
-def turned_to(
+def rotated_to(
     vectors: Vectors, reference: Vectors, ours: np.ndarray, theirs: np.ndarray
 ) -> Vectors:
-    """Fitted so that the rows `ours` face the reference's rows `theirs`."""
+    """Fitted so that the rows `ours` come closest to the reference's rows `theirs`."""
 
     def product(span: slice) -> np.ndarray:
         return directions(vectors, ours[span]).T @ directions(reference, theirs[span])
 
-    def turned(matrix: np.ndarray) -> np.ndarray:
+    def rotated(matrix: np.ndarray) -> np.ndarray:
         out, parts = np.empty(matrix.shape, np.float32), spans(len(matrix), _ROWS_AT_ONCE)
-        list(parallel_map(lambda span: np.matmul(matrix[span], turn, out=out[span]), parts))
+        list(parallel_map(lambda span: np.matmul(matrix[span], orthogonal, out=out[span]), parts))
         return out
 
     for side in (vectors, reference):
@@ -90,11 +90,13 @@ def turned_to(
     ngrams = vectors.subwords
     with one_blas_thread:  # and fixed spans, so that no bit depends on the cores
         products = parallel_map(product, spans(len(ours), _ROWS_AT_ONCE))
-        turn = rotation(sum(products, np.zeros((vectors.dim, vectors.dim)))).astype(np.float32)
+        orthogonal = rotation(sum(products, np.zeros((vectors.dim, vectors.dim)))).astype(
+            np.float32
+        )
         return Vectors(
             vectors.words,
-            turned(vectors.matrix),
+            rotated(vectors.matrix),
             counts=vectors.counts,
             tokenizer=vectors.tokenizer,
-            subwords=ngrams and replace(ngrams, table=turned(ngrams.table)),
+            subwords=ngrams and replace(ngrams, table=rotated(ngrams.table)),
         )

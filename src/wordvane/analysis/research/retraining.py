@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -24,10 +24,10 @@ MOST_RUNS = 100_000
 FEWEST_DOCUMENTS = 5
 _PASSAGE_TOKENS = 1000
 # A small corpus cannot keep many threads busy, so its models train side by side.
-_THREADS_FOR_A_MODEL, _TOKENS_SIDE_BY_SIDE = 4, 50_000_000
+_THREADS_FOR_A_MODEL, _CONCURRENT_TOKENS = 4, 50_000_000
 
 
-class Workers(NamedTuple):
+class RunOptions(NamedTuple):
     """Where trainings run, and whether anyone is told."""
 
     threads: int | None
@@ -35,7 +35,7 @@ class Workers(NamedTuple):
     progress: bool
 
     @classmethod
-    def checked(cls, threads: int | None, cluster: str | None, progress: bool | None) -> "Workers":
+    def checked(cls, threads: int | None, cluster: str | None, progress: bool | None) -> Self:
         thread_count(threads)
         return cls(threads, cluster, wanted(progress))
 
@@ -70,7 +70,7 @@ def next_seed(random: np.random.Generator) -> int:
     return int(random.integers(2**63))
 
 
-def read(source: Any, workers: Workers, options: dict[str, Any], whole: bool = False) -> Corpus:
+def read(source: Any, run: RunOptions, options: dict[str, Any], whole: bool = False) -> Corpus:
     """A `Corpus` as it is, or a source read with `options`; if `whole`, with its rare words."""
     if isinstance(source, Corpus):
         if options:
@@ -80,10 +80,10 @@ def read(source: Any, workers: Workers, options: dict[str, Any], whole: bool = F
     if whole and not (len(paths) == 1 and encoded.recognises(os.path.expanduser(paths[0]))):
         options = {"min_count": 1} | options
     with warnings.catch_warnings():
-        if workers.progress:  # the summary says the same
+        if run.progress:  # the summary says the same
             warnings.simplefilter("ignore", WordvaneWarning)
-        corpus = Corpus(source, threads=workers.threads, progress=workers.progress, **options)
-    workers.say(*corpus.summary())
+        corpus = Corpus(source, threads=run.threads, progress=run.progress, **options)
+    run.say(*corpus.summary())
     return corpus
 
 
@@ -113,10 +113,10 @@ def quietly() -> Iterator[None]:
         yield
 
 
-def side_by_side(text: Corpus, workers: Workers) -> int:
+def concurrent_models(text: Corpus, run: RunOptions) -> int:
     """How many models to train at once on this machine."""
-    by_threads = thread_count(workers.threads) // _THREADS_FOR_A_MODEL
-    return max(1, min(by_threads, _TOKENS_SIDE_BY_SIDE // len(text.ids)))
+    by_threads = thread_count(run.threads) // _THREADS_FOR_A_MODEL
+    return max(1, min(by_threads, _CONCURRENT_TOKENS // len(text.ids)))
 
 
 @contextmanager
@@ -124,7 +124,7 @@ def retrained(
     text: Selection,
     settings: Settings,
     samples: Sequence[Sample],
-    workers: Workers,
+    run: RunOptions,
     start: Model | None = None,
 ) -> Iterator[Iterator[Vectors]]:
     """Give each sample's vectors in turn, so that few are in memory at once."""
@@ -132,9 +132,9 @@ def retrained(
         _vectors,
         (text, settings, start),
         samples,
-        threads=workers.threads,
-        cluster=workers.cluster,
-        at_once=side_by_side(text, workers),
+        threads=run.threads,
+        cluster=run.cluster,
+        at_once=concurrent_models(text, run),
     )
     lengths = np.diff(text.document_bounds)
     done = np.cumsum([lengths[sample.documents].sum() for sample in samples])
@@ -147,7 +147,7 @@ def retrained(
 
     with (
         quietly(),
-        Progress("Training", done[-1], "words", workers.progress) as bar,
+        Progress("Training", done[-1], "words", run.progress) as bar,
         closing(trained),
     ):
         yield counting()

@@ -1,6 +1,6 @@
 """Each word's distance between the groups, as they are and with their documents shuffled.
 
-Every step treats the real split and the shuffled ones alike. So if the documents were dealt at
+Every step treats the real split and the shuffled ones alike. So if the documents were assigned at
 random to begin with, the real split is just one more shuffle.
 """
 
@@ -11,8 +11,8 @@ from itertools import combinations, islice
 import numpy as np
 
 from wordvane.analysis.research import retraining
-from wordvane.analysis.research.procrustes import rotation, rows_of, shared_rows, turned_to
-from wordvane.analysis.research.retraining import Sample, Workers
+from wordvane.analysis.research.procrustes import rotated_to, rotation, rows_of, shared_rows
+from wordvane.analysis.research.retraining import RunOptions, Sample
 from wordvane.common.messages import counted
 from wordvane.corpus.selection import Selection
 from wordvane.errors import InputError
@@ -25,11 +25,11 @@ from wordvane.vectors.search import unit
 
 _FEWEST_WORDS = 5
 _TOKENS_IN_ALL_EPOCHS, _FEWEST_EPOCHS = 40_000_000, 5
-_GOING_ON = 1 / 5  # of the epochs, for a model that starts from the common one
-_MOST_SLOWING = 3
+_WARM_START_SHARE = 1 / 5  # of the epochs, for a model that starts from the common one
+_MOST_LR_DIVISOR = 3
 
 
-class Study:
+class Splits:
     """`counts` and `matched` have a row for each group, and a column for each word of the text."""
 
     def __init__(
@@ -42,8 +42,8 @@ class Study:
     ) -> None:
         self._text, self._least, self._random = text, least, random
         self._all, cuts = np.concatenate(groups), np.cumsum(list(map(len, groups)))[:-1]
-        deals = (np.split(random.permutation(self._all), cuts) for _ in range(shuffles))
-        self._splits = [groups, *(list(map(np.sort, deal)) for deal in deals)]
+        shuffled = (np.split(random.permutation(self._all), cuts) for _ in range(shuffles))
+        self._splits = [groups, *(list(map(np.sort, split)) for split in shuffled)]
         self.counts = np.array([text.count(group) for group in groups])
         # A vector's noise depends on its word's count, so all splits are thinned to equal counts.
         # Or else a word that is merely rare in one group would stand out against the shuffles.
@@ -53,7 +53,7 @@ class Study:
         self._tested = np.flatnonzero(self.matched.min(axis=0) >= least)
         self._check(len(self._tested))
 
-    def settled(self, settings: Settings) -> Settings:
+    def with_defaults(self, settings: Settings) -> Settings:
         """One choice of the open values for all models, however the groups differ in size."""
         if not isinstance(settings, Word2Vec):
             return settings
@@ -64,36 +64,36 @@ class Study:
         enough = max(_FEWEST_EPOCHS, math.ceil(_TOKENS_IN_ALL_EPOCHS / sizes[0]))
         return replace(usual, epochs=settings.epochs or min(usual.epochs or enough, enough))
 
-    def whole_models(self, settings: Settings, workers: Workers) -> list[Vectors]:
+    def whole_models(self, settings: Settings, run: RunOptions) -> list[Vectors]:
         """Of all of each group's text and of nothing else, aligned to the first."""
-        workers.say(f"Training a {settings.name} model of each group.")
+        run.say(f"Training a {settings.name} model of each group.")
         samples = [self._sample(group) for group in self._splits[0]]
-        with retraining.retrained(self._text, settings, samples, workers) as models:
+        with retraining.retrained(self._text, settings, samples, run) as models:
             first, *others = models
-        return [first, *(turned_to(one, first, *shared_rows(one, first)) for one in others)]
+        return [first, *(rotated_to(one, first, *shared_rows(one, first)) for one in others)]
 
     def distances(
-        self, settings: Settings, independent: bool, workers: Workers
+        self, settings: Settings, independent: bool, run: RunOptions
     ) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of the words tested, and a row of their distances for each split."""
         text, start, groups = self._text, None, len(self.matched)
         if isinstance(settings, Word2Vec) and not independent:
-            workers.say("Training a model of all groups together, for the rest to go on from.")
+            run.say("Training a model of all groups together, for the rest to go on from.")
             everything = self._sample(self._random.permutation(self._all))
             with retraining.quietly():
-                start = retraining.train_on(text, settings, None, everything, workers.threads)
-            # The same way in more and smaller steps adds less noise.
-            epochs = math.ceil(len(start.losses) * _GOING_ON)
-            rate = (settings.lr or 0) / min(epochs, _MOST_SLOWING)
+                start = retraining.train_on(text, settings, None, everything, run.threads)
+            # More epochs at a lower learning rate move as far, and add less noise.
+            epochs = math.ceil(len(start.losses) * _WARM_START_SHARE)
+            rate = (settings.lr or 0) / min(epochs, _MOST_LR_DIVISOR)
             settings = replace(settings, epochs=epochs, lr=rate)
         samples = [
             self._sample(group, most)
             for split in self._splits
             for group, most in zip(split, self.matched, strict=True)
         ]
-        workers.say(f"Training each group as it is, and in {len(self._splits) - 1:,} shuffles.")
+        run.say(f"Training each group as it is, and in {len(self._splits) - 1:,} shuffles.")
         words = [text.words[i] for i in self._tested]
-        with retraining.retrained(text, settings, samples, workers, start) as models:
+        with retraining.retrained(text, settings, samples, run, start) as models:
             found = np.array([_distances([*islice(models, groups)], words) for _ in self._splits])
         kept = np.isfinite(found).all(axis=0)
         self._check(int(kept.sum()))

@@ -12,10 +12,11 @@ from numbers import Real
 from typing import Any
 
 from wordvane.analysis.questions import Analogies, Pairs, read_questions
-from wordvane.analysis.research import exams, retraining
-from wordvane.analysis.research.exams import Exam, HeldOut
-from wordvane.analysis.research.retraining import MOST_RUNS, Workers
-from wordvane.analysis.research.space import Family, families
+from wordvane.analysis.research import objectives as objectives
+from wordvane.analysis.research import retraining
+from wordvane.analysis.research.objectives import HeldOut, Objective
+from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions
+from wordvane.analysis.research.search_space import SearchSpace, search_spaces
 from wordvane.common.arguments import whole_number
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import flag
@@ -99,30 +100,30 @@ def tune(
     elif not isinstance(seconds, Real) or not 0 < seconds < math.inf:
         raise SettingError(f"seconds must be a number above 0, not {seconds!r}.")
     most = MOST_RUNS if trials is None else whole_number("trials", trials, 1, MOST_RUNS)
-    choices, random = families(models), retraining.generator(seed)
-    workers, optuna = Workers.checked(threads, cluster, progress), import_extra("optuna", "tune")
+    spaces, random = search_spaces(models), retraining.generator(seed)
+    run, optuna = RunOptions.checked(threads, cluster, progress), import_extra("optuna", "tune")
     deadline = time.time() + seconds  # not the monotonic clock, which a cluster does not share
 
     if test is not None and not isinstance(test, Analogies | Pairs):
         test = read_questions(test)
     if next_item and not isinstance(corpus, Corpus):
         options["hold_out_last"] = True
-    text = retraining.read(corpus, workers, options)
-    exam: Exam
+    text = retraining.read(corpus, run, options)
+    objective: Objective
     if test is not None:
-        exam = exams.Questions(test, text, random)
+        objective = objectives.Benchmark(test, text, random)
     elif next_item:
-        exam = exams.NextItems(text, random)
+        objective = objectives.HitRate(text, random)
     else:
-        exam = exams.Labelled(text, documents, labels, threads, seed)
+        objective = objectives.Accuracy(text, documents, labels, threads, seed)
 
-    search = _Search(Selection.of(text), exam, workers, seed)
-    with retraining.quietly(), _silent(optuna), connected(workers.cluster):
+    search = _Search(Selection.of(text), objective, run, seed)
+    with retraining.quietly(), _silent(optuna), connected(run.cluster):
         sampler = optuna.samplers.TPESampler(
             seed=int(random.integers(2**32)), n_startup_trials=_RANDOM_TRIALS, constant_liar=True
         )
-        search.run(
-            optuna.create_study(direction="maximize", sampler=sampler), choices, most, deadline
+        search.optimize(
+            optuna.create_study(direction="maximize", sampler=sampler), spaces, most, deadline
         )
     if len(search.trials) == 1 < most:
         message = "There was time only for the starting settings; raise --seconds."
@@ -132,9 +133,9 @@ def tune(
         settings=settings,
         vectors=vectors,
         command=_command(corpus, options, settings, seed),
-        measure=exam.measure,
+        measure=objective.measure,
         search_score=score,
-        held_out=exam.final(vectors, search.default),
+        held_out=objective.test(vectors, search.default),
         trials=search.trials,
     )
 
@@ -143,28 +144,28 @@ class _Search:
     default: Vectors
     best: tuple[float, Settings, Vectors]
 
-    def __init__(self, text: Selection, exam: Exam, workers: Workers, seed: int) -> None:
-        self._text, self._exam, self._workers, self._seed = text, exam, workers, seed
+    def __init__(self, text: Selection, objective: Objective, run: RunOptions, seed: int) -> None:
+        self._text, self._objective, self._run, self._seed = text, objective, run, seed
         self.trials: list[Trial] = []
 
-    def run(self, study: Any, choices: list[Family], most: int, deadline: float) -> None:
-        text, workers = self._text, self._workers
+    def optimize(self, study: Any, spaces: list[SearchSpace], most: int, deadline: float) -> None:
+        text, run = self._text, self._run
         sizes = len(text.ids), len(text.words)
-        for number, family in enumerate(choices):
-            study.enqueue_trial({"model": number, **family.start(*sizes)})
+        for number, space in enumerate(spaces):
+            study.enqueue_trial({"model": number, **space.start(*sizes)})
         while len(self.trials) < most and (time.time() < deadline or not self.trials):
             asked = [study.ask() for _ in range(min(_BATCH, most - len(self.trials)))]
             plans = []
             for trial in asked:
-                family = choices[trial.suggest_categorical("model", range(len(choices)))]
-                plans.append((family.suggest(trial, *sizes), deadline if trial.number else None))
+                space = spaces[trial.suggest_categorical("model", range(len(spaces)))]
+                plans.append((space.suggest(trial, *sizes), deadline if trial.number else None))
             results = map_jobs(
                 _train,
                 (text, self._seed),
                 plans,
-                threads=workers.threads,
-                cluster=workers.cluster,
-                at_once=retraining.side_by_side(text, workers),
+                threads=run.threads,
+                cluster=run.cluster,
+                at_once=retraining.concurrent_models(text, run),
             )
             for result, trial, (settings, _) in zip(results, asked, plans, strict=True):
                 if result is not None:
@@ -175,7 +176,7 @@ class _Search:
         with warnings.catch_warnings():
             if self.trials:  # what a test has to say of its cases, it says once
                 warnings.simplefilter("ignore", WordvaneWarning)
-            score = None if vectors is None else self._exam.search(vectors)
+            score = None if vectors is None else self._objective.validate(vectors)
         if score is not None and vectors is not None:
             if not self.trials:
                 self.default = vectors
@@ -183,7 +184,7 @@ class _Search:
                 self.best = score, settings, vectors
         self.trials.append(Trial(settings, score, seconds))
         shown = "diverged" if score is None else f"{score:.4f}"
-        self._workers.say(f"Trial {len(self.trials)}: {shown}  {' '.join(_arguments(settings))}")
+        self._run.say(f"Trial {len(self.trials)}: {shown}  {' '.join(_arguments(settings))}")
         return score
 
 

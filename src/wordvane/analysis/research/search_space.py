@@ -32,7 +32,7 @@ RANGES = {
 
 
 @dataclass(frozen=True)
-class Family:
+class SearchSpace:
     """A model, with those of its settings that the user left `free`."""
 
     base: Word2Vec
@@ -67,7 +67,7 @@ class Family:
         return f"{self.number} {name}"
 
 
-def families(models: Settings | str | Iterable[Settings | str]) -> list[Family]:
+def search_spaces(models: Settings | str | Iterable[Settings | str]) -> list[SearchSpace]:
     found = []
     for number, model in enumerate(listed(models)):
         if not isinstance(base := settings_of(model), Word2Vec):
@@ -78,7 +78,7 @@ def families(models: Settings | str | Iterable[Settings | str]) -> list[Family]:
         # A name such as "cbow:dim=100" fixes even a value that is the default.
         if isinstance(model, str):
             free = [n for n in free if usual[n] is None or settings_of(model, **{n: 1}) != base]
-        found.append(Family(base, free, number))
+        found.append(SearchSpace(base, free, number))
     if not found:
         raise SettingError("Name a model to tune, such as skipgram.")
     return found

@@ -1,4 +1,4 @@
-"""The tests that `tune` can aim at, each split into a half to search on and a half kept back."""
+"""What `tune` can maximise. Each objective splits its cases into a validation and a test half."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -33,17 +33,21 @@ class HeldOut:
     size: int
 
 
-class Exam(ABC):
+class Objective(ABC):
     measure: str
 
     @abstractmethod
-    def search(self, vectors: Vectors) -> float: ...
+    def validate(self, vectors: Vectors) -> float:
+        """A trial's score on the validation half."""
 
     @abstractmethod
-    def final(self, winner: Vectors, default: Vectors) -> HeldOut: ...
+    def test(self, winner: Vectors, default: Vectors) -> HeldOut:
+        """The scores on the test half, which the search never sees."""
 
 
-class Questions(Exam):
+class Benchmark(Objective):
+    """The score on analogies or on rated pairs."""
+
     def __init__(self, test: Analogies | Pairs, corpus: Corpus, random: np.random.Generator):
         rated = isinstance(test, Pairs)
         self.measure = f"{'Spearman’s rho' if rated else 'accuracy'} on {test.name}"
@@ -55,18 +59,18 @@ class Questions(Exam):
         kind: Any = type(test)
         self.halves = [
             kind(test.name, *([column[i] for i in half] for column in test[1:]))
-            for half in _apart(units, random)
+            for half in _disjoint_halves(units, random)
         ]
-        known = _stand_in(corpus)
+        known = _placeholder(corpus)
         sizes = [evaluate(known, half).answered if half.words else 0 for half in self.halves]
         _check_sizes(sizes, f"questions of {test.name} whose words are all in the corpus")
         if rated and any(len(set(half.ratings)) < 2 for half in self.halves):
             raise InputError(f"The ratings in {test.name} hardly differ, so they rank nothing.")
 
-    def search(self, vectors: Vectors) -> float:
+    def validate(self, vectors: Vectors) -> float:
         return evaluate(vectors, self.halves[0]).score or 0.0
 
-    def final(self, winner: Vectors, default: Vectors) -> HeldOut:
+    def test(self, winner: Vectors, default: Vectors) -> HeldOut:
         own = evaluate(winner, self.halves[1])
         both = compare_scores(winner, default, self.halves[1])
         if own.score is None or own.interval is None or both.second is None or not both.interval:
@@ -74,7 +78,7 @@ class Questions(Exam):
         return HeldOut(own.score, own.interval, both.second, both.interval, own.answered)
 
 
-class NextItems(Exam):
+class HitRate(Objective):
     measure = f"hit rate of the next item in the top {_RECOMMENDED}"
 
     def __init__(self, corpus: Corpus, random: np.random.Generator) -> None:
@@ -87,15 +91,15 @@ class NextItems(Exam):
     def _hits(self, vectors: Vectors, half: int) -> np.ndarray:
         return next_item_hits(vectors, self._corpus, _RECOMMENDED, 1)[0][self.halves[half]]
 
-    def search(self, vectors: Vectors) -> float:
+    def validate(self, vectors: Vectors) -> float:
         return float(self._hits(vectors, 0).mean())
 
-    def final(self, winner: Vectors, default: Vectors) -> HeldOut:
+    def test(self, winner: Vectors, default: Vectors) -> HeldOut:
         ours, theirs = self._hits(winner, 1), self._hits(default, 1)
-        return _of_marks(ours, theirs, len(ours))
+        return _held_out(ours, theirs, len(ours))
 
 
-class Labelled(Exam):
+class Accuracy(Objective):
     """The search cross-validates within its half. A copy of a document stays with the original."""
 
     measure = "accuracy of classifying the documents"
@@ -108,7 +112,7 @@ class Labelled(Exam):
         from wordvane.analysis.documents.labels import find_labels, number_labels
 
         source = corpus if documents is None else documents
-        texts = read_documents(source, _stand_in(corpus), threads)
+        texts = read_documents(source, _placeholder(corpus), threads)
         found: Any = find_labels(texts, None if labels is True else labels, needed=True)
         classes, truth = number_labels(found.values, typed=found.source != "given")
         texts.warn_of(truth < 0, "with no label were left out")
@@ -125,28 +129,28 @@ class Labelled(Exam):
         options = self._options | how
         return classify(vectors, *self.halves[0], baseline=False, progress=False, **options)
 
-    def search(self, vectors: Vectors) -> float:
+    def validate(self, vectors: Vectors) -> float:
         return self._classify(vectors, folds=_FOLDS).accuracy
 
-    def final(self, winner: Vectors, default: Vectors) -> HeldOut:
+    def test(self, winner: Vectors, default: Vectors) -> HeldOut:
         texts, truth = self.halves[1]
         answers = (self._classify(one, test=texts, test_labels=truth) for one in (winner, default))
         ours, theirs = (np.equal(one.predicted, truth).astype(int) for one in answers)
-        return _of_marks(ours, theirs, self._sizes[1])
+        return _held_out(ours, theirs, self._sizes[1])
 
 
-def _of_marks(ours: np.ndarray, theirs: np.ndarray, distinct: int) -> HeldOut:
+def _held_out(ours: np.ndarray, theirs: np.ndarray, distinct: int) -> HeldOut:
     score, gains = float(ours.mean()), paired_shares(ours - theirs, len(ours) / distinct)
     return HeldOut(score, wilson(score, distinct), float(theirs.mean()), gains, len(ours))
 
 
-def _apart(units: list[set[Any]], random: np.random.Generator) -> list[list[int]]:
+def _disjoint_halves(units: list[set[Any]], random: np.random.Generator) -> list[list[int]]:
     """Two halves of the questions that share no word pair. A question that spans both is lost."""
-    order, side, turn = random.permutation(len(units)).tolist(), dict[Any, int](), 0
+    order, side, half = random.permutation(len(units)).tolist(), dict[Any, int](), 0
     for question in order:
         if side.keys().isdisjoint(units[question]):
-            side |= dict.fromkeys(units[question], turn)
-            turn = 1 - turn
+            side |= dict.fromkeys(units[question], half)
+            half = 1 - half
     for question in order:
         placed = next(side[pair] for pair in units[question] if pair in side)
         side |= {pair: placed for pair in units[question] if pair not in side}
@@ -154,7 +158,7 @@ def _apart(units: list[set[Any]], random: np.random.Generator) -> list[list[int]
     return [[i for i, mine in enumerate(sides) if mine == {half}] for half in (0, 1)]
 
 
-def _stand_in(corpus: Corpus) -> Vectors:
+def _placeholder(corpus: Corpus) -> Vectors:
     """Has the words that every model will have, so that a test is checked before any training."""
     return Vectors(corpus.words, np.ones((len(corpus.words), 1)), tokenizer=corpus.tokenizer)
 

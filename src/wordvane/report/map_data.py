@@ -26,7 +26,7 @@ _ANALOGIES = (("he", "his", "she"), ("man", "king", "woman"))  # the first works
 
 
 @dataclass(frozen=True)
-class Choices:
+class MapOptions:
     """The checked options of a page."""
 
     top_words: int
@@ -70,18 +70,18 @@ class View(NamedTuple):
     units: np.ndarray
 
 
-class Atlas:
+class MapData:
     """The words that all models share, in the first one's order. The first `mapped` are drawn."""
 
-    def __init__(self, models: dict[str, Vectors], choices: Choices, word: Key | None) -> None:
+    def __init__(self, models: dict[str, Vectors], options: MapOptions, word: Key | None) -> None:
         first, *others = models.values()
         shared, dims = first.words, sum(vectors.dim for vectors in models.values())
         for other in others:
             shared = list(filter(set(other.words).__contains__, shared))
-        self.total, self.mapped = len(shared), min(choices.top_words, len(shared))
+        self.total, self.mapped = len(shared), min(options.top_words, len(shared))
         usual = max(self.mapped, int(round(min(_USUAL_NUMBERS // dims, _USUAL_SEARCHED), -2)))
-        self.words = shared[: choices.search_words or usual]
-        check_size(self.mapped, choices.method)
+        self.words = shared[: options.search_words or usual]
+        check_size(self.mapped, options.method)
         if len(self.words) * dims > MAX_NUMBERS:
             raise SettingError(
                 f"A page holds up to {MAX_NUMBERS:,} numbers, which is {MAX_NUMBERS // dims:,} of "
@@ -92,14 +92,14 @@ class Atlas:
         self.counts = None if first.counts is None else first.counts[rows]
         for vectors in models.values():
             vectors.check_numbers()
-        self.labels, self.clusters = _cluster(first, self.words[: self.mapped], choices)
+        self.labels, self.clusters = _cluster(first, self.words[: self.mapped], options)
         self.views: list[View] = []
         for name, vectors in models.items():
             units = unit(vectors[self.words])
             points, caption = flatten(
-                units[: self.mapped], choices.method, seed=choices.seed, threads=choices.threads
+                units[: self.mapped], options.method, seed=options.seed, threads=options.threads
             )
-            points = _turned(points, self.views[0].points) if self.views else points
+            points = _aligned(points, self.views[0].points) if self.views else points
             points = points - (points.min(axis=0) + points.max(axis=0)) / 2
             self.views.append(View(name, caption, points / (abs(points).max() or 1), units))
 
@@ -149,22 +149,22 @@ class Atlas:
 
 
 def _cluster(
-    vectors: Vectors, words: list[Key], choices: Choices
+    vectors: Vectors, words: list[Key], options: MapOptions
 ) -> tuple[np.ndarray, list[Cluster]]:
     from wordvane.analysis.documents import cluster
 
-    matrix, k = vectors[words], choices.clusters
+    matrix, k = vectors[words], options.clusters
     if k is None:
         distinct = len(np.unique(unit(matrix[matrix.any(axis=1)]).round(3), axis=0))
         k = min(max(distinct // _WORDS_FOR_A_CLUSTER, 1), _USUAL_CLUSTERS)
     found = cluster(
-        Vectors(words, matrix), k=k, typical=_TYPICAL, seed=choices.seed, threads=choices.threads
+        Vectors(words, matrix), k=k, typical=_TYPICAL, seed=options.seed, threads=options.threads
     )
     return found.labels, list(map(Cluster, found.sizes, found.typical_words))
 
 
-def _turned(points: np.ndarray, like: np.ndarray) -> np.ndarray:
-    """A map's bearing means nothing, so turn or mirror it to lie as another does."""
+def _aligned(points: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """A map's orientation means nothing, so rotate or mirror it to lie as another does."""
     return points @ rotation(np.einsum("ni,nj->ij", points - points.mean(axis=0), like))
 
 
