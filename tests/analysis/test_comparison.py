@@ -9,6 +9,7 @@ from wordvane import CBOW, Corpus, SkipGram
 from wordvane.analysis import comparison
 from wordvane.analysis.questions import Pairs
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning
+from wordvane.models.naming import specs_of
 
 WORDS = [f"{topic}{i}" for topic in "abc" for i in range(6)]
 PAIRS = list(itertools.combinations(WORDS, 2))
@@ -63,14 +64,15 @@ def test_a_model_that_cannot_be_trained_costs_the_others_nothing():
 
 
 def test_shared_settings_go_to_the_models_that_have_them():
-    named = comparison.by_name(["cbow:window=2,subwords,lsa", "GloVe"], window=7, dim=30)
-    assert [(s.name, s.dim, getattr(s, "window", None)) for s in named.values()] == [
-        ("cbow", 30, 2),
+    specs = specs_of(["cbow:window=2,subwords,lsa", "GloVe"], window=7, dim=30)
+    named = comparison.by_name(specs)
+    assert [(name, s.dim, getattr(s, "window", None)) for name, s in named.items()] == [
+        ("cbow:window=2,subwords", 30, 2),
         ("lsa", 30, None),
-        ("glove", 30, 7),
+        ("GloVe", 30, 7),
     ]
-    with pytest.raises(SettingError, match="--epochs has no effect"):
-        comparison.by_name(["lsa", "cbow:epochs=2"], epochs=3)
+    with pytest.raises(SettingError, match="--epochs 3 has no effect"):
+        specs_of(["lsa", "cbow:epochs=2"], epochs=3)
 
 
 @pytest.mark.parametrize(

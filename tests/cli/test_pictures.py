@@ -46,12 +46,17 @@ def test_a_map_of_words_with_their_neighbours_or_clusters(run):
 
 
 def test_a_map_of_documents_leaves_out_and_names_those_with_no_known_word(run):
-    texts, said = drawn(run, "documents m.wv notes.csv --label kind --method pca --names 0")
+    texts, said = drawn(run, "documents m.wv notes.csv --label kind --method pca --labels 0")
     assert texts[0].startswith("20 documents") and texts[1:] == ["=second", "first"]
     assert "1 document with no known word" in said
-    texts, said = drawn(run, "documents m.wv notes.csv --clusters 2 --method pca --names 0")
+    texts, said = drawn(run, "documents m.wv notes.csv --clusters 2 --method pca --labels 0")
     assert sorted("".join(word[0] for word in t.split(", ")) for t in texts[1:]) == ["aaa", "bbb"]
     assert said.count("no known word") == 1
+
+
+def test_a_map_of_documents_takes_their_names_from_a_column(run):
+    texts, _ = drawn(run, "documents m.wv notes.csv --clusters 2 --names kind --method pca")
+    assert "=second" in texts and not any("notes.csv" in text for text in texts)
 
 
 def test_losses_and_arrows(run):

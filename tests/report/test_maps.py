@@ -112,3 +112,14 @@ def test_arrows_join_the_pairs_and_state_their_true_cosine():
 def test_mistakes_are_named(blobs, draw, message):
     with pytest.raises((SettingError, UnknownWordError), match=message):
         draw(blobs)
+
+
+def test_a_row_of_zeros_is_no_word_on_a_map():
+    vectors = Vectors(["gone", "a", "b", "c"], [[0, 0], [1, 0], [0, 1], [1, 1]])
+    axes = plot_map(vectors, top_words=3, method="pca").axes[0]
+    expected = flatten(vectors.matrix[1:], "pca").points
+    assert (axes.collections[0].get_offsets() == expected).all()
+    with pytest.raises(UnknownWordError, match="gone"):
+        plot_map(vectors, ["gone", "a"])
+    with pytest.raises(UnknownWordError, match="gone"):
+        plot_analogies(vectors, [("gone", "a")])

@@ -63,10 +63,9 @@ def test_a_comparison_shows_only_words_that_every_model_has(write, blobs):
     np.testing.assert_allclose(*(model["points"] for model in data["models"]), atol=1e-4)
 
 
-def test_zero_vectors_get_no_clusters_colour(write):
-    with pytest.warns(wordvane.WordvaneWarning, match="zeros"):
-        _, data = write(Vectors(["<pad>", "a", "b"], [[0, 0], [1, 0], [0, 1]]))
-    assert data["clusters"] == [1, 0, 0] and len(data["colors"]) == 2
+def test_rows_of_zeros_are_neither_mapped_nor_searched(write):
+    _, data = write(Vectors(["<pad>", "a", "b"], [[0, 0], [1, 0], [0, 1]]))
+    assert (data["words"], data["clusters"]) == (["a", "b"], [0, 0])
 
 
 def test_mistakes_are_refused_before_any_work(blobs, tmp_path):

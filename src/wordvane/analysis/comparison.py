@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from wordvane.analysis.evaluation import Comparison, Score, compare_scores, evaluate
 from wordvane.analysis.questions import Analogies, Pairs, read_questions
+from wordvane.analysis.research.sources import as_source
 from wordvane.common.arguments import DEFAULT_SEED, checked_seed, whole_number
-from wordvane.common.progress import say, wanted
+from wordvane.common.messages import some
+from wordvane.common.progress import printable, say, wanted
 from wordvane.distributed.jobs import map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneError, WordvaneWarning
 from wordvane.models import Model, Settings, train
-from wordvane.models.naming import distinct_names, settings_of, split_names
+from wordvane.models.naming import Named, distinct_names, settings_of, specs_of
 from wordvane.models.training.train import make_run
+from wordvane.results.result import Result, by_columns, with_interval
+from wordvane.results.table_file import Columns
 from wordvane.results.text_table import aligned
 from wordvane.system.files import PathLike
 from wordvane.system.threads import thread_count
@@ -54,12 +58,33 @@ class Entry:
         close = gap is None or (gap.interval is not None and gap.interval[1] >= 0)
         return close and self.scores[test].score is not None
 
+    def _rows(self) -> list[dict[str, Any]]:
+        model = {
+            "model": self.name,
+            "words": len(self.model.vectors),
+            "dim": self.model.vectors.dim,
+            "epochs": getattr(self.model.settings, "epochs", None),
+            "seconds": self.seconds,
+        }
+        tests = [
+            {
+                "test": score.name,
+                **with_interval("score", score.score, score.interval),
+                "answered": score.answered,
+                "total": score.total,
+                "leads": self.leads(i),
+            }
+            for i, score in enumerate(self.scores)
+        ]
+        return [model | test for test in tests] or [model]
+
 
 @dataclass(frozen=True, repr=False)
-class Standings:
+class Standings(Result):
     """What `compare` gives. Printing it shows the table, and `standings["cbow"]` is an entry.
 
-    `failed` has the reason for each model that could not be trained.
+    `failed` has the reason for each model that could not be trained. `to_pandas()` has a row
+    for each model and test.
     """
 
     entries: tuple[Entry, ...]
@@ -68,8 +93,20 @@ class Standings:
     def __getitem__(self, name: str) -> Entry:
         return {entry.name: entry for entry in self.entries}[name]
 
-    def __repr__(self) -> str:
-        return "\n".join([*aligned(self.table()), *self.notes()])
+    def __str__(self) -> str:
+        return "\n".join([*aligned(self.table()), *map(printable, self.notes())])
+
+    def headline(self) -> str:
+        return some([entry.name for entry in self.entries])
+
+    def columns(self) -> Columns:
+        rows = [row for entry in self.entries for row in entry._rows()]
+        return by_columns(
+            rows + [{"model": name, "error": why} for name, why in self.failed.items()]
+        )
+
+    def to_dict(self) -> list[dict[str, Any]]:
+        return self.facts()
 
     def table(self) -> list[list[str]]:
         """A header, and a row of text for each model."""
@@ -136,29 +173,25 @@ def check_top_words(top_words: int | None, tests: list[Analogies | Pairs]) -> No
         raise SettingError("--top-words has no effect without a test; leave it out.")
 
 
-def by_name(models: Any, **usual: Any) -> dict[str, Settings]:
-    """The models that `compare` was given. Those given by name take the `usual` settings."""
+def by_name(models: Any) -> dict[str, Settings]:
+    """The models that `compare` was given, each under its name in the table."""
     if isinstance(models, Mapping):
-        named = {str(name): settings_of(model, **usual) for name, model in models.items()}
+        named = {str(name): settings_of(model) for name, model in models.items()}
     else:
-        given = [m for x in listed(models) for m in (split_names([x]) if type(x) is str else [x])]
-        settings = [settings_of(model, **usual) for model in given]
-        typed = zip(given, distinct_names([(s.name, asdict(s)) for s in settings]), strict=True)
-        names = [model if isinstance(model, str) else name for model, name in typed]
-        named = dict(zip(names, settings, strict=True))
+        specs = specs_of(models)
+        settings = [spec.settings for spec in specs]
+        names = distinct_names([(one.name, asdict(one)) for one in settings])
+        named = {spec.typed or name: spec.settings for spec, name in zip(specs, names, strict=True)}
         if len(set(settings)) < len(settings) or len(named) < len(settings):
             raise SettingError("Two of the models are the same; leave one out.")
     if not 1 <= len(named) <= MAX_MODELS:
         raise SettingError(f"Give from 1 to {MAX_MODELS} models, not {len(named):,}.")
-    for name, value in usual.items():
-        if all(asdict(settings).get(name) != value for settings in named.values()):
-            raise SettingError(f"--{name} has no effect on these models; leave it out.")
     return named
 
 
 def compare(
     corpus: Any,
-    models: Iterable[Settings | str] | Mapping[str, Settings | str] = USUAL_MODELS,
+    models: Iterable[Named] | Mapping[str, Named] = USUAL_MODELS,
     tests: Test | Iterable[Test] = (),
     *,
     top_words: int | None = None,
@@ -170,7 +203,7 @@ def compare(
     """Read a corpus once, train each model on it, and score them all.
 
     Args:
-        corpus: As for `train`.
+        corpus: As for `train`, except that strings in a list are texts.
         models: Settings, or names such as "cbow:dim=50,window=10"; or those by your own names.
         tests: Files or standard sets, as for `evaluate`, which also explains `top_words`.
         cluster: A Ray cluster's address, or "local". Each model then trains on a worker's cores.
@@ -187,7 +220,7 @@ def compare(
 
     thread_count(threads)
     if not isinstance(corpus, Corpus):
-        corpus = Corpus(corpus, threads=threads, cluster=cluster, progress=shown)
+        corpus = Corpus(as_source(corpus), threads=threads, cluster=cluster, progress=shown)
         for line in corpus.summary() if shown else ():
             say(line)
     entries, failed, jobs = list[Entry](), dict[str, str](), list(named.items())

@@ -1,6 +1,5 @@
 """wordvane bias"""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,8 +8,7 @@ from cyclopts import Parameter
 from wordvane.analysis.research import project, weat
 from wordvane.analysis.research.lists import read_pairs, read_words
 from wordvane.cli.neighbors import Limit
-from wordvane.cli.output import Json, print_json, print_rows
-from wordvane.cli.research_options import Figure, between, drawer
+from wordvane.cli.research_options import PRINTED, Outputs
 from wordvane.common.progress import say
 from wordvane.errors import SettingError
 from wordvane.vectors import load
@@ -29,8 +27,7 @@ def command(
     axis: str | None = None,
     top: int | None = None,
     limit: Limit = None,
-    figure: Figure = None,
-    json: Json = False,
+    outputs: Outputs = PRINTED,
 ) -> None:
     """Measure associations between sets of words (WEAT), or along an axis.
 
@@ -63,46 +60,17 @@ def command(
     options: dict[str, Any] = {
         n: v for n, v in (("permutations", permutations), ("seed", seed)) if v is not None
     }
+    outputs.check([vectors, axis, *words, *sets])
     if axis is not None and not sets and not options:
         pairs, listed = read_pairs(axis), [word for given in words for word in read_words(given)]
-        draw = drawer(figure, "plot_projection", [vectors, axis, *words])
-        result: Any = project(load(vectors, limit), pairs, listed if words else None, top=top)
+        projection = project(load(vectors, limit), pairs, listed if words else None, top=top)
+        say(projection.summary())
+        outputs.write(projection, "plot_projection")
     elif axis is None and len(sets) == 4 and not words and top is None:
         lists = list(map(read_words, sets))
-        draw = drawer(figure, "plot_weat", [vectors, *sets])
-        result = weat(load(vectors, limit), *lists, **options)
+        outputs.write(weat(load(vectors, limit), *lists, **options), "plot_weat")
     else:
         raise SettingError(
             "Give either all of -x, -y, -a and -b (with --permutations or --seed, if you like), "
             "or --axis with words or --top."
         )
-    if json:
-        print_json(asdict(result))
-    elif axis is None:
-        _print_weat(result)
-    else:
-        _print_projection(result)
-    draw(result)
-
-
-def _print_weat(result: Any) -> None:
-    how = f"{'all' if result.exact else 'random'}, {result.permutations:,}"
-    missing = [(name, words) for name, words in result.missing.items() if words]
-    print_rows(
-        [
-            ["effect size", f"{result.effect_size:.3f}"],
-            ["statistic", f"{result.statistic:.4f}"],
-            ["p, one-sided", f"{result.p_value:.3g}"],
-            ["p, two-sided", f"{result.two_sided_p_value:.3g}"],
-            ["splits", how],
-            *([f"missing from {name}", ", ".join(map(str, words))] for name, words in missing),
-        ]
-    )
-
-
-def _print_projection(result: Any) -> None:
-    first, second = result.pairs[0]
-    agreement = "" if result.agreement is None else f" The pairs agree by {result.agreement:.2f}."
-    say(f"Negative is towards {first}, and positive towards {second}.{agreement}")
-    print_rows([["word", "score", "95% interval"]])
-    print_rows([p.word, f"{p.score:+.3f}", between(p.interval, "+.3f")] for p in result.words)

@@ -1,13 +1,12 @@
 """wordvane contexts"""
 
-from dataclasses import asdict
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from wordvane.analysis.research.sources import Paths
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
-from wordvane.cli.output import Json, print_json, print_rows
-from wordvane.cli.research_options import Figure, drawer
+from wordvane.cli.research_options import PRINTED, Outputs
 from wordvane.common.progress import say
 from wordvane.errors import SettingError
 
@@ -18,10 +17,10 @@ def command(
     top: int | None = None,
     every: Annotated[bool, Parameter(name="--all")] = False,
     width: int = 10,
+    names: str | None = None,
     reading: CorpusOptions = DEFAULTS,
     threads: Threads = None,
-    figure: Figure = None,
-    json: Json = False,
+    outputs: Outputs = PRINTED,
 ) -> None:
     """Show the passages in which a word occurs.
 
@@ -37,6 +36,8 @@ def command(
         Show every passage.
     width
         Words on each side.
+    names
+        The column that names the documents. Default: file and row.
     """
     from wordvane.analysis.research import contexts
 
@@ -45,23 +46,18 @@ def command(
     if every and top is not None:
         raise SettingError("--top has no effect with --all; leave it out.")
     *corpus, word = corpus_and_word
-    draw = drawer(figure, "plot_contexts", [], (reading, corpus))
+    outputs.check_corpus(reading, corpus)
     top = None if every else 20 if top is None else top
     result = contexts(
-        corpus,
+        Paths(corpus),
         word,
         near=near,
         top=top,
         width=width,
+        names=names,
         threads=threads,
         progress=True,
         **reading.given(),
     )
     say(result.summary())
-    if json:
-        print_json([asdict(passage) for passage in result.passages])
-    else:
-        print_rows(
-            (p.document, f"{p.before} [{p.word}] {p.after}".strip()) for p in result.passages
-        )
-    draw(result)
+    outputs.write(result, "plot_contexts")

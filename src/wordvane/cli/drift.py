@@ -1,17 +1,17 @@
 """wordvane drift"""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from wordvane.cli.corpus_options import Cluster, CorpusOptions, Threads
-from wordvane.cli.output import Json, print_json, print_rows
-from wordvane.cli.research_options import NO_CHOICE, Figure, ModelOptions, Seed, drawer, sources
-from wordvane.common.arguments import whole_number
+from wordvane.cli.model_options import ModelName, ModelOptions, given
+from wordvane.cli.research_options import PRINTED, Outputs, Seed
+from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.common.progress import say
-from wordvane.errors import SettingError, UnknownWordError
+from wordvane.models.naming import settings_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,13 +34,13 @@ def command(
     independent: bool = False,
     shuffles: int = 20,
     fdr: float = 0.05,
-    model: ModelOptions = NO_CHOICE,
+    model: ModelName = "skipgram",
+    options: ModelOptions = None,
     reading: Reading = DEFAULTS,
-    seed: Seed = 1,
+    seed: Seed = DEFAULT_SEED,
     threads: Threads = None,
     cluster: Cluster = None,
-    figure: Figure = None,
-    json: Json = False,
+    outputs: Outputs = PRINTED,
 ) -> None:
     """Rank words by their change of meaning between corpora.
 
@@ -53,7 +53,7 @@ def command(
     groups
         Which values or ranges of it to compare, between commas: 1800..1899,1990..
     top
-        How many words to list. Default: 20.
+        How many words to list. Default: 20, and all in the table of -o.
     words
         List these words instead: a file, or words between commas.
     neighbors
@@ -61,26 +61,23 @@ def command(
     independent
         Train each model from nothing, rather than from one of all the text: slower and noisier.
     shuffles
-        How often to deal the documents at random.
+        How often to reassign the documents to the groups at random.
     fdr
         The false discovery rate among the words that are called changed.
     """
     from wordvane.analysis.research import drift
     from wordvane.analysis.research.lists import read_words
 
-    if words is not None and top is not None:
-        raise SettingError("--top has no effect with --words; leave it out.")
-    top, neighbors = (
-        whole_number("--top", 20 if top is None else top),
-        whole_number("--neighbors", neighbors),
-    )
-    asked = None if words is None else read_words(words)
-    draw = drawer(figure, "plot_drift", filter(None, [words]), (reading, sources(corpora)))
+    outputs.check([words])
+    outputs.check_corpus(reading, corpora)
     result = drift(
         *corpora,
         by=by,
         groups=groups and [name for some in groups for name in some.split(",") if name.strip()],
-        settings=model.settings(),
+        top=top,
+        words=None if words is None else read_words(words),
+        neighbors=neighbors,
+        settings=settings_of(model, **given(options)),
         independent=independent,
         shuffles=shuffles,
         fdr=fdr,
@@ -92,27 +89,4 @@ def command(
     )
     for line in result.summary():
         say(line)
-    chosen = result.words[:top] if asked is None else []
-    for word in asked or ():
-        try:
-            chosen.append(result[word])
-        except UnknownWordError as error:  # which must not cost the others their minutes
-            say(f"Note: {error}")
-    near = [
-        {group: [word for word, _ in answer] for group, answer in found.items()}
-        for found in result.neighbors_many([one.word for one in chosen], neighbors)
-    ]
-    if json:
-        print_json([asdict(one) | {"neighbors": n} for one, n in zip(chosen, near, strict=True)])
-    else:
-        titles = [f"near in {group}" for group in result.vectors]
-        print_rows([["word", "distance", "expected", "q", "changed", "counts", *titles]])
-        print_rows(
-            [
-                *(one.word, f"{one.distance:.3f}", f"{one.expected:.3f}", f"{one.q_value:.2g}"),
-                *("yes" if one.changed else "no", "/".join(map(str, one.counts.values()))),
-                *(", ".join(map(str, found.get(group, ()))) for group in result.vectors),
-            ]
-            for one, found in zip(chosen, near, strict=True)
-        )
-    draw(result, [one.word for one in chosen])
+    outputs.write(result, "plot_drift")

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from wordvane.common.progress import printable, say
 from wordvane.results.result import Result
-from wordvane.results.text_table import aligned
+from wordvane.results.text_table import aligned, tabbed
 
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as one JSON value.")]
 TableFile = Annotated[
@@ -22,20 +22,22 @@ TableFile = Annotated[
 
 def report(result: Result, json: bool, output: Path | None = None) -> None:
     """Print a result, and write its table to an `output` that has passed `check_table`."""
-    if output is not None:
-        result.save(output)
-        say(f"Saved the table in {output}.")
-    if json:
-        print_json(result.to_dict())
-    else:
-        print(result)
+    try:
+        if output is not None:
+            result.save(output)
+            say(f"Saved the table in {output}.")
+    finally:  # a full disk must not cost the result
+        if json:
+            print_json(result.to_dict())
+        elif text := str(result):
+            print(text)
 
 
 def print_rows(rows: Iterable[Iterable[object]]) -> None:
-    """Print cells between tabs, so that no cell can add a column or command the terminal."""
-    lines = ("\t".join(map(printable, row)) + "\n" for row in rows)
-    while text := "".join(islice(lines, 4096)):  # few writes, even if the stream has no buffer
-        sys.stdout.write(text)
+    """Print cells between tabs, without holding all the rows."""
+    rows = iter(rows)
+    while some := list(islice(rows, 4096)):  # few writes, even if the stream has no buffer
+        sys.stdout.write(f"{tabbed(some)}\n")
 
 
 def print_matrix(names: Iterable[object], matrix: Any) -> None:

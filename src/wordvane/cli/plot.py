@@ -9,6 +9,7 @@ from wordvane import report
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.neighbors import Limit, key_for
 from wordvane.cli.research_options import Seed
+from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.common.progress import say
 from wordvane.errors import SettingError
 from wordvane.vectors import load
@@ -33,7 +34,7 @@ def words(
     labels: int | None = None,
     title: Title = None,
     limit: Limit = None,
-    seed: Seed = 1,
+    seed: Seed = DEFAULT_SEED,
     threads: Threads = None,
 ) -> None:
     """A map of the commonest words, or of those named.
@@ -82,9 +83,10 @@ def documents(
     clusters: int | None = None,
     embedding: Literal["mean", "tf-idf", "sif", "paragraph"] = "tf-idf",
     method: Method = "tsne",
-    names: int | None = None,
+    labels: int | None = None,
+    names: str | None = None,
     title: Title = None,
-    seed: Seed = 1,
+    seed: Seed = DEFAULT_SEED,
     threads: Threads = None,
     reading: CorpusOptions = DEFAULTS,
 ) -> None:
@@ -102,8 +104,10 @@ def documents(
         Colour by this many clusters of K-means instead.
     embedding
         How a document gets its vector.
+    labels
+        The most names to write. Default: all of up to 100 documents, or else none.
     names
-        The most documents to name. Default: all of up to 100, or else none.
+        The column that names the documents. Default: file and row.
     """
     if not documents:
         raise SettingError("Name the documents: files, a folder or a table.")
@@ -115,7 +119,8 @@ def documents(
         clusters=clusters,
         embedding=embedding,
         method=method,
-        labels=names,
+        labels=labels,
+        names=names,
         title=title,
         seed=seed,
         threads=threads,

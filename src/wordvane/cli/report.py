@@ -9,6 +9,7 @@ from wordvane import report
 from wordvane.cli.corpus_options import Threads
 from wordvane.cli.plot import Method, Title
 from wordvane.cli.research_options import Seed
+from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.common.progress import say
 
 Tests = Annotated[
@@ -32,7 +33,7 @@ def command(
     search_words: int | None = None,
     clusters: int | None = None,
     method: Method = "tsne",
-    seed: Seed = 1,
+    seed: Seed = DEFAULT_SEED,
     threads: Threads = None,
 ) -> None:
     """Write one HTML page in which to explore vectors. It works offline.

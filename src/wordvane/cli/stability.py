@@ -2,15 +2,16 @@
 
 import pkgutil
 import sys
-from dataclasses import asdict
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads
-from wordvane.cli.output import Json, print_json, print_rows
-from wordvane.cli.research_options import NO_CHOICE, Figure, ModelOptions, Seed, between, drawer
+from wordvane.cli.model_options import ModelName, ModelOptions, given
+from wordvane.cli.research_options import PRINTED, Outputs, Seed
+from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.errors import SettingError
+from wordvane.models.naming import settings_of
 
 
 def command(
@@ -20,13 +21,13 @@ def command(
     statistic: Annotated[list[str] | None, Parameter(consume_multiple=False)] = None,
     runs: int = 20,
     top: int = 10,
-    model: ModelOptions = NO_CHOICE,
+    model: ModelName = "skipgram",
+    options: ModelOptions = None,
     reading: CorpusOptions = DEFAULTS,
-    seed: Seed = 1,
+    seed: Seed = DEFAULT_SEED,
     threads: Threads = None,
     cluster: Cluster = None,
-    figure: Figure = None,
-    json: Json = False,
+    outputs: Outputs = PRINTED,
 ) -> None:
     """Find which neighbours of a word survive resampling the documents.
 
@@ -46,11 +47,11 @@ def command(
     from wordvane.analysis.research import stability
 
     functions = {name: _function(name) for name in statistic or ()}
-    draw = drawer(figure, "plot_stability", [], (reading, [corpus]))
+    outputs.check_corpus(reading, [corpus])
     result = stability(
         corpus,
         words,
-        model.settings(),
+        settings_of(model, **given(options)),
         statistic=functions,
         runs=runs,
         top=top,
@@ -60,28 +61,7 @@ def command(
         progress=True,
         **reading.given(),
     )
-    if json:
-        print_json(asdict(result) | {"model": result.settings.name})
-    elif result.neighbors:
-        print_rows([["word", "neighbor", "frequency", "rank", "range", "cosine", "range", "level"]])
-        print_rows(
-            [
-                *(word, near.word, f"{near.frequency:.0%}"),
-                *(f"{near.rank.median:g}", between(near.rank.interval, "d")),
-                *_cells(near.cosine, ".3f"),
-            ]
-            for word, neighbors in result.neighbors.items()
-            for near in neighbors
-        )
-    if result.statistics and not json:
-        print_rows([["statistic", "median", "range", "level"]])
-        print_rows([name, *_cells(value, ".4g")] for name, value in result.statistics.items())
-    draw(result)
-
-
-def _cells(estimate: Any, style: str) -> list[str]:
-    level = f"{estimate.level:.0%}"
-    return [format(estimate.median, style), between(estimate.interval, style), level]
+    outputs.write(result, "plot_stability")
 
 
 def _function(name: str) -> Any:

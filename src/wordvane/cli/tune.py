@@ -1,19 +1,11 @@
 """wordvane tune"""
 
-from dataclasses import asdict
-from typing import Any
-
+from wordvane.analysis.research.sources import Paths
 from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads
-from wordvane.cli.output import Json, print_json, print_rows
-from wordvane.cli.research_options import (
-    NO_CHOICE,
-    Figure,
-    ModelOptions,
-    Seed,
-    between,
-    drawer,
-    sources,
-)
+from wordvane.cli.model_options import ModelName, ModelOptions, given
+from wordvane.cli.research_options import PRINTED, Outputs, Seed
+from wordvane.common.arguments import DEFAULT_SEED
+from wordvane.models.naming import specs_of
 
 
 def command(
@@ -25,13 +17,13 @@ def command(
     next_item: bool = False,
     seconds: float | None = None,
     trials: int | None = None,
-    model: ModelOptions = NO_CHOICE,
+    model: ModelName = "skipgram,cbow",
+    options: ModelOptions = None,
     reading: CorpusOptions = DEFAULTS,
-    seed: Seed = 1,
+    seed: Seed = DEFAULT_SEED,
     threads: Threads = None,
     cluster: Cluster = None,
-    figure: Figure = None,
-    json: Json = False,
+    outputs: Outputs = PRINTED,
 ) -> None:
     """Search for the settings that score best on your own test.
 
@@ -58,15 +50,17 @@ def command(
     """
     from wordvane.analysis.research import tune
 
-    inputs = [*filter(None, [test]), *(DEFAULTS.inputs([documents]) if documents else ())]
-    draw = drawer(figure, "plot_tuning", inputs, (reading, sources(corpus)))
+    outputs.check([test])
+    outputs.check_corpus(reading, corpus)
+    if documents:
+        outputs.check_corpus(DEFAULTS, [documents])
     result = tune(
-        list(corpus),
+        Paths(corpus),
         test,
         labels=label or classify,
         documents=documents,
         next_item=next_item,
-        models=model.names("skipgram,cbow"),
+        models=specs_of(model, **given(options)),
         seconds=seconds,
         trials=trials,
         seed=seed,
@@ -75,25 +69,4 @@ def command(
         progress=True,
         **reading.given(),
     )
-    held = result.held_out
-    if json:
-        plain = {name: getattr(result, name) for name in ("command", "measure", "search_score")}
-        tried = [asdict(trial) | _named(trial.settings) for trial in result.trials]
-        print_json(_named(result.settings) | plain | {"held_out": asdict(held), "trials": tried})
-    else:
-        gain = between(held.difference_interval, "+.3f")
-        print_rows(
-            [
-                [f"The best of {len(result.trials):,} trials, by {result.measure}"],
-                ["in the search", f"{result.search_score:.3f}"],
-                [f"on {held.size:,} unseen", f"{held.score:.3f}", between(held.interval, ".3f")],
-                ["starting settings", f"{held.default_score:.3f}"],
-                ["difference", f"{held.score - held.default_score:+.3f}", gain],
-                [result.command],
-            ]
-        )
-    draw(result)
-
-
-def _named(settings: Any) -> dict[str, Any]:
-    return {"model": settings.name, "settings": asdict(settings)}
+    outputs.write(result, "plot_tuning")

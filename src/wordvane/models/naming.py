@@ -4,26 +4,84 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import fields
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 from wordvane.common.messages import shown
+from wordvane.corpus.options import flag
 from wordvane.errors import SettingError
 from wordvane.models.catalog import MODELS
 from wordvane.models.settings import Settings
+from wordvane.vectors.arguments import listed
 
 _ANOTHER = re.compile(rf"[,\s]+(?=(?:{'|'.join(MODELS)})\s*(?:[:,\s]|$))", re.IGNORECASE)
 
 
-def settings_of(model: Settings | str, **usual: Any) -> Settings:
-    """The settings that a name stands for. Of the `usual` ones it takes those that it lacks.
+@dataclass(frozen=True)
+class ModelSpec:
+    """A model as a user gave it.
 
-    >>> model = settings_of("CBOW:window=10,subwords", dim=50, window=2, hidden=8)
+    `given` has the settings that were chosen, which `settings` cannot tell from equal defaults.
+    """
+
+    kind: type[Settings]
+    given: dict[str, Any]
+    typed: str | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.kind(**self.given)
+
+    def with_options(self, options: dict[str, Any]) -> Self:
+        """With those of the `options` that this kind has, and that are not given already."""
+        known = {field.name for field in fields(self.kind)}
+        taken = {name: value for name, value in options.items() if name in known}
+        return replace(self, given=taken | self.given)
+
+
+Named = Settings | ModelSpec | str
+
+
+def specs_of(models: Named | Iterable[Named], **options: Any) -> list[ModelSpec]:
+    """Each option goes to the models that have such a setting and do not give their own.
+
+    An option that reaches no model is an error.
+
+    >>> [spec.given for spec in specs_of("cbow:window=10,subwords,lsa,glove", window=2)]
+    [{'window': 10, 'subwords': True}, {}, {'window': 2}]
+    """
+    specs = [
+        spec_of(model).with_options(options)
+        for some in listed(models)
+        for model in (split_names([some]) if isinstance(some, str) else [some])
+    ]
+    for name, value in options.items():
+        own = [spec.given[name] for spec in specs if name in spec.given]
+        if value not in own:
+            names = " or ".join(spec.typed or spec.kind.name for spec in specs)
+            remedy = f"give {name} only once" if own else "leave it out"
+            raise SettingError(f"{flag(name)} {value} has no effect on {names}; {remedy}.")
+    return specs
+
+
+def settings_of(model: Named, **options: Any) -> Settings:
+    """The settings that one name stands for, with the `options`.
+
+    >>> model = settings_of("CBOW:window=10,subwords", dim=50)
     >>> model.name, model.window, model.subwords, model.dim
     ('cbow', 10, True, 50)
     """
-    if isinstance(model, Settings):
+    if len(specs := specs_of([model], **options)) != 1:
+        raise SettingError(f"Name one model, such as cbow:window=10, not {shown(model)}.")
+    return specs[0].settings
+
+
+def spec_of(model: Named) -> ModelSpec:
+    if isinstance(model, ModelSpec):
         return model
+    if isinstance(model, Settings):
+        changed = (field for field in fields(model) if getattr(model, field.name) != field.default)
+        return ModelSpec(type(model), {field.name: getattr(model, field.name) for field in changed})
     if not isinstance(model, str):
         raise SettingError(f"A model is such as wordvane.CBOW() or 'cbow', not {shown(model)}.")
     name, _, rest = model.partition(":")
@@ -40,7 +98,7 @@ def settings_of(model: Settings | str, **usual: Any) -> Settings:
         if field in given:
             raise SettingError(f"{shown(model)} sets {key} twice.")
         given[field] = _value(value.lower()) if equals else True
-    return kind(**{key: value for key, value in usual.items() if key in known} | given)
+    return ModelSpec(kind, given, model)
 
 
 def _value(text: str) -> Any:

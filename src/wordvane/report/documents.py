@@ -26,6 +26,7 @@ def plot_documents(
     embedding: str = "tf-idf",
     method: str = "tsne",
     labels: int | None = None,
+    names: str | None = None,
     title: str | None = None,
     seed: int = 1,
     threads: int | None = None,
@@ -42,6 +43,7 @@ def plot_documents(
         clusters: Colour by this many clusters instead, named by their typical words.
         embedding: How a document gets its vector: "mean", "tf-idf", "sif" or "paragraph".
         labels: The most names that are written. Default: all of up to 100 documents, else none.
+        names: A column that names the documents, as for `embed`.
         options: Those of `Corpus`, for paths and tables. The rest are as in `plot_map`.
     """
     from wordvane.analysis.documents import cluster
@@ -53,7 +55,7 @@ def plot_documents(
         raise SettingError("Colour by groups or by clusters, not by both.")
     most = None if labels is None else whole_number("labels", labels, 0, MAX_LABELS)
     method, way = method_name(method), Method.of(as_vectors(vectors), embedding, seed, threads)
-    texts = read_documents(documents, way.vectors, threads, **options)
+    texts = read_documents(documents, way.vectors, threads, **options).named_by(names)
     check_size(len(texts), method)
     given = find_labels(texts, groups, needed=False) if clusters is None else None
     typed = groups is None or isinstance(groups, str)
@@ -65,8 +67,8 @@ def plot_documents(
         found = cluster(way.vectors, texts.take(known), clusters, typical=3, **how)
         classes, numbers[drawn] = [*cluster_names(found)], found.labels
     titles = [*classes, "no label"]
-    names = [titles[number] for number in numbers[drawn]]
-    colored = names if groups is not None or len(set(names)) > 1 else None
+    group_names = [titles[number] for number in numbers[drawn]]
+    colored = group_names if groups is not None or len(set(group_names)) > 1 else None
     flat = flatten(matrix[drawn], method, seed=seed, threads=threads)
     most = len(drawn) * (len(drawn) <= _ALL_NAMED) if most is None else most
     axes = new_figure(size=(9.5 if colored else 8, 6.5))[1] if axes is None else axes

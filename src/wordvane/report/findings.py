@@ -54,8 +54,8 @@ def plot_stability(result: "Stability") -> "Figure":
 
 
 def plot_drift(result: "Drift", words: Iterable[Key] | None = None) -> "Figure":
-    """The distances of `words`, by default the first 20; and of all words by their counts."""
-    shown = result.words[:20] if words is None else [result[w] for w in list(words)[:_MOST_ROWS]]
+    """The distances of `words`, by default those listed; and of all words by their counts."""
+    shown = (result.listed if words is None else [result[word] for word in words])[:_MOST_ROWS]
     figure, (left, right) = new_figure(1, 2, size=(8.4, _height(max(len(shown), 12))))
     _name_rows(left, [one.word for one in shown])
     rows, expected = range(len(shown)), [one.expected for one in shown]
@@ -93,7 +93,7 @@ def plot_weat(result: "Weat") -> "Figure":
         axes.axvline(mine[:, 0].mean(), color=color, linewidth=1, linestyle=":")
     add_legend(axes, handles, ["X", "Y"], loc="lower right")
     axes.set_xlabel("mean cosine with A, less that with B")
-    set_title(axes, f"Effect size {result.effect_size:.2f}, one-sided p = {result.p_value:.2g}")
+    set_title(axes, result.headline().capitalize())
     return figure
 
 
@@ -120,7 +120,7 @@ def plot_contexts(result: "Contexts") -> "Figure":
     axes.stairs(10_000 * counts / sizes, edges, fill=True, color=_BLUE)
     marked = np.unique(np.searchsorted(edges, np.arange(8) * edges[-1] / 8, "right") - 1)
     # The end of a name tells more than its folders do.
-    names = [legible(result.stretches[i].document[::-1], 28)[::-1] for i in marked]
+    names = [legible(str(result.stretches[i].document)[::-1], 28)[::-1] for i in marked]
     axes.set_xticks(edges[marked], names, rotation=25, ha="right")
     axes.set(xlim=(0, edges[-1]), ylabel="in 10,000 words")
     set_title(axes, result.summary())

@@ -2,7 +2,7 @@
 
 import base64
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from wordvane.common.arguments import checked_seed, whole_number
 from wordvane.common.messages import shown
 from wordvane.errors import SettingError
 from wordvane.report.flattening import check_size, flatten, method_name
-from wordvane.report.style import COLORS, MUTED, legible
+from wordvane.report.style import COLORS, legible
 from wordvane.system.threads import thread_count
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
@@ -71,13 +71,13 @@ class View(NamedTuple):
 
 
 class MapData:
-    """The words that all models share, in the first one's order. The first `mapped` are drawn."""
+    """The words with a vector in all models, in the first one's order. `mapped` are drawn."""
 
     def __init__(self, models: dict[str, Vectors], options: MapOptions, word: Key | None) -> None:
         first, *others = models.values()
-        shared, dims = first.words, sum(vectors.dim for vectors in models.values())
+        shared, dims = _with_vectors(first), sum(vectors.dim for vectors in models.values())
         for other in others:
-            shared = list(filter(set(other.words).__contains__, shared))
+            shared = list(filter(set(_with_vectors(other)).__contains__, shared))
         self.total, self.mapped = len(shared), min(options.top_words, len(shared))
         usual = max(self.mapped, int(round(min(_USUAL_NUMBERS // dims, _USUAL_SEARCHED), -2)))
         self.words = shared[: options.search_words or usual]
@@ -90,8 +90,6 @@ class MapData:
         rows = [first.get_index(word) for word in self.words]
         self.opening = [] if word is None else [self._row(first.words[first.get_index(word)])]
         self.counts = None if first.counts is None else first.counts[rows]
-        for vectors in models.values():
-            vectors.check_numbers()
         self.labels, self.clusters = _cluster(first, self.words[: self.mapped], options)
         self.views: list[View] = []
         for name, vectors in models.items():
@@ -132,8 +130,8 @@ class MapData:
             },
             "counts": None if self.counts is None else self.counts.tolist(),
             "searched": self.describe(len(words)),
-            "clusters": np.where(self.labels < 0, len(self.clusters), self.labels).tolist(),
-            "colors": [*COLORS[: len(self.clusters)], MUTED],
+            "clusters": self.labels.tolist(),
+            "colors": COLORS[: len(self.clusters)],
             "order": list(dict.fromkeys(order)),
             "suggestions": [*self.opening, *(rows[0] for rows in typical[::-1])][:4],
             "analogy": next((three for three in _ANALOGIES if set(three) <= set(words)), ()),
@@ -148,6 +146,11 @@ class MapData:
         }
 
 
+def _with_vectors(vectors: Vectors) -> list[Key]:
+    """A row of zeros marks a word that has none."""
+    return list(compress(vectors.words, vectors.norms.tolist()))
+
+
 def _cluster(
     vectors: Vectors, words: list[Key], options: MapOptions
 ) -> tuple[np.ndarray, list[Cluster]]:
@@ -155,7 +158,7 @@ def _cluster(
 
     matrix, k = vectors[words], options.clusters
     if k is None:
-        distinct = len(np.unique(unit(matrix[matrix.any(axis=1)]).round(3), axis=0))
+        distinct = len(np.unique(unit(matrix).round(3), axis=0))
         k = min(max(distinct // _WORDS_FOR_A_CLUSTER, 1), _USUAL_CLUSTERS)
     found = cluster(
         Vectors(words, matrix), k=k, typical=_TYPICAL, seed=options.seed, threads=options.threads
@@ -171,5 +174,5 @@ def _aligned(points: np.ndarray, like: np.ndarray) -> np.ndarray:
 def _packed(units: np.ndarray) -> str:
     """In 16 bits a number, with each row on its own scale, a cosine is off by under 0.0001."""
     largest = abs(units).max(axis=1, keepdims=True)
-    numbers = np.rint(units * (32767 / np.where(largest > 0, largest, 1))).astype("<i2")
+    numbers = np.rint(units * (32767 / largest)).astype("<i2")
     return base64.b64encode(numbers.tobytes()).decode()

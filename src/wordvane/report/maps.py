@@ -29,11 +29,15 @@ USUAL_WORDS, USUAL_LABELS, MAX_LABELS = 1000, 150, 5000
 def vectors_of(source: Vectors | Model) -> Vectors:
     if not isinstance(source, Vectors | Model):
         raise SettingError(f"Expected a model or Vectors (from load), not {type(source).__name__}.")
-    return source.vectors if isinstance(source, Model) else source
+    vectors = source.vectors if isinstance(source, Model) else source
+    vectors.check_numbers()
+    return vectors
 
 
 def key_of(vectors: Vectors, word: Key) -> Key:
     """The key that a typed word stands for, or else the word, which n-grams may yet build."""
+    if not vectors[word].any():
+        raise vectors.lookup.unknown(word)
     return vectors.words[vectors.get_index(word)] if word in vectors else word
 
 
@@ -71,7 +75,8 @@ def plot_map(
         if near:
             raise SettingError("near adds the neighbours of given words; name some.")
         count = USUAL_WORDS if top_words is None else whole_number("top_words", top_words)
-        names, matrix = vectors.words[:count], vectors.matrix[:count]
+        rows = np.flatnonzero(vectors.norms)[:count]
+        names, matrix = [vectors.words[row] for row in rows], vectors.matrix[rows]
     elif top_words is not None and not near:
         raise SettingError("top_words has no effect on named words without near; leave it out.")
     else:
@@ -85,7 +90,7 @@ def plot_map(
         from wordvane.analysis.documents import cluster
 
         found = cluster(Vectors(names, matrix), k=clusters, typical=3, seed=seed, threads=threads)
-        titles = [*cluster_names(found), "no vector"]
+        titles = cluster_names(found)
         groups = [titles[number] for number in found.labels]
     how: dict[str, Any] = {"method": method, "seed": seed, "threads": threads}
     return plot_points(

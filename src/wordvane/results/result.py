@@ -2,11 +2,15 @@
 
 import html
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
+from wordvane.common.progress import printable
 from wordvane.errors import SettingError
-from wordvane.results.table_file import Columns, write_table
+from wordvane.results.table_file import Columns, is_missing, write_table
 from wordvane.system.files import PathLike
 
 _ROWS_IN_A_NOTEBOOK = 20
@@ -35,7 +39,7 @@ class Result(ABC):
     def __str__(self) -> str: ...
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.headline()}>"
+        return f"<{type(self).__name__}: {printable(self.headline())}>"
 
     def to_pandas(self) -> Any:
         """The table as a data frame."""
@@ -55,14 +59,35 @@ class Result(ABC):
         lines = [_html_row("th", columns), *(_html_row("td", row) for row in rows)]
         more = max(map(len, columns.values()), default=0) - _ROWS_IN_A_NOTEBOOK
         rest = f"<p>{more:,} more rows are in <code>to_pandas()</code>.</p>" if more > 0 else ""
-        return f"<p>{html.escape(self.headline())}</p><table>{''.join(lines)}</table>{rest}"
+        return f"<p>{_escaped(self.headline())}</p><table>{''.join(lines)}</table>{rest}"
 
 
-def _html_row(tag: str, cells: Any) -> str:
-    return f"<tr>{''.join(f'<{tag}>{html.escape(_text(cell))}</{tag}>' for cell in cells)}</tr>"
+def by_columns(rows: Iterable[Mapping[str, Any]]) -> Columns:
+    """A table from its rows. A row that lacks a column has an empty cell there.
+
+    >>> by_columns([{"word": "tea", "rank": 1}, {"word": "ink"}])
+    {'word': ['tea', 'ink'], 'rank': [1, None]}
+    """
+    rows = list(rows)
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: [row.get(name) for row in rows] for name in names}
 
 
-def _text(cell: Any) -> str:
-    if cell is None:
+def with_interval(name: str, value: float | None, interval: Any) -> dict[str, float | None]:
+    """The cells of an estimate.
+
+    >>> with_interval("score", 0.5, (0.4, 0.6))
+    {'score': 0.5, 'score_low': 0.4, 'score_high': 0.6}
+    """
+    low, high = interval or (None, None)
+    return {name: value, f"{name}_low": low, f"{name}_high": high}
+
+
+def _html_row(tag: str, cells: Iterable[Any]) -> str:
+    return f"<tr>{''.join(f'<{tag}>{_escaped(cell)}</{tag}>' for cell in cells)}</tr>"
+
+
+def _escaped(cell: Any) -> str:
+    if is_missing(cell):
         return ""
-    return str(cell) if isinstance(cell, str) or hasattr(cell, "__index__") else f"{cell:.4g}"
+    return f"{cell:.4g}" if isinstance(cell, float | np.floating) else html.escape(printable(cell))

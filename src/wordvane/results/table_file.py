@@ -1,9 +1,11 @@
 """Writing a table as CSV, TSV or Parquet."""
 
+import codecs
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -23,16 +25,23 @@ def check_table(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     check_output(path, inputs)
 
 
+def is_missing(cell: Any) -> bool:
+    return cell is None or bool(cell != cell)
+
+
 def write_table(path: PathLike, columns: Columns | Iterator[Columns]) -> None:
-    """Write whole or not at all. A table too long for memory comes as an iterator of its parts."""
+    """Write whole or not at all. A table too long for memory comes as an iterator of its parts.
+
+    There must be a first part, and it decides the columns' types.
+    """
     import pyarrow as pa
-    from pyarrow import csv, parquet
+    from pyarrow import parquet
 
     check_table(path)
     suffix, cells = Path(path).suffix.lower(), SafeCells()
 
     def text(value: Any) -> bytes | None:
-        if value is None:
+        if is_missing(value):
             return None
         cell = str(value) if suffix == ".parquet" else cells[str(value)]
         return cell.encode(errors="backslashreplace")  # a file's name need not be UTF-8
@@ -40,7 +49,8 @@ def write_table(path: PathLike, columns: Columns | Iterator[Columns]) -> None:
     def array(values: Any) -> Any:
         numeric = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
         if numeric or not any(isinstance(value, str) for value in values):
-            return pa.array(values, from_pandas=True)
+            with suppress(OverflowError):  # a key may be a whole number of any size
+                return pa.array(values, from_pandas=True)
         return pa.array(map(text, values), pa.large_string())
 
     parts = (
@@ -52,13 +62,20 @@ def write_table(path: PathLike, columns: Columns | Iterator[Columns]) -> None:
         if suffix == ".parquet":
             writer = parquet.ParquetWriter(file, first.schema)
         else:
-            separator = "," if suffix == ".csv" else "\t"
-            plain = all(name.isidentifier() for name in first.column_names)
-            if plain:  # Arrow would quote them all
-                file.write(f"{separator.join(first.column_names)}\n".encode())
-            options = csv.WriteOptions(include_header=not plain, delimiter=separator)
-            writer = csv.CSVWriter(file, first.schema, write_options=options)
+            if suffix == ".csv" and not all(map(str.isascii, cells.values())):
+                file.write(codecs.BOM_UTF8)  # without which Excel assumes a legacy code page
+            writer = _csv_writer(file, first.schema, "," if suffix == ".csv" else "\t")
         with writer:
             for part in chain([first], parts):
-                writer.write_table(part)
+                writer.write_table(part.cast(first.schema))
     cells.warn_of_changes(path)
+
+
+def _csv_writer(file: BinaryIO, schema: Any, separator: str) -> Any:
+    from pyarrow import csv
+
+    plain = all(name.isidentifier() for name in schema.names)
+    if plain:  # Arrow would quote them all
+        file.write(f"{separator.join(schema.names)}\n".encode())
+    options = csv.WriteOptions(include_header=not plain, delimiter=separator)
+    return csv.CSVWriter(file, schema, write_options=options)

@@ -131,6 +131,13 @@ def test_align_equals_scipy_and_undoes_a_rotation():
         align(vectors, reference, words[:4])
 
 
+def test_rows_of_zeros_are_no_anchors():
+    first = Vectors(list("abcd"), [[1, 0], [0, 1], [0, 0], [1, 1]])
+    second = Vectors(list("abce"), [[0, 1], [0, 0], [1, 0], [1, 1]])
+    with pytest.raises(WordvaneError, match=r"needs 2 words .* there are 1"):
+        align(first, second)
+
+
 def test_the_command_on_two_plain_files(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in (("a.txt", FIRST), ("b.txt", SWAPPED)):

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import combinations, islice
+from typing import Any
 
 import numpy as np
 
 from wordvane.analysis.research.lists import check_vectors, known_rows
-from wordvane.common.arguments import checked_seed, whole_number
+from wordvane.common.arguments import DEFAULT_SEED, checked_seed, whole_number
 from wordvane.common.messages import some
 from wordvane.errors import InputError, SettingError
+from wordvane.results.result import Result, by_columns
+from wordvane.results.table_file import Columns
+from wordvane.results.text_table import tabbed
 from wordvane.system.parallel import spans
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
@@ -20,9 +24,11 @@ _SPLITS_AT_ONCE = 1 << 14
 _TIE = 1e-12  # sums of the same numbers in another order differ by less
 
 
-@dataclass(frozen=True)
-class Weat:
+@dataclass(frozen=True, repr=False)
+class Weat(Result):
     """Whether the words of X lean towards A, rather than B, more than those of Y do.
+
+    The table has a row for each target word, and repeats the test's figures in each.
 
     Attributes:
         effect_size: X's mean lean less Y's, over the standard deviation of all leans.
@@ -42,6 +48,35 @@ class Weat:
     permutations: int
     leans: dict[str, dict[Key, float]]
     missing: dict[str, list[Key]]
+    seed: int
+
+    def headline(self) -> str:
+        return f"effect size {self.effect_size:.2f}, one-sided p = {self.p_value:.2g}"
+
+    def columns(self) -> Columns:
+        figures = ("effect_size", "statistic", "p_value", "two_sided_p_value")
+        test = {name: getattr(self, name) for name in figures}
+        return by_columns(
+            {"set": name, "word": word, "lean": lean, **test}
+            for name, leans in self.leans.items()
+            for word, lean in leans.items()
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        rows = [
+            ["effect size", f"{self.effect_size:.3f}"],
+            ["statistic", f"{self.statistic:.4f}"],
+            ["p, one-sided", f"{self.p_value:.3g}"],
+            ["p, two-sided", f"{self.two_sided_p_value:.3g}"],
+            ["splits", f"{'all' if self.exact else 'random'}, {self.permutations:,}"],
+        ]
+        for name, words in self.missing.items():
+            if words:
+                rows.append([f"missing from {name}", ", ".join(map(str, words))])
+        return tabbed(rows)
 
 
 def weat(
@@ -52,7 +87,7 @@ def weat(
     b: Iterable[Key],
     *,
     permutations: int = 200_000,
-    seed: int = 1,
+    seed: int = DEFAULT_SEED,
 ) -> Weat:
     """Test whether targets `x` and `y` differ in their association with attributes `a` and `b`.
 
@@ -66,7 +101,7 @@ def weat(
     """
     check_vectors(vectors)
     permutations = whole_number("permutations", permutations, 1, 10**8)
-    random = np.random.default_rng(checked_seed(seed))
+    seed = checked_seed(seed)
     rows, missing = {}, {}
     for name, given in zip("xyab", (x, y, a, b), strict=True):
         rows[name], missing[name] = known_rows(vectors, given, f"words of {name.upper()}")
@@ -89,7 +124,7 @@ def weat(
     if exact:
         sums = _every_split(centred, len(xs))
     else:
-        sums = _random_splits(centred, len(xs), permutations, random)
+        sums = _random_splits(centred, len(xs), permutations, np.random.default_rng(seed))
     as_large = as_far = int(not exact)  # the real split counts too, or p could be 0
     for part in sums:
         as_large += int(np.count_nonzero(part >= observed - _TIE))
@@ -107,6 +142,7 @@ def weat(
             for name, side in (("x", xs), ("y", ys))
         },
         missing=missing,
+        seed=seed,
     )
 
 

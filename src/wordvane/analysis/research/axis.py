@@ -2,15 +2,19 @@
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
 from wordvane.analysis.intervals import Interval
 from wordvane.analysis.research.lists import check_vectors, known_rows
 from wordvane.common.arguments import whole_number
-from wordvane.common.messages import shown, some
+from wordvane.common.messages import counted, shown, some
 from wordvane.errors import InputError, SettingError, WordvaneWarning
+from wordvane.results.result import Result, by_columns, with_interval
+from wordvane.results.table_file import Columns
+from wordvane.results.text_table import between, tabbed
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import listed
 from wordvane.vectors.keys import Key
@@ -28,8 +32,8 @@ class Place:
     interval: Interval | None
 
 
-@dataclass(frozen=True)
-class Projection:
+@dataclass(frozen=True, repr=False)
+class Projection(Result):
     """Words along an axis, from the pairs' first words (negative) to their second (positive).
 
     Attributes:
@@ -42,6 +46,29 @@ class Projection:
     pairs: list[tuple[Key, Key]]
     agreement: float | None
     missing: list[Key]
+
+    def headline(self) -> str:
+        first, second = map(shown, self.pairs[0])
+        return f"{counted(len(self.words), 'word')} from {first} to {second}"
+
+    def summary(self) -> str:
+        """How to read the scores."""
+        first, second = self.pairs[0]
+        agreement = "" if self.agreement is None else f" The pairs agree by {self.agreement:.2f}."
+        return f"Negative is towards {first}, and positive towards {second}.{agreement}"
+
+    def columns(self) -> Columns:
+        return by_columns(
+            {"word": place.word, **with_interval("score", place.score, place.interval)}
+            for place in self.words
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        rows = ([p.word, f"{p.score:+.3f}", between(p.interval, "+.3f")] for p in self.words)
+        return tabbed([["word", "score", "95% interval"], *rows])
 
 
 def project(
@@ -67,16 +94,15 @@ def project(
     if np.linalg.norm(total) < 1e-9:
         raise InputError("These pairs cancel out; put the same side first in each.")
     if words is None:
-        top, poles = (
-            whole_number("top", 10 if top is None else top),
-            {r for pair in used for r in pair},
-        )
+        top = whole_number("top", 10 if top is None else top)
+        poles = {row for pair in used for row in pair}
         rows = []
         for sign in (-1, 1):
             end = vectors.similar_by_vector(sign * total, top + len(poles))
             found = (vectors.get_index(word) for word, _ in end)
             rows += [row for row in found if row not in poles][:top]
-        rows = list(dict.fromkeys(rows))
+        if not (rows := list(dict.fromkeys(rows))):
+            raise InputError("These vectors have no words to place but those of the pairs.")
     elif top is not None:
         raise SettingError("top has no effect when the words are given; leave it out.")
     else:

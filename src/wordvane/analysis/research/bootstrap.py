@@ -4,7 +4,7 @@ import math
 import statistics
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
 
@@ -14,11 +14,14 @@ from wordvane.analysis.intervals import Interval, central_range
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.procrustes import directions, rows_of
 from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions, Sample
-from wordvane.common.arguments import whole_number
-from wordvane.common.messages import shown
+from wordvane.common.arguments import DEFAULT_SEED, whole_number
+from wordvane.common.messages import shown, some
 from wordvane.errors import InputError, SettingError, UnknownWordError, WordvaneWarning
 from wordvane.models import Settings
 from wordvane.models.word2vec.settings import Word2Vec
+from wordvane.results.result import Result, by_columns, with_interval
+from wordvane.results.table_file import Columns
+from wordvane.results.text_table import between, tabbed
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import listed
 from wordvane.vectors.keys import Key, Keys
@@ -43,6 +46,12 @@ class Estimate:
         numbers = values.tolist()
         return cls(float(statistics.median(numbers)), *central_range(values), numbers)
 
+    def _cells(self, name: str) -> dict[str, Any]:
+        return with_interval(name, self.median, self.interval)
+
+    def _text(self, style: str) -> list[str]:
+        return [format(self.median, style), between(self.interval, style), f"{self.level:.0%}"]
+
 
 @dataclass(frozen=True)
 class Neighbor:
@@ -57,13 +66,16 @@ class Neighbor:
     cosine: Estimate
 
 
-@dataclass(frozen=True)
-class Stability:
+@dataclass(frozen=True, repr=False)
+class Stability(Result):
     """What `runs` models, each trained on its own sample of the documents, agree on.
+
+    The table has a row for each neighbour, and then one for each statistic.
 
     Attributes:
         neighbors: For each word asked about, the `top` words most often among its `top` nearest.
         statistics: For each function given, its value.
+        corpus: The reading options that were set, and the minimum count.
     """
 
     neighbors: dict[Key, list[Neighbor]]
@@ -72,6 +84,47 @@ class Stability:
     top: int
     documents: int
     settings: Settings
+    seed: int
+    corpus: dict[str, Any]
+
+    def headline(self) -> str:
+        return f"{some([*self.neighbors, *self.statistics])} in {self.runs:,} models"
+
+    def columns(self) -> Columns:
+        rows = [
+            {
+                "word": word,
+                "neighbor": near.word,
+                "frequency": near.frequency,
+                **near.rank._cells("rank"),
+                **near.cosine._cells("cosine"),
+                "level": near.cosine.level,
+            }
+            for word, neighbors in self.neighbors.items()
+            for near in neighbors
+        ]
+        for name, value in self.statistics.items():
+            rows.append({"statistic": name, **value._cells("value"), "level": value.level})
+        return by_columns(rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"model": self.settings.name}
+
+    def __str__(self) -> str:
+        rows: list[list[Any]] = []
+        if self.neighbors:
+            rows.append(
+                ["word", "neighbor", "frequency", "rank", "range", "cosine", "range", "level"]
+            )
+        for word, neighbors in self.neighbors.items():
+            for near in neighbors:
+                rank = f"{near.rank.median:g}", between(near.rank.interval, "d")
+                cosine = near.cosine._text(".3f")
+                rows.append([word, near.word, f"{near.frequency:.0%}", *rank, *cosine])
+        if self.statistics:
+            rows.append(["statistic", "median", "range", "level"])
+        rows += [[name, *value._text(".4g")] for name, value in self.statistics.items()]
+        return tabbed(rows)
 
 
 def stability(
@@ -82,7 +135,7 @@ def stability(
     statistic: Statistic | Mapping[str, Statistic] | None = None,
     runs: int = 20,
     top: int = 10,
-    seed: int = 1,
+    seed: int = DEFAULT_SEED,
     threads: int | None = None,
     cluster: str | None = None,
     progress: bool | None = None,
@@ -91,7 +144,7 @@ def stability(
     """Train `runs` models on documents drawn with replacement, and report what they agree on.
 
     Args:
-        corpus: A `Corpus`, or a source to read with `options`.
+        corpus: A `Corpus`, or a source to read with `options`. Strings in a list are texts.
         words: Whose neighbours to follow.
         settings: The model. Default: `SkipGram()`.
         statistic: A function from `Vectors` to a number, or several by name. A model in which it
@@ -149,6 +202,8 @@ def stability(
         top=top,
         documents=len(documents),
         settings=settings,
+        seed=int(seed),
+        corpus=text.settings(),
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.retraining import RunOptions
+from wordvane.analysis.research.sources import Paths
 from wordvane.common.messages import counted, listed
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import Options
@@ -68,7 +69,7 @@ def of_column(
     """Each value of a column is a group, or each of `groups`: a value, or a range such as 1..9."""
     if len(sources) != 1 and not as_paths(list(sources)):
         raise SettingError("--by splits one corpus; give its paths, or one table or Corpus.")
-    source = sources[0] if len(sources) == 1 else list(sources)
+    source = sources[0] if len(sources) == 1 else Paths(sources)
     names = [] if groups is None else [str(group).strip() for group in arguments.listed(groups)]
     date_format = options.get("date_format")
     if any(map(_RANGE.fullmatch, names)) and not (options.get("where") or options.get("order_by")):
@@ -78,7 +79,8 @@ def of_column(
     filled = text.filled()
     values, which = _distinct(corpus, by)
     if groups is None:
-        chosen = {value: np.array([number]) for number, value in enumerate(values) if value}
+        with_words = np.unique(which[filled]).tolist()
+        chosen = {values[number]: np.array([number]) for number in with_words if values[number]}
     else:
         chosen = {name: _matching(name, values, by, date_format) for name in names}
     if not 2 <= len(chosen) <= MOST_GROUPS:

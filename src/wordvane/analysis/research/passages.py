@@ -1,6 +1,7 @@
 """The passages behind a finding."""
 
 import warnings
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +9,14 @@ import numpy as np
 
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.retraining import RunOptions
+from wordvane.analysis.research.sources import document_names
 from wordvane.common.arguments import whole_number
 from wordvane.common.messages import counted, shown
 from wordvane.corpus import Corpus
 from wordvane.errors import UnknownWordError, WordvaneWarning
+from wordvane.results.result import Result
+from wordvane.results.table_file import Columns
+from wordvane.results.text_table import tabbed
 from wordvane.system.mapped import slices
 from wordvane.vectors.keys import Key, Keys
 
@@ -22,7 +27,7 @@ _MOST_WIDTH, _STRETCHES = 10_000, 100
 class Passage:
     """One occurrence, with the words before and after it as the tokenizer left them."""
 
-    document: str
+    document: Hashable
     before: str
     word: str
     after: str
@@ -32,13 +37,13 @@ class Passage:
 class Stretch:
     """A run of whole documents, named by its first, and the occurrences in it."""
 
-    document: str
+    document: Hashable
     tokens: int
     occurrences: int
 
 
-@dataclass(frozen=True)
-class Contexts:
+@dataclass(frozen=True, repr=False)
+class Contexts(Result):
     """Some of a word's `occurrences`, which fall in `documents` documents.
 
     Attributes:
@@ -52,10 +57,37 @@ class Contexts:
     stretches: list[Stretch]
     near: Key | None = None
 
-    def summary(self) -> str:
+    def headline(self) -> str:
         times, places = counted(self.occurrences, "time"), counted(self.documents, "document")
         near = "" if self.near is None else f" near {shown(self.near)}"
-        return f"Found {shown(self.word)}{near} {times}, in {places}."
+        return f"{shown(self.word)}{near} {times}, in {places}"
+
+    def summary(self) -> str:
+        return f"Found {self.headline()}."
+
+    def columns(self) -> Columns:
+        rows = self.to_dict()
+        return {
+            name: [row[name] for row in rows] for name in ("document", "before", "word", "after")
+        }
+
+    def to_dict(self) -> list[dict[str, Any]]:
+        return [vars(one) | {"document": _plain(one.document)} for one in self.passages]
+
+    def to_pandas(self) -> Any:
+        """The passages as a data frame, whose `document` keeps the type of a frame's index."""
+        return super().to_pandas().assign(document=[one.document for one in self.passages])
+
+    def __str__(self) -> str:
+        return tabbed(
+            (one.document, f"{one.before} [{one.word}] {one.after}".strip())
+            for one in self.passages
+        )
+
+
+def _plain(name: Hashable) -> Key:
+    """An index may also hold dates or tuples."""
+    return name if isinstance(name, str | int) else str(name)
 
 
 def contexts(
@@ -65,6 +97,7 @@ def contexts(
     near: Key | None = None,
     top: int | None = 20,
     width: int = 10,
+    names: str | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     **options: Any,
@@ -73,19 +106,22 @@ def contexts(
 
     Args:
         corpus: A source to read with `options`, or a `Corpus` made with `min_count=1`.
+            Strings in a list are texts.
         near: Only where this word is in the rest of the passage.
         top: The most passages to give; None gives all.
         width: Words on each side. A passage stays within its sentence, as a window does.
+        names: A column that names the documents. Default: their files and rows; for data in
+            memory, its pandas index or else its positions from 0.
 
     >>> result = contexts([["to", "be", "or"], ["not", "to", "be"]], "be", width=1)
     >>> [(one.document, one.before, one.after) for one in result.passages]
-    [('1', 'to', 'or'), ('2', 'to', '')]
+    [(0, 'to', 'or'), (1, 'to', '')]
     """
     width = whole_number("width", width, 1, _MOST_WIDTH)
     top = None if top is None else whole_number("top", top)
-    corpus = retraining.read(
-        corpus, RunOptions.checked(threads, None, progress), options, whole=True
-    )
+    source, run = corpus, RunOptions.checked(threads, None, progress)
+    corpus = retraining.read(source, run, options, whole=True)
+    documents = document_names(corpus, source) if names is None else corpus.column(names)
     if corpus.min_count > 1 or {"max_words", "vocabulary"} & corpus.settings().keys():
         message = "These passages lack the words that the corpus left out of its vocabulary."
         warnings.warn(message, WordvaneWarning, stacklevel=2)
@@ -105,19 +141,19 @@ def contexts(
     def text(start: int, end: int) -> str:
         return " ".join(str(corpus.words[i]) for i in corpus.ids[start:end].tolist())
 
-    names, total = corpus.document_names(), len(places)
+    total = len(places)
     homes = np.searchsorted(corpus.document_bounds, places, "right") - 1
     count, found = min(top or total, total), " ".join(str(corpus.words[i]) for i in wanted)
     passages = [
         Passage(
-            names[homes[i]],
+            documents[homes[i]],
             text(starts[i], places[i]),
             found,
             text(places[i] + len(wanted), ends[i]),
         )
         for i in ((2 * n + 1) * total // (2 * count) for n in range(count))
     ]
-    stretches = _spread(corpus, places, names)
+    stretches = _stretches(corpus, places, documents)
     return Contexts(found, total, len(np.unique(homes)), passages, stretches, near)
 
 
@@ -148,7 +184,7 @@ def _find(corpus: Corpus, wanted: list[int]) -> np.ndarray:
     return places
 
 
-def _spread(corpus: Corpus, places: np.ndarray, names: list[str]) -> list[Stretch]:
+def _stretches(corpus: Corpus, places: np.ndarray, names: Sequence[Hashable]) -> list[Stretch]:
     bounds = corpus.document_bounds
     marks = np.arange(_STRETCHES) * bounds[-1] // _STRETCHES
     firsts = np.unique(np.searchsorted(bounds, marks, "right") - 1)

@@ -41,7 +41,8 @@ def align(vectors: Vectors, reference: Vectors, anchors: Iterable[Key] | None = 
         rows = [(vectors.get_index(w), reference.get_index(w)) for w in words if w in reference]
         ours, theirs = np.array(rows).T
     # With fewer, some directions would be rotated arbitrarily.
-    if len(ours) < (needed := min(vectors.dim, len(vectors), len(reference))):
+    sizes = (np.count_nonzero(side.norms) for side in (vectors, reference))
+    if len(ours) < (needed := min(vectors.dim, *sizes)):
         raise InputError(
             f"Aligning needs {needed} words that both sets of vectors have, and there are "
             f"{len(ours)}; give more anchors, or train with a lower --dim."
@@ -55,8 +56,10 @@ def rows_of(words: Iterable[Key], vectors: Vectors) -> np.ndarray:
 
 
 def shared_rows(vectors: Vectors, reference: Vectors) -> tuple[np.ndarray, np.ndarray]:
+    """Of the words that have a vector in both."""
     theirs = rows_of(vectors.words, reference)
-    return np.flatnonzero(theirs >= 0), theirs[theirs >= 0]
+    shared = (theirs >= 0) & (vectors.norms > 0) & (reference.norms[theirs] > 0)
+    return np.flatnonzero(shared), theirs[shared]
 
 
 def directions(vectors: Vectors, rows: np.ndarray) -> np.ndarray:
@@ -73,7 +76,11 @@ def rotation(products: np.ndarray) -> np.ndarray:
 
 
 def rotated_to(
-    vectors: Vectors, reference: Vectors, ours: np.ndarray, theirs: np.ndarray
+    vectors: Vectors,
+    reference: Vectors,
+    ours: np.ndarray,
+    theirs: np.ndarray,
+    threads: int | None = None,
 ) -> Vectors:
     """Fitted so that the rows `ours` come closest to the reference's rows `theirs`."""
 
@@ -82,14 +89,18 @@ def rotated_to(
 
     def rotated(matrix: np.ndarray) -> np.ndarray:
         out, parts = np.empty(matrix.shape, np.float32), spans(len(matrix), _ROWS_AT_ONCE)
-        list(parallel_map(lambda span: np.matmul(matrix[span], orthogonal, out=out[span]), parts))
+        list(
+            parallel_map(
+                lambda span: np.matmul(matrix[span], orthogonal, out=out[span]), parts, threads
+            )
+        )
         return out
 
     for side in (vectors, reference):
         side.check_numbers()
     ngrams = vectors.subwords
     with one_blas_thread:  # and fixed spans, so that no bit depends on the cores
-        products = parallel_map(product, spans(len(ours), _ROWS_AT_ONCE))
+        products = parallel_map(product, spans(len(ours), _ROWS_AT_ONCE), threads)
         orthogonal = rotation(sum(products, np.zeros((vectors.dim, vectors.dim)))).astype(
             np.float32
         )

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from wordvane.analysis.research.sources import as_source
 from wordvane.common.arguments import checked_seed
 from wordvane.common.messages import counted
 from wordvane.common.progress import Progress, say, wanted
@@ -76,6 +77,7 @@ def read(source: Any, run: RunOptions, options: dict[str, Any], whole: bool = Fa
         if options:
             raise SettingError(f"{min(options)} has no effect on a Corpus, which is read already.")
         return source
+    source = as_source(source)
     paths = as_paths(source) or []
     if whole and not (len(paths) == 1 and encoded.recognises(os.path.expanduser(paths[0]))):
         options = {"min_count": 1} | options

@@ -1,14 +1,13 @@
 """The settings that `tune` may try."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from wordvane.errors import SettingError
 from wordvane.models import MODELS, Settings
-from wordvane.models.naming import settings_of
+from wordvane.models.naming import Named, specs_of
 from wordvane.models.word2vec.settings import Word2Vec
-from wordvane.vectors.arguments import listed
 
 
 class Range(NamedTuple):
@@ -67,18 +66,15 @@ class SearchSpace:
         return f"{self.number} {name}"
 
 
-def search_spaces(models: Settings | str | Iterable[Settings | str]) -> list[SearchSpace]:
-    found = []
-    for number, model in enumerate(listed(models)):
-        if not isinstance(base := settings_of(model), Word2Vec):
+def search_spaces(models: Named | Iterable[Named]) -> list[SearchSpace]:
+    spaces = []
+    for number, spec in enumerate(specs_of(models)):
+        if not isinstance(base := spec.settings, Word2Vec):
             kinds = ", ".join(name for name, kind in MODELS.items() if issubclass(kind, Word2Vec))
             raise SettingError(f"tune searches the settings of {kinds}, but not of {base.name}.")
-        usual = {field.name: field.default for field in fields(base)}
-        free = [name for name in RANGES if getattr(base, name) == usual[name]]
-        # A name such as "cbow:dim=100" fixes even a value that is the default.
-        if isinstance(model, str):
-            free = [n for n in free if usual[n] is None or settings_of(model, **{n: 1}) != base]
-        found.append(SearchSpace(base, free, number))
-    if not found:
+        spaces.append(
+            SearchSpace(base, [name for name in RANGES if name not in spec.given], number)
+        )
+    if not spaces:
         raise SettingError("Name a model to tune, such as skipgram.")
-    return found
+    return spaces

@@ -70,7 +70,8 @@ class Splits:
         samples = [self._sample(group) for group in self._splits[0]]
         with retraining.retrained(self._text, settings, samples, run) as models:
             first, *others = models
-        return [first, *(rotated_to(one, first, *shared_rows(one, first)) for one in others)]
+        aligned = [rotated_to(one, first, *shared_rows(one, first), run.threads) for one in others]
+        return [first, *aligned]
 
     def distances(
         self, settings: Settings, independent: bool, run: RunOptions

@@ -7,7 +7,7 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
 
@@ -17,7 +17,9 @@ from wordvane.analysis.research import retraining
 from wordvane.analysis.research.objectives import HeldOut, Objective
 from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions
 from wordvane.analysis.research.search_space import SearchSpace, search_spaces
-from wordvane.common.arguments import whole_number
+from wordvane.analysis.research.sources import as_source
+from wordvane.common.arguments import DEFAULT_SEED, whole_number
+from wordvane.common.messages import counted
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import flag
 from wordvane.corpus.selection import Selection
@@ -25,6 +27,10 @@ from wordvane.corpus.sources.reading import as_paths
 from wordvane.distributed.jobs import connected, map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning, import_extra
 from wordvane.models import Settings, train
+from wordvane.models.naming import Named, spec_of
+from wordvane.results.result import Result, by_columns, with_interval
+from wordvane.results.table_file import Columns
+from wordvane.results.text_table import between, tabbed
 from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors
 
@@ -42,15 +48,18 @@ class Trial:
     seconds: float
 
 
-@dataclass(frozen=True)
-class Tuning:
+@dataclass(frozen=True, repr=False)
+class Tuning(Result):
     """The best settings found. Quote `held_out`: `search_score` flatters the winner.
+
+    The table has a row for each trial, with held-out scores in those of the winner and the first.
 
     Attributes:
         vectors: The winner's.
         command: Trains those very vectors. None if the corpus did not come from paths, or if an
             option has no form on the command line.
         trials: In order. The first has the starting settings.
+        corpus: The reading options that were set, and the minimum count.
     """
 
     settings: Settings
@@ -60,6 +69,63 @@ class Tuning:
     search_score: float
     held_out: HeldOut
     trials: list[Trial]
+    seed: int
+    corpus: dict[str, Any]
+
+    def headline(self) -> str:
+        trials = counted(len(self.trials), "trial")
+        return (
+            f"{self.settings.name} scores {self.held_out.score:.3f} held out, the best of {trials}"
+        )
+
+    def columns(self) -> Columns:
+        rows = [
+            {
+                "trial": number,
+                "model": trial.settings.name,
+                "score": trial.score,
+                "seconds": trial.seconds,
+                "winner": False,
+                **with_interval("held_out", None, None),
+                **{
+                    name: value
+                    for name, value in asdict(trial.settings).items()
+                    if value is not None
+                },
+            }
+            for number, trial in enumerate(self.trials, 1)
+        ]
+        held, best = self.held_out, [trial.settings for trial in self.trials].index(self.settings)
+        rows[0]["held_out"] = held.default_score
+        rows[best] |= {"winner": True, **with_interval("held_out", held.score, held.interval)}
+        return by_columns(rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "model": self.settings.name,
+            "settings": asdict(self.settings),
+            "command": self.command,
+            "measure": self.measure,
+            "search_score": self.search_score,
+            "held_out": asdict(self.held_out),
+            "trials": [asdict(trial) | {"model": trial.settings.name} for trial in self.trials],
+            "seed": self.seed,
+            "corpus": self.corpus,
+        }
+
+    def __str__(self) -> str:
+        held = self.held_out
+        gain = f"{held.score - held.default_score:+.3f}", between(held.difference_interval, "+.3f")
+        return tabbed(
+            [
+                [f"The best of {counted(len(self.trials), 'trial')}, by {self.measure}"],
+                ["in the search", f"{self.search_score:.3f}"],
+                [f"on {held.size:,} unseen", f"{held.score:.3f}", between(held.interval, ".3f")],
+                ["starting settings", f"{held.default_score:.3f}"],
+                ["difference", *gain],
+                [self.command or repr(self.settings)],
+            ]
+        )
 
 
 def tune(
@@ -69,10 +135,10 @@ def tune(
     labels: Any = None,
     documents: Any = None,
     next_item: bool = False,
-    models: Settings | str | Iterable[Settings | str] = ("skipgram", "cbow"),
+    models: Named | Iterable[Named] = ("skipgram", "cbow"),
     seconds: float | None = None,
     trials: int | None = None,
-    seed: int = 1,
+    seed: int = DEFAULT_SEED,
     threads: int | None = None,
     cluster: str | None = None,
     progress: bool | None = None,
@@ -81,7 +147,7 @@ def tune(
     """Search settings on half of a test, and score the winner on the rest. Needs the `tune` extra.
 
     Args:
-        corpus: A `Corpus`, or a source to read with `options`.
+        corpus: A `Corpus`, or a source to read with `options`. Strings in a list are texts.
         test: A file of analogies or of rated pairs, or a standard set's name.
         labels: Aim at classifying documents instead: a list, a column's name, or True to find
             them as `classify` does.
@@ -132,11 +198,13 @@ def tune(
     return Tuning(
         settings=settings,
         vectors=vectors,
-        command=_command(corpus, options, settings, seed),
+        command=_command(as_source(corpus), options, settings, seed),
         measure=objective.measure,
         search_score=score,
         held_out=objective.test(vectors, search.default),
         trials=search.trials,
+        seed=int(seed),
+        corpus=text.settings(),
     )
 
 
@@ -229,13 +297,7 @@ def _flags(values: dict[str, Any]) -> Iterator[str]:
 
 def _arguments(settings: Settings) -> list[str]:
     """The model's name, and the options that differ from the command's own."""
-    values = {
-        field.name: (getattr(settings, field.name), field.default) for field in fields(settings)
-    }
-    return [
-        settings.name,
-        *_flags({n: value for n, (value, usual) in values.items() if value != usual}),
-    ]
+    return [settings.name, *_flags(spec_of(settings).given)]
 
 
 def _command(source: Any, options: dict[str, Any], settings: Settings, seed: int) -> str | None:

@@ -1,0 +1,85 @@
+"""What every `Result` promises. A new one needs a line in `FACTORIES`."""
+
+import json
+from numbers import Real
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from corpora import topics
+
+import wordvane
+from wordvane.analysis.questions import Pairs
+from wordvane.models.example_table import ExampleTable
+
+ODD = "<b>é\x1b&"  # a word that must stay text in a page, and must not command a terminal
+TEXT, OTHER = (
+    [[ODD if word == "a0" else word for word in line] for line in topics(4, 12, 200, seed=seed)]
+    for seed in (0, 1)
+)
+RATED = [(f"a{i}", f"{topic}{i + 1}") for i in range(1, 11) for topic in "abcd"]
+PAIRS = Pairs("pairs", RATED, [float(b[0] == "a") for _, b in RATED])
+SMALL = wordvane.SkipGram(dim=8, epochs=2)
+
+
+def vectors():
+    return wordvane.train(TEXT, SMALL).vectors
+
+
+FACTORIES = {
+    "weat": lambda: wordvane.weat(vectors(), [ODD, "a1"], ["b1", "b2"], ["a3"], ["b3"], seed=7),
+    "project": lambda: wordvane.project(vectors(), [("a1", "b1")], [ODD, "b2"]),
+    "contexts": lambda: wordvane.contexts(TEXT, ODD, top=30),
+    "no contexts": lambda: wordvane.contexts(TEXT, ODD, near="b1"),
+    "stability": lambda: wordvane.stability(TEXT, ODD, SMALL, statistic=len, runs=2, seed=7),
+    "drift": lambda: wordvane.drift(TEXT, OTHER, names=[ODD, "b"], settings=SMALL, shuffles=3),
+    "tune": lambda: wordvane.tune(TEXT, PAIRS, models=SMALL, trials=2, seed=7),
+    "compare": lambda: wordvane.compare(TEXT, {ODD: SMALL, "lsa": "lsa:dim=4"}, PAIRS),
+    "examples": lambda: ExampleTable(wordvane.examples([[ODD, "b", 3]]), True),
+}
+
+
+@pytest.fixture(scope="module", params=FACTORIES)
+def result(request):
+    return FACTORIES[request.param]()
+
+
+def test_repr_is_one_short_line_and_text_cannot_command_a_terminal(result):
+    assert repr(result).startswith(f"<{type(result).__name__}: ")
+    assert repr(result).isprintable() and len(repr(result)) < 100
+    assert "\x1b" not in str(result)
+
+
+def test_json_is_plain_and_an_object_holds_the_seed_that_decided_it(result):
+    value = json.loads(json.dumps(result.to_dict(), allow_nan=False))
+    if isinstance(value, dict) and hasattr(result, "seed"):
+        assert value["seed"] == 7
+    if isinstance(value, dict) and hasattr(result, "settings"):
+        assert wordvane.SkipGram(**value["settings"]) == result.settings
+
+
+def test_each_cell_holds_one_value(result):
+    frame = result.to_pandas()
+    assert list(frame) == list(result.columns()) != []
+    assert all(isinstance(cell, str | Real | None) for cell in frame.to_numpy(object).flat)
+
+
+def test_a_notebook_shows_the_first_rows_as_text(result):
+    page = ElementTree.fromstring(f"<div>{result._repr_html_()}</div>")
+    assert {node.tag for node in page.iter()} <= {"div", "p", "code", "table", "tr", "th", "td"}
+    assert len(page.findall("table/tr")) == 1 + min(len(result.to_pandas()), 20)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".parquet"])
+def test_a_saved_table_reads_back_as_the_frame(result, suffix, tmp_path):
+    result.save(path := tmp_path / f"table{suffix}")
+    separator = "," if suffix == ".csv" else "\t"
+    back = pd.read_parquet(path) if suffix == ".parquet" else pd.read_csv(path, sep=separator)
+    frame = result.to_pandas()
+    assert (list(back), len(back)) == (list(frame), len(frame))
+    for name in frame:
+        for ours, theirs in zip(frame[name], back[name], strict=True):
+            if pd.isna(ours) or ours == "":
+                assert pd.isna(theirs) or theirs == ""
+            else:
+                assert theirs in (pytest.approx(ours), str(ours))
