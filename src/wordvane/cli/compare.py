@@ -39,14 +39,13 @@ def command(
 ) -> None:
     """Train several models on one corpus, and compare their times and scores.
 
-    An option such as --dim goes to each model that has that setting and does not give its own.
-
     Parameters
     ----------
     corpus
         Files, folders, globs, archives, tables or addresses; - is standard input.
     models
         Names as in 'wordvane train', with any settings after a colon: cbow:dim=50,window=10.
+        An option such as --dim goes to each that has that setting and does not give its own.
         Default: skipgram cbow glove.
     output
         Also write an .html page, with loss curves and maps side by side, or the table as .csv, .tsv

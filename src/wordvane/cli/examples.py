@@ -26,12 +26,11 @@ def command(
 ) -> None:
     """List the pairs and noise words that a model trains on.
 
-    Unless you give --reach or --sample, windows are fixed and no word is thinned out.
-
     Parameters
     ----------
     model
-        skipgram, cbow, structured-skipgram or cwindow.
+        skipgram, cbow, structured-skipgram or cwindow. Unless you give --reach or --sample, windows
+        are fixed and no word is thinned out.
     corpus
         A small corpus, in place of --text.
     text

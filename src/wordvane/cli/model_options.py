@@ -30,7 +30,7 @@ ModelName = Annotated[
 def _options(without: Collection[str] = ()) -> Any:
     """A dataclass of the settings that the word2vec family shares, each None unless it is given."""
     names = [field.name for field in fields(Word2Vec) if field.name not in without]
-    types = {field.name: field.type for field in fields(SkipGram)}
+    types: dict[str, Any] = {field.name: field.type for field in fields(SkipGram)}
     options = [
         (name, Annotated[types[name] | None, Parameter(help=_HELP[name])], None) for name in names
     ]
@@ -40,7 +40,8 @@ def _options(without: Collection[str] = ()) -> Any:
 
 
 if TYPE_CHECKING:
-    ModelOptions = ExampleOptions = Any
+    ModelOptions = Any
+    ExampleOptions = Any
 else:
     ModelOptions = _options()
     ExampleOptions = _options(without=("dim", "epochs", "lr"))

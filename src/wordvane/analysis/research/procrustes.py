@@ -41,7 +41,7 @@ def align(vectors: Vectors, reference: Vectors, anchors: Iterable[Key] | None = 
         rows = [(vectors.get_index(w), reference.get_index(w)) for w in words if w in reference]
         ours, theirs = np.array(rows).T
     # With fewer, some directions would be rotated arbitrarily.
-    sizes = (np.count_nonzero(side.norms) for side in (vectors, reference))
+    sizes = (int(np.count_nonzero(side.norms)) for side in (vectors, reference))
     if len(ours) < (needed := min(vectors.dim, *sizes)):
         raise InputError(
             f"Aligning needs {needed} words that both sets of vectors have, and there are "
