@@ -43,6 +43,12 @@ def test_a_value_that_only_documents_without_words_have_is_no_group():
     assert result.documents == {"x": 100, "y": 100}
 
 
+@pytest.mark.filterwarnings("ignore:1 document with no")
+def test_labels_for_tuning_line_up_with_texts_of_which_one_is_blank():
+    texts, labels = ["", *TEXTS], ["a", *(text[0] for text in TEXTS)]
+    assert tune(texts, labels=labels, models=SMALL, trials=1).held_out.score > 0.95
+
+
 def test_a_text_that_names_a_file_is_not_opened(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("notes").write_text("secret notes", "utf-8")
@@ -67,6 +73,12 @@ def test_a_passage_finds_its_row_by_the_frames_index(index, tmp_path):
         assert frame.loc[result.to_pandas().document].year.tolist() == [4]
     result.save(tmp_path / "t.csv")
     assert str(result.to_dict()[0]["document"]) == str(frame.index.tolist()[4])
+
+
+def test_the_lines_of_a_row_are_named_by_that_row():
+    frame = pd.DataFrame({"text": ["one\ntwo\nthree", "four\nenergy"]}, index=[9, 8])
+    for source in (frame, frame.text):
+        assert contexts(source, "energy", document="line").passages[0].document == 8
 
 
 def test_other_data_in_memory_is_named_by_position_from_zero():

@@ -41,8 +41,12 @@ def _is_path(text: str) -> bool:
 
 def document_names(corpus: "Corpus", source: Any) -> Sequence[Hashable]:
     """Rows in memory are named by their pandas index, or else by their positions from 0."""
-    origins = corpus.origins
-    if isinstance(source, type(corpus)) or any(origins.names):
+    from wordvane.corpus.sources.reading import as_paths
+
+    origins, settings = corpus.origins, corpus.settings()
+    by_row = "group_by" not in settings and settings.get("document") != "file"
+    if source is corpus or as_paths(as_source(source)) or corpus.paths or not by_row:
         return corpus.document_names()
-    positions = origins.number - 1
+    # A table gives each row a name, where a plain sequence only numbers them.
+    positions = origins.name if any(origins.names) else origins.number - 1
     return (source.index[positions] if hasattr(source, "iloc") else positions).tolist()

@@ -23,7 +23,7 @@ from wordvane.common.messages import counted
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import flag
 from wordvane.corpus.selection import Selection
-from wordvane.corpus.sources.reading import as_paths
+from wordvane.corpus.sources.reading import Texts, as_paths
 from wordvane.distributed.jobs import connected, map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning, import_extra
 from wordvane.models import Settings, train
@@ -181,6 +181,8 @@ def tune(
     elif next_item:
         objective = objectives.HitRate(text, random)
     else:
+        if documents is None and isinstance(as_source(corpus), Texts):
+            documents = corpus  # `text` lacks the blank ones, which have labels too
         objective = objectives.Accuracy(text, documents, labels, threads, seed)
 
     search = _Search(Selection.of(text), objective, run, seed)
