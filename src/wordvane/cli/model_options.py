@@ -32,7 +32,8 @@ def _options(without: Collection[str] = ()) -> Any:
     names = [field.name for field in fields(Word2Vec) if field.name not in without]
     types: dict[str, Any] = {field.name: field.type for field in fields(SkipGram)}
     options = [
-        (name, Annotated[types[name] | None, Parameter(help=_HELP[name])], None) for name in names
+        (name, Annotated[types[name] | None, Parameter(help=_HELP.get(name))], None)
+        for name in names
     ]
     home = {"__module__": __name__}  # or, before Python 3.12, Cyclopts takes it for a built-in
     kind = make_dataclass("ModelOptions", options, namespace=home, frozen=True, kw_only=True)

@@ -80,15 +80,15 @@ class Labels(Artist):
             text.draw(renderer)
 
     def _candidates(self, dots: np.ndarray, frame: np.ndarray) -> Iterator[int]:
-        """The points in view. If only some get a label, each part of the map has its turn."""
+        """The points in view. If only some get a label, they are spread evenly over the map."""
         inside = np.flatnonzero(((dots >= frame[:2]) & (dots <= frame[2:])).all(axis=1))
         if self._most < len(inside):
             side = np.sqrt(np.prod(frame[2:] - frame[:2]) / self._most)
             cells = (dots[inside] // side).astype(np.int64) @ (1, 2**20)
             by_cell = np.argsort(cells, kind="stable")
-            turn = np.empty(len(inside), np.int64)
-            turn[by_cell] = np.arange(len(inside)) - np.searchsorted(cells[by_cell], cells[by_cell])
-            inside = inside[np.argsort(turn, kind="stable")]
+            rank = np.empty(len(inside), np.int64)
+            rank[by_cell] = np.arange(len(inside)) - np.searchsorted(cells[by_cell], cells[by_cell])
+            inside = inside[np.argsort(rank, kind="stable")]
         return iter(inside[: _TRIES_FOR_A_LABEL * self._most].tolist())
 
 

@@ -81,6 +81,12 @@ def test_the_lines_of_a_row_are_named_by_that_row():
         assert contexts(source, "energy", document="line").passages[0].document == 8
 
 
+def test_a_list_of_names_has_one_for_each_text_even_if_it_is_blank():
+    assert contexts(SPEECHES, "energy", names=list("uvwxyz")).passages[0].document == "y"
+    with pytest.raises(WordvaneError, match="3 names for 6 documents"):
+        contexts(SPEECHES, "energy", names=list("uyz"))
+
+
 def test_other_data_in_memory_is_named_by_position_from_zero():
     tokens = [["peace"], [], ["x"], ["y"], ["energy"]]
     for source in (SPEECHES, pyarrow.table({"text": SPEECHES}), pyarrow.array(SPEECHES), tokens):

@@ -97,7 +97,7 @@ def contexts(
     near: Key | None = None,
     top: int | None = 20,
     width: int = 10,
-    names: str | None = None,
+    names: Any = None,
     threads: int | None = None,
     progress: bool | None = None,
     **options: Any,
@@ -110,8 +110,8 @@ def contexts(
         near: Only where this word is in the rest of the passage.
         top: The most passages to give; None gives all.
         width: Words on each side. A passage stays within its sentence, as a window does.
-        names: A column that names the documents. Default: their files and rows; for data in
-            memory, its pandas index or else its positions from 0.
+        names: A column that names the documents, or a list of names. Default: their files and rows;
+            for data in memory, its pandas index or else its positions from 0.
 
     >>> result = contexts([["to", "be", "or"], ["not", "to", "be"]], "be", width=1)
     >>> [(one.document, one.before, one.after) for one in result.passages]
@@ -121,7 +121,7 @@ def contexts(
     top = None if top is None else whole_number("top", top)
     source, run = corpus, RunOptions.checked(threads, None, progress)
     corpus = retraining.read(source, run, options, whole=True)
-    documents = document_names(corpus, source) if names is None else corpus.column(names)
+    documents = document_names(corpus, source, names)
     if corpus.min_count > 1 or {"max_words", "vocabulary"} & corpus.settings().keys():
         message = "These passages lack the words that the corpus left out of its vocabulary."
         warnings.warn(message, WordvaneWarning, stacklevel=2)
