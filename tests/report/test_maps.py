@@ -37,7 +37,7 @@ def test_the_exact_gradient_is_that_of_opentsne_with_no_approximation():
     points, weights = random.normal(0, 5, (37, 2)), random.random((37, 37)) - 0.7
     affinities = csr_matrix(np.maximum(weights + weights.T, 0) / 100)
     _, expected = kl_divergence_bh(points, affinities, dof=1, bh_params={"theta": 0})
-    np.testing.assert_allclose(gradient(points, affinities, None, 1), expected, atol=1e-7)
+    np.testing.assert_allclose(gradient(points, affinities, 1), expected, atol=1e-7)
 
 
 def test_tsne_gives_the_same_bits_on_any_threads(monkeypatch):
@@ -112,3 +112,14 @@ def test_arrows_join_the_pairs_and_state_their_true_cosine():
 def test_mistakes_are_named(blobs, draw, message):
     with pytest.raises((SettingError, UnknownWordError), match=message):
         draw(blobs)
+
+
+def test_a_row_of_zeros_is_no_word_on_a_map():
+    vectors = Vectors(["gone", "a", "b", "c"], [[0, 0], [1, 0], [0, 1], [1, 1]])
+    axes = plot_map(vectors, top_words=3, method="pca").axes[0]
+    expected = flatten(vectors.matrix[1:], "pca").points
+    assert (axes.collections[0].get_offsets() == expected).all()
+    with pytest.raises(UnknownWordError, match="gone"):
+        plot_map(vectors, ["gone", "a"])
+    with pytest.raises(UnknownWordError, match="gone"):
+        plot_analogies(vectors, [("gone", "a")])

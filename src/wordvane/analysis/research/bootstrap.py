@@ -4,7 +4,7 @@ import math
 import statistics
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
 
@@ -13,12 +13,15 @@ import numpy as np
 from wordvane.analysis.intervals import Interval, central_range
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.procrustes import directions, rows_of
-from wordvane.analysis.research.retraining import MOST_RUNS, Sample, Workers
-from wordvane.common.arguments import whole_number
-from wordvane.common.messages import shown
+from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions, Sample
+from wordvane.common.arguments import DEFAULT_SEED, whole_number
+from wordvane.common.messages import shown, some
 from wordvane.errors import InputError, SettingError, UnknownWordError, WordvaneWarning
 from wordvane.models import Settings
 from wordvane.models.word2vec.settings import Word2Vec
+from wordvane.results.result import Result, by_columns, with_interval
+from wordvane.results.table_file import Columns
+from wordvane.results.text_table import between, tabbed
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import listed
 from wordvane.vectors.keys import Key, Keys
@@ -30,7 +33,7 @@ Statistic = Callable[[Vectors], float]
 class Estimate:
     """A number's median over the models in which it exists, and its range.
 
-    One more model's value falls within `interval` with the chance `level`.
+    One more model's value falls within `interval` with probability `level`.
     """
 
     median: float
@@ -42,6 +45,12 @@ class Estimate:
     def of(cls, values: np.ndarray) -> "Estimate":
         numbers = values.tolist()
         return cls(float(statistics.median(numbers)), *central_range(values), numbers)
+
+    def _cells(self, name: str) -> dict[str, Any]:
+        return with_interval(name, self.median, self.interval)
+
+    def _text(self, style: str) -> list[str]:
+        return [format(self.median, style), between(self.interval, style), f"{self.level:.0%}"]
 
 
 @dataclass(frozen=True)
@@ -57,13 +66,16 @@ class Neighbor:
     cosine: Estimate
 
 
-@dataclass(frozen=True)
-class Stability:
+@dataclass(frozen=True, repr=False)
+class Stability(Result):
     """What `runs` models, each trained on its own sample of the documents, agree on.
+
+    The table has a row for each neighbour, and then one for each statistic.
 
     Attributes:
         neighbors: For each word asked about, the `top` words most often among its `top` nearest.
         statistics: For each function given, its value.
+        corpus: The reading options that were set, and the minimum count.
     """
 
     neighbors: dict[Key, list[Neighbor]]
@@ -72,6 +84,47 @@ class Stability:
     top: int
     documents: int
     settings: Settings
+    seed: int
+    corpus: dict[str, Any]
+
+    def headline(self) -> str:
+        return f"{some([*self.neighbors, *self.statistics])} in {self.runs:,} models"
+
+    def columns(self) -> Columns:
+        rows = [
+            {
+                "word": word,
+                "neighbor": near.word,
+                "frequency": near.frequency,
+                **near.rank._cells("rank"),
+                **near.cosine._cells("cosine"),
+                "level": near.cosine.level,
+            }
+            for word, neighbors in self.neighbors.items()
+            for near in neighbors
+        ]
+        for name, value in self.statistics.items():
+            rows.append({"statistic": name, **value._cells("value"), "level": value.level})
+        return by_columns(rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"model": self.settings.name}
+
+    def __str__(self) -> str:
+        rows: list[list[Any]] = []
+        if self.neighbors:
+            rows.append(
+                ["word", "neighbor", "frequency", "rank", "range", "cosine", "range", "level"]
+            )
+        for word, neighbors in self.neighbors.items():
+            for near in neighbors:
+                rank = f"{near.rank.median:g}", between(near.rank.interval, "d")
+                cosine = near.cosine._text(".3f")
+                rows.append([word, near.word, f"{near.frequency:.0%}", *rank, *cosine])
+        if self.statistics:
+            rows.append(["statistic", "median", "range", "level"])
+        rows += [[name, *value._text(".4g")] for name, value in self.statistics.items()]
+        return tabbed(rows)
 
 
 def stability(
@@ -82,7 +135,7 @@ def stability(
     statistic: Statistic | Mapping[str, Statistic] | None = None,
     runs: int = 20,
     top: int = 10,
-    seed: int = 1,
+    seed: int = DEFAULT_SEED,
     threads: int | None = None,
     cluster: str | None = None,
     progress: bool | None = None,
@@ -91,7 +144,7 @@ def stability(
     """Train `runs` models on documents drawn with replacement, and report what they agree on.
 
     Args:
-        corpus: A `Corpus`, or a source to read with `options`.
+        corpus: A `Corpus`, or a source to read with `options`. Strings in a list are texts.
         words: Whose neighbours to follow.
         settings: The model. Default: `SkipGram()`.
         statistic: A function from `Vectors` to a number, or several by name. A model in which it
@@ -109,8 +162,8 @@ def stability(
     words, functions = listed(words), _named(statistic)
     if not words and not functions:
         raise SettingError("Name a word whose neighbours to follow, or give a statistic.")
-    workers = Workers.checked(threads, cluster, progress)
-    text = retraining.in_documents(retraining.read(corpus, workers, options))
+    run = RunOptions.checked(threads, cluster, progress)
+    text = retraining.in_documents(retraining.read(corpus, run, options))
     documents, keys = text.filled(), Keys(text.words, text.tokenizer)
     retraining.check_documents(len(documents), "The corpus")
     followed = list(dict.fromkeys(_rows(words, keys)))
@@ -121,8 +174,8 @@ def stability(
 
     values: dict[str, list[float]] = {name: [] for name in functions}
     kept: list[_Cosines] = []
-    workers.say(f"Training {runs:,} {settings.name} models.")
-    with retraining.retrained(text, settings, samples, workers) as models:
+    run.say(f"Training {runs:,} {settings.name} models.")
+    with retraining.retrained(text, settings, samples, run) as models:
         for vectors in models:
             kept += [_Cosines(vectors, keys, followed)] if followed else []
             for name, function in functions.items():
@@ -149,6 +202,8 @@ def stability(
         top=top,
         documents=len(documents),
         settings=settings,
+        seed=int(seed),
+        corpus=text.settings(),
     )
 
 
@@ -211,7 +266,7 @@ def _measure(name: str, function: Statistic, vectors: Vectors, keys: Keys) -> li
     try:
         value = function(vectors)
     except (UnknownWordError, InputError):
-        # A word that this sample lacks is chance; one that the corpus lacks is a mistake.
+        # A sample may well lack a word, but one that the corpus lacks is the user's mistake.
         matrix = np.resize(vectors.matrix, (len(keys.words), vectors.dim))
         function(Vectors(keys.words, matrix, tokenizer=keys.tokenizer))
         return []

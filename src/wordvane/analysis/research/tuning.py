@@ -7,23 +7,30 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
 
 from wordvane.analysis.questions import Analogies, Pairs, read_questions
-from wordvane.analysis.research import exams, retraining
-from wordvane.analysis.research.exams import Exam, HeldOut
-from wordvane.analysis.research.retraining import MOST_RUNS, Workers
-from wordvane.analysis.research.space import Family, families
-from wordvane.common.arguments import whole_number
+from wordvane.analysis.research import objectives as objectives
+from wordvane.analysis.research import retraining
+from wordvane.analysis.research.objectives import HeldOut, Objective
+from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions
+from wordvane.analysis.research.search_space import SearchSpace, search_spaces
+from wordvane.analysis.research.sources import as_source
+from wordvane.common.arguments import DEFAULT_SEED, whole_number
+from wordvane.common.messages import counted
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import flag
 from wordvane.corpus.selection import Selection
-from wordvane.corpus.sources.reading import as_paths
+from wordvane.corpus.sources.reading import Texts, as_paths
 from wordvane.distributed.jobs import connected, map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning, import_extra
 from wordvane.models import Settings, train
+from wordvane.models.naming import Named, spec_of
+from wordvane.results.result import Result, by_columns, with_interval
+from wordvane.results.table_file import Columns
+from wordvane.results.text_table import between, tabbed
 from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors
 
@@ -41,15 +48,18 @@ class Trial:
     seconds: float
 
 
-@dataclass(frozen=True)
-class Tuning:
+@dataclass(frozen=True, repr=False)
+class Tuning(Result):
     """The best settings found. Quote `held_out`: `search_score` flatters the winner.
+
+    The table has a row for each trial, with held-out scores in those of the winner and the first.
 
     Attributes:
         vectors: The winner's.
         command: Trains those very vectors. None if the corpus did not come from paths, or if an
             option has no form on the command line.
         trials: In order. The first has the starting settings.
+        corpus: The reading options that were set, and the minimum count.
     """
 
     settings: Settings
@@ -59,6 +69,63 @@ class Tuning:
     search_score: float
     held_out: HeldOut
     trials: list[Trial]
+    seed: int
+    corpus: dict[str, Any]
+
+    def headline(self) -> str:
+        trials = counted(len(self.trials), "trial")
+        return (
+            f"{self.settings.name} scores {self.held_out.score:.3f} held out, the best of {trials}"
+        )
+
+    def columns(self) -> Columns:
+        rows = [
+            {
+                "trial": number,
+                "model": trial.settings.name,
+                "score": trial.score,
+                "seconds": trial.seconds,
+                "winner": False,
+                **with_interval("held_out", None, None),
+                **{
+                    name: value
+                    for name, value in asdict(trial.settings).items()
+                    if value is not None
+                },
+            }
+            for number, trial in enumerate(self.trials, 1)
+        ]
+        held, best = self.held_out, [trial.settings for trial in self.trials].index(self.settings)
+        rows[0]["held_out"] = held.default_score
+        rows[best] |= {"winner": True, **with_interval("held_out", held.score, held.interval)}
+        return by_columns(rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "model": self.settings.name,
+            "settings": asdict(self.settings),
+            "command": self.command,
+            "measure": self.measure,
+            "search_score": self.search_score,
+            "held_out": asdict(self.held_out),
+            "trials": [asdict(trial) | {"model": trial.settings.name} for trial in self.trials],
+            "seed": self.seed,
+            "corpus": self.corpus,
+        }
+
+    def __str__(self) -> str:
+        held = self.held_out
+        gain = f"{held.score - held.default_score:+.3f}", between(held.difference_interval, "+.3f")
+        return tabbed(
+            [
+                [f"The best of {counted(len(self.trials), 'trial')}, by {self.measure}"],
+                ["in the search", f"{self.search_score:.3f}"],
+                [f"on {held.size:,} unseen", f"{held.score:.3f}", between(held.interval, ".3f")],
+                ["starting settings", f"{held.default_score:.3f}"],
+                ["difference", *gain],
+                [self.command or repr(self.settings)],
+            ]
+        )
 
 
 def tune(
@@ -68,10 +135,10 @@ def tune(
     labels: Any = None,
     documents: Any = None,
     next_item: bool = False,
-    models: Settings | str | Iterable[Settings | str] = ("skipgram", "cbow"),
+    models: Named | Iterable[Named] = ("skipgram", "cbow"),
     seconds: float | None = None,
     trials: int | None = None,
-    seed: int = 1,
+    seed: int = DEFAULT_SEED,
     threads: int | None = None,
     cluster: str | None = None,
     progress: bool | None = None,
@@ -80,7 +147,7 @@ def tune(
     """Search settings on half of a test, and score the winner on the rest. Needs the `tune` extra.
 
     Args:
-        corpus: A `Corpus`, or a source to read with `options`.
+        corpus: A `Corpus`, or a source to read with `options`. Strings in a list are texts.
         test: A file of analogies or of rated pairs, or a standard set's name.
         labels: Aim at classifying documents instead: a list, a column's name, or True to find
             them as `classify` does.
@@ -99,30 +166,32 @@ def tune(
     elif not isinstance(seconds, Real) or not 0 < seconds < math.inf:
         raise SettingError(f"seconds must be a number above 0, not {seconds!r}.")
     most = MOST_RUNS if trials is None else whole_number("trials", trials, 1, MOST_RUNS)
-    choices, random = families(models), retraining.generator(seed)
-    workers, optuna = Workers.checked(threads, cluster, progress), import_extra("optuna", "tune")
+    spaces, random = search_spaces(models), retraining.generator(seed)
+    run, optuna = RunOptions.checked(threads, cluster, progress), import_extra("optuna", "tune")
     deadline = time.time() + seconds  # not the monotonic clock, which a cluster does not share
 
     if test is not None and not isinstance(test, Analogies | Pairs):
         test = read_questions(test)
     if next_item and not isinstance(corpus, Corpus):
         options["hold_out_last"] = True
-    text = retraining.read(corpus, workers, options)
-    exam: Exam
+    text = retraining.read(corpus, run, options)
+    objective: Objective
     if test is not None:
-        exam = exams.Questions(test, text, random)
+        objective = objectives.Benchmark(test, text, random)
     elif next_item:
-        exam = exams.NextItems(text, random)
+        objective = objectives.HitRate(text, random)
     else:
-        exam = exams.Labelled(text, documents, labels, threads, seed)
+        if documents is None and isinstance(as_source(corpus), Texts):
+            documents = corpus  # `text` lacks the blank ones, which have labels too
+        objective = objectives.Accuracy(text, documents, labels, threads, seed)
 
-    search = _Search(Selection.of(text), exam, workers, seed)
-    with retraining.quietly(), _silent(optuna), connected(workers.cluster):
+    search = _Search(Selection.of(text), objective, run, seed)
+    with retraining.quietly(), _silent(optuna), connected(run.cluster):
         sampler = optuna.samplers.TPESampler(
             seed=int(random.integers(2**32)), n_startup_trials=_RANDOM_TRIALS, constant_liar=True
         )
-        search.run(
-            optuna.create_study(direction="maximize", sampler=sampler), choices, most, deadline
+        search.optimize(
+            optuna.create_study(direction="maximize", sampler=sampler), spaces, most, deadline
         )
     if len(search.trials) == 1 < most:
         message = "There was time only for the starting settings; raise --seconds."
@@ -131,11 +200,13 @@ def tune(
     return Tuning(
         settings=settings,
         vectors=vectors,
-        command=_command(corpus, options, settings, seed),
-        measure=exam.measure,
+        command=_command(as_source(corpus), options, settings, seed),
+        measure=objective.measure,
         search_score=score,
-        held_out=exam.final(vectors, search.default),
+        held_out=objective.test(vectors, search.default),
         trials=search.trials,
+        seed=int(seed),
+        corpus=text.settings(),
     )
 
 
@@ -143,28 +214,28 @@ class _Search:
     default: Vectors
     best: tuple[float, Settings, Vectors]
 
-    def __init__(self, text: Selection, exam: Exam, workers: Workers, seed: int) -> None:
-        self._text, self._exam, self._workers, self._seed = text, exam, workers, seed
+    def __init__(self, text: Selection, objective: Objective, run: RunOptions, seed: int) -> None:
+        self._text, self._objective, self._run, self._seed = text, objective, run, seed
         self.trials: list[Trial] = []
 
-    def run(self, study: Any, choices: list[Family], most: int, deadline: float) -> None:
-        text, workers = self._text, self._workers
+    def optimize(self, study: Any, spaces: list[SearchSpace], most: int, deadline: float) -> None:
+        text, run = self._text, self._run
         sizes = len(text.ids), len(text.words)
-        for number, family in enumerate(choices):
-            study.enqueue_trial({"model": number, **family.start(*sizes)})
+        for number, space in enumerate(spaces):
+            study.enqueue_trial({"model": number, **space.start(*sizes)})
         while len(self.trials) < most and (time.time() < deadline or not self.trials):
             asked = [study.ask() for _ in range(min(_BATCH, most - len(self.trials)))]
             plans = []
             for trial in asked:
-                family = choices[trial.suggest_categorical("model", range(len(choices)))]
-                plans.append((family.suggest(trial, *sizes), deadline if trial.number else None))
+                space = spaces[trial.suggest_categorical("model", range(len(spaces)))]
+                plans.append((space.suggest(trial, *sizes), deadline if trial.number else None))
             results = map_jobs(
                 _train,
                 (text, self._seed),
                 plans,
-                threads=workers.threads,
-                cluster=workers.cluster,
-                at_once=retraining.side_by_side(text, workers),
+                threads=run.threads,
+                cluster=run.cluster,
+                at_once=retraining.concurrent_models(text, run),
             )
             for result, trial, (settings, _) in zip(results, asked, plans, strict=True):
                 if result is not None:
@@ -175,7 +246,7 @@ class _Search:
         with warnings.catch_warnings():
             if self.trials:  # what a test has to say of its cases, it says once
                 warnings.simplefilter("ignore", WordvaneWarning)
-            score = None if vectors is None else self._exam.search(vectors)
+            score = None if vectors is None else self._objective.validate(vectors)
         if score is not None and vectors is not None:
             if not self.trials:
                 self.default = vectors
@@ -183,7 +254,7 @@ class _Search:
                 self.best = score, settings, vectors
         self.trials.append(Trial(settings, score, seconds))
         shown = "diverged" if score is None else f"{score:.4f}"
-        self._workers.say(f"Trial {len(self.trials)}: {shown}  {' '.join(_arguments(settings))}")
+        self._run.say(f"Trial {len(self.trials)}: {shown}  {' '.join(_arguments(settings))}")
         return score
 
 
@@ -228,13 +299,7 @@ def _flags(values: dict[str, Any]) -> Iterator[str]:
 
 def _arguments(settings: Settings) -> list[str]:
     """The model's name, and the options that differ from the command's own."""
-    values = {
-        field.name: (getattr(settings, field.name), field.default) for field in fields(settings)
-    }
-    return [
-        settings.name,
-        *_flags({n: value for n, (value, usual) in values.items() if value != usual}),
-    ]
+    return [settings.name, *_flags(spec_of(settings).given)]
 
 
 def _command(source: Any, options: dict[str, Any], settings: Settings, seed: int) -> str | None:

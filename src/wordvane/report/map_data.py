@@ -2,7 +2,7 @@
 
 import base64
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from wordvane.common.arguments import checked_seed, whole_number
 from wordvane.common.messages import shown
 from wordvane.errors import SettingError
 from wordvane.report.flattening import check_size, flatten, method_name
-from wordvane.report.style import COLORS, MUTED, legible
+from wordvane.report.style import COLORS, legible
 from wordvane.system.threads import thread_count
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
@@ -26,7 +26,7 @@ _ANALOGIES = (("he", "his", "she"), ("man", "king", "woman"))  # the first works
 
 
 @dataclass(frozen=True)
-class Choices:
+class MapOptions:
     """The checked options of a page."""
 
     top_words: int
@@ -70,18 +70,18 @@ class View(NamedTuple):
     units: np.ndarray
 
 
-class Atlas:
-    """The words that all models share, in the first one's order. The first `mapped` are drawn."""
+class MapData:
+    """The words with a vector in all models, in the first one's order. `mapped` are drawn."""
 
-    def __init__(self, models: dict[str, Vectors], choices: Choices, word: Key | None) -> None:
+    def __init__(self, models: dict[str, Vectors], options: MapOptions, word: Key | None) -> None:
         first, *others = models.values()
-        shared, dims = first.words, sum(vectors.dim for vectors in models.values())
+        shared, dims = _with_vectors(first), sum(vectors.dim for vectors in models.values())
         for other in others:
-            shared = list(filter(set(other.words).__contains__, shared))
-        self.total, self.mapped = len(shared), min(choices.top_words, len(shared))
+            shared = list(filter(set(_with_vectors(other)).__contains__, shared))
+        self.total, self.mapped = len(shared), min(options.top_words, len(shared))
         usual = max(self.mapped, int(round(min(_USUAL_NUMBERS // dims, _USUAL_SEARCHED), -2)))
-        self.words = shared[: choices.search_words or usual]
-        check_size(self.mapped, choices.method)
+        self.words = shared[: options.search_words or usual]
+        check_size(self.mapped, options.method)
         if len(self.words) * dims > MAX_NUMBERS:
             raise SettingError(
                 f"A page holds up to {MAX_NUMBERS:,} numbers, which is {MAX_NUMBERS // dims:,} of "
@@ -90,16 +90,14 @@ class Atlas:
         rows = [first.get_index(word) for word in self.words]
         self.opening = [] if word is None else [self._row(first.words[first.get_index(word)])]
         self.counts = None if first.counts is None else first.counts[rows]
-        for vectors in models.values():
-            vectors.check_numbers()
-        self.labels, self.clusters = _cluster(first, self.words[: self.mapped], choices)
+        self.labels, self.clusters = _cluster(first, self.words[: self.mapped], options)
         self.views: list[View] = []
         for name, vectors in models.items():
             units = unit(vectors[self.words])
             points, caption = flatten(
-                units[: self.mapped], choices.method, seed=choices.seed, threads=choices.threads
+                units[: self.mapped], options.method, seed=options.seed, threads=options.threads
             )
-            points = _turned(points, self.views[0].points) if self.views else points
+            points = _aligned(points, self.views[0].points) if self.views else points
             points = points - (points.min(axis=0) + points.max(axis=0)) / 2
             self.views.append(View(name, caption, points / (abs(points).max() or 1), units))
 
@@ -132,8 +130,8 @@ class Atlas:
             },
             "counts": None if self.counts is None else self.counts.tolist(),
             "searched": self.describe(len(words)),
-            "clusters": np.where(self.labels < 0, len(self.clusters), self.labels).tolist(),
-            "colors": [*COLORS[: len(self.clusters)], MUTED],
+            "clusters": self.labels.tolist(),
+            "colors": COLORS[: len(self.clusters)],
             "order": list(dict.fromkeys(order)),
             "suggestions": [*self.opening, *(rows[0] for rows in typical[::-1])][:4],
             "analogy": next((three for three in _ANALOGIES if set(three) <= set(words)), ()),
@@ -148,28 +146,33 @@ class Atlas:
         }
 
 
+def _with_vectors(vectors: Vectors) -> list[Key]:
+    """A row of zeros marks a word that has none."""
+    return list(compress(vectors.words, vectors.norms.tolist()))
+
+
 def _cluster(
-    vectors: Vectors, words: list[Key], choices: Choices
+    vectors: Vectors, words: list[Key], options: MapOptions
 ) -> tuple[np.ndarray, list[Cluster]]:
     from wordvane.analysis.documents import cluster
 
-    matrix, k = vectors[words], choices.clusters
+    matrix, k = vectors[words], options.clusters
     if k is None:
-        distinct = len(np.unique(unit(matrix[matrix.any(axis=1)]).round(3), axis=0))
+        distinct = len(np.unique(unit(matrix).round(3), axis=0))
         k = min(max(distinct // _WORDS_FOR_A_CLUSTER, 1), _USUAL_CLUSTERS)
     found = cluster(
-        Vectors(words, matrix), k=k, typical=_TYPICAL, seed=choices.seed, threads=choices.threads
+        Vectors(words, matrix), k=k, typical=_TYPICAL, seed=options.seed, threads=options.threads
     )
     return found.labels, list(map(Cluster, found.sizes, found.typical_words))
 
 
-def _turned(points: np.ndarray, like: np.ndarray) -> np.ndarray:
-    """A map's bearing means nothing, so turn or mirror it to lie as another does."""
+def _aligned(points: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """A map's orientation means nothing, so rotate or mirror it to lie as another does."""
     return points @ rotation(np.einsum("ni,nj->ij", points - points.mean(axis=0), like))
 
 
 def _packed(units: np.ndarray) -> str:
     """In 16 bits a number, with each row on its own scale, a cosine is off by under 0.0001."""
     largest = abs(units).max(axis=1, keepdims=True)
-    numbers = np.rint(units * (32767 / np.where(largest > 0, largest, 1))).astype("<i2")
+    numbers = np.rint(units * (32767 / largest)).astype("<i2")
     return base64.b64encode(numbers.tobytes()).decode()
