@@ -7,7 +7,7 @@ from corpora import topics
 import wordvane
 from wordvane import CBOW, Corpus, SkipGram
 from wordvane.analysis import comparison
-from wordvane.analysis.questions import Pairs
+from wordvane.analysis.evaluation.questions import Pairs
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning
 from wordvane.models.naming import specs_of
 

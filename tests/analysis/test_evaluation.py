@@ -7,7 +7,7 @@ from gensim.test.utils import datapath
 
 from wordvane import Vectors, WordvaneWarning, compare_scores, evaluate
 from wordvane.analysis.evaluation import answers
-from wordvane.analysis.questions import Analogies, Pairs, read_questions
+from wordvane.analysis.evaluation.questions import Analogies, Pairs, read_questions
 from wordvane.errors import SettingError
 from wordvane.text import Tokenizer
 

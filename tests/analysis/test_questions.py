@@ -1,6 +1,6 @@
 import pytest
 
-from wordvane.analysis.questions import read_questions
+from wordvane.analysis.evaluation.questions import read_questions
 from wordvane.errors import InputError
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from gensim.test.utils import datapath
 
-from wordvane.analysis import standard_sets
-from wordvane.analysis.questions import read_questions
+from wordvane.analysis.evaluation import standard_sets
+from wordvane.analysis.evaluation.questions import read_questions
 from wordvane.errors import InputError
 
 FILES = {

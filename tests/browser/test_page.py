@@ -7,7 +7,7 @@ from corpora import topics
 from playwright.sync_api import expect
 
 import wordvane
-from wordvane.analysis.questions import Pairs
+from wordvane.analysis.evaluation.questions import Pairs
 
 AWKWARD = [
     "</script><script>alert(1)</script>",

@@ -7,7 +7,7 @@ import pytest
 
 import wordvane
 from wordvane import Model, SkipGram, Vectors
-from wordvane.analysis.questions import Pairs
+from wordvane.analysis.evaluation.questions import Pairs
 from wordvane.errors import OutputError, SettingError
 
 

@@ -9,7 +9,7 @@ import pytest
 from corpora import topics
 
 import wordvane
-from wordvane.analysis.questions import Pairs
+from wordvane.analysis.evaluation.questions import Pairs
 from wordvane.models.example_table import ExampleTable
 
 ODD = "<b>é\x1b&"  # a word that must stay text in a page, and must not command a terminal

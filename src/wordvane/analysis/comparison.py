@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from wordvane.analysis.evaluation import Comparison, Score, compare_scores, evaluate
-from wordvane.analysis.questions import Analogies, Pairs, read_questions
+from wordvane.analysis.evaluation.questions import Analogies, Pairs, read_questions
 from wordvane.analysis.research.sources import as_source
 from wordvane.common.arguments import DEFAULT_SEED, checked_seed, whole_number
 from wordvane.common.messages import some
@@ -241,7 +241,7 @@ def compare(
     if failed:
         warnings.warn(reasons, WordvaneWarning, stacklevel=2)
     for test in questions:
-        entries = _score(entries, test, top_words)
+        entries = _score(entries, test, top_words=top_words, threads=threads)
     return Standings(tuple(entries), failed)
 
 
@@ -273,15 +273,12 @@ def warm_up(settings: Settings, threads: int) -> None:
         train(toy, settings, threads=threads, progress=False)
 
 
-def _score(entries: list[Entry], test: Analogies | Pairs, top_words: int | None) -> list[Entry]:
+def _score(entries: list[Entry], test: Analogies | Pairs, **options: Any) -> list[Entry]:
     vectors = [entry.model.vectors for entry in entries]
-    scores = [evaluate(own, test, top_words=top_words) for own in vectors]
+    scores = [evaluate(own, test, **options) for own in vectors]
     values = [-2 if score.score is None else score.score for score in scores]
     best = vectors[values.index(max(values))]
-    gaps = [
-        None if own is best else compare_scores(own, best, test, top_words=top_words)
-        for own in vectors
-    ]
+    gaps = [None if own is best else compare_scores(own, best, test, **options) for own in vectors]
     return [
         replace(entry, scores=(*entry.scores, score), gaps=(*entry.gaps, gap))
         for entry, score, gap in zip(entries, scores, gaps, strict=True)

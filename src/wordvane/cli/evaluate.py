@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.analysis.evaluation import Comparison, Score, ScoreTable, compare_scores, evaluate
-from wordvane.analysis.questions import Analogies, read_questions
+from wordvane.analysis.evaluation.questions import Analogies, read_questions
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.output import Json, TableFile, print_json, report
 from wordvane.common.arguments import whole_number

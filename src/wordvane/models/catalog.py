@@ -8,8 +8,7 @@ from wordvane.models.settings import Settings
 from wordvane.models.topics.settings import LDA, LSA
 from wordvane.models.word2vec.settings import CBOW, CWindow, SkipGram, StructuredSkipGram
 from wordvane.system.files import PathLike
-from wordvane.vectors import Vectors, left_behind, load
-from wordvane.vectors.formats import wv
+from wordvane.vectors import Vectors, left_behind, load, load_whole
 
 MODELS: dict[str, type[Settings]] = {
     kind.name: kind
@@ -20,7 +19,7 @@ CLASSIFIER = "classifier"  # the name in a file that holds one of those in a mod
 
 def load_model(path: PathLike) -> Model:
     """Open what `Model.save` wrote, whole. Its arrays are mapped from the file, read-only."""
-    vectors, facts, arrays = wv.read(path)
+    vectors, facts, arrays = load_whole(path)
     if facts is None:
         raise InputError(f"{path} holds vectors but no model; open it with wordvane.load.")
     if facts.get("name") == CLASSIFIER:

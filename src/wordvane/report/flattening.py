@@ -90,7 +90,8 @@ def _tsne(
     from openTSNE.affinity import PerplexityBasedNN
     from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
-    rows, cosines = _neighbors(units.astype(np.float32), min(3 * perplexity, len(units) - 1))
+    count = min(3 * perplexity, len(units) - 1)
+    rows, cosines = _neighbors(units.astype(np.float32), count, threads)
     index = PrecomputedNeighbors(rows, np.sqrt(np.maximum(2 - 2 * cosines, 0)))
     jobs = threads if len(units) >= _EXACT_POINTS.stop else 1
     affinities = PerplexityBasedNN(knn_index=index, perplexity=perplexity, n_jobs=jobs)
@@ -109,10 +110,10 @@ def _tsne(
     return np.array(tsne.fit(affinities=affinities, initialization=start))
 
 
-def _neighbors(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _neighbors(matrix: np.ndarray, count: int, threads: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's exact nearest others, and their cosines."""
-    space = search.Space.of(matrix, search.row_norms(matrix))
-    found = zip(*search.nearest(space, matrix, count + 1), strict=True)
+    space = search.Space.of(matrix, search.row_norms(matrix, threads))
+    found = zip(*search.nearest(space, matrix, count + 1, threads), strict=True)
     rows, cosines = map(np.concatenate, found)
     # A row need not come first among its equals, or be among the first at all.
     others = np.argsort(rows == np.arange(len(rows))[:, None], axis=1, kind="stable")[:, :count]

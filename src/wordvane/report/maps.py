@@ -80,7 +80,7 @@ def plot_map(
     elif top_words is not None and not near:
         raise SettingError("top_words has no effect on named words without near; leave it out.")
     else:
-        group_of = _chosen(vectors, words, near, top_words)
+        group_of = _chosen(vectors, words, near, top_words, threads)
         names, matrix = list(group_of), vectors[list(group_of)]
         groups = list(group_of.values()) if near or isinstance(words, Mapping) else None
         labels = min(len(names), MAX_LABELS) if labels is None else labels
@@ -104,7 +104,9 @@ def cluster_names(found: "Clustering") -> list[str]:
     return names if len(set(names)) == len(names) else [f"{i}: {n}" for i, n in enumerate(names)]
 
 
-def _chosen(vectors: Vectors, words: Any, near: int, top_words: int | None) -> dict[Key, Any]:
+def _chosen(
+    vectors: Vectors, words: Any, near: int, top_words: int | None, threads: int | None
+) -> dict[Key, Any]:
     """Each key to draw, with its group. A neighbour of several words goes to the nearest."""
     if isinstance(words, Mapping):
         given = [(word, name) for name, members in words.items() for word in listed(members)]
@@ -115,7 +117,7 @@ def _chosen(vectors: Vectors, words: Any, near: int, top_words: int | None) -> d
         key = key_of(vectors, word)
         group_of.setdefault(key, key if name is None else name)
     if near and group_of:
-        nearest = vectors.most_similar_many(group_of, near, top_words)
+        nearest = vectors.most_similar_many(group_of, near, top_words, threads=threads)
         found = zip(group_of.values(), nearest, strict=True)
         ranked = [(cosine, key, group) for group, answers in found for key, cosine in answers]
         for _, key, group in sorted(ranked, key=lambda entry: -entry[0]):

@@ -84,7 +84,8 @@ def write_report(
     else:
         models = {(facts_of(source) or {}).get("name", "vectors"): source}
         template, content = "report.html", _report(source)
-        content["scores"] = [evaluate(vectors_of(source), test) for test in questions]
+        vectors = vectors_of(source)
+        content["scores"] = [evaluate(vectors, test, threads=threads) for test in questions]
     if wanted(progress):
         count = min(top_words, *(len(vectors_of(model)) for model in models.values()))
         say(f"Mapping {count:,} words{f' for each of {len(models)} models' * (len(models) > 1)}.")

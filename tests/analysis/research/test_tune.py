@@ -7,8 +7,8 @@ import pytest
 from corpora import topics
 
 from wordvane import Corpus, SkipGram, WordvaneError, WordvaneWarning, evaluate, load, tune
+from wordvane.analysis.evaluation.questions import Analogies, Pairs
 from wordvane.analysis.next_item import next_item_hits
-from wordvane.analysis.questions import Analogies, Pairs
 from wordvane.analysis.research import objectives as objectives
 
 TEXT, SMALL = topics(count=4, words=12, lines=120), "skipgram:dim=8,epochs=2"

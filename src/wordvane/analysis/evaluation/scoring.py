@@ -8,8 +8,8 @@ import numpy as np
 
 from wordvane.analysis import intervals
 from wordvane.analysis.evaluation.answers import Solver
+from wordvane.analysis.evaluation.questions import Analogies, Pairs, read_questions
 from wordvane.analysis.evaluation.scores import Comparison, Score
-from wordvane.analysis.questions import Analogies, Pairs, read_questions
 from wordvane.common.arguments import whole_number
 from wordvane.errors import SettingError
 from wordvane.system.files import PathLike

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from wordvane.analysis.intervals import Interval
-from wordvane.analysis.research.lists import check_vectors, known_rows
+from wordvane.analysis.research.lists import check_vectors, known_rows, with_hint
 from wordvane.common.arguments import whole_number
-from wordvane.common.messages import counted, shown, some
+from wordvane.common.messages import counted, shown
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.results.result import Result, by_columns, with_interval
 from wordvane.results.table_file import Columns
@@ -147,10 +147,11 @@ def _known_pairs(
         if first == second:
             raise SettingError(f"The pair {shown(pair)} is one word twice; leave it out.")
         used.append((first, second))
+    unknown = with_hint(missing, vectors.lookup)
     if not used:
-        cause = f"there is none for {some(missing)}" if missing else "no pair was given"
-        raise InputError(f"An axis needs a pair of words with vectors, but {cause}.")
+        cause = f"there is none for {unknown}" if missing else "no pair was given."
+        raise InputError(f"An axis needs a pair of words with vectors, but {cause}")
     if missing:
-        message = f"Left out the pairs of words that have no vector: {some(missing)}."
+        message = f"Left out the pairs of words that have no vector: {unknown}"
         warnings.warn(message, WordvaneWarning, stacklevel=3)
     return list(dict.fromkeys(used)), missing

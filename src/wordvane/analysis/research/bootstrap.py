@@ -247,7 +247,7 @@ def _neighbors(cosines: np.ndarray, words: list[Key], top: int) -> list[Neighbor
 
 def _rows(words: list[Key], keys: Keys) -> Iterable[int]:
     for word in words:
-        if (row := keys.find(word)) is None:
+        if (row := keys.find_typed(word)) is None:
             raise keys.unknown(word)
         yield row
 

@@ -15,7 +15,7 @@ from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions
 from wordvane.analysis.research.significance import significance
 from wordvane.analysis.research.splits import Splits
 from wordvane.common.arguments import DEFAULT_SEED, whole_number
-from wordvane.common.messages import counted, shown
+from wordvane.common.messages import counted, shown, some
 from wordvane.errors import SettingError, UnknownWordError, WordvaneWarning
 from wordvane.models import Settings
 from wordvane.results.result import Result
@@ -79,13 +79,16 @@ class Drift(Result):
     settings: Settings
     seed: int
     _topn: int
+    _threads: int | None
     _chosen: list[Change] | None = None
 
     def __getitem__(self, word: Key) -> Change:
-        if (row := self._keys.find(word)) is None:
+        if (row := self._keys.find_typed(word)) is None:
+            near = self._keys.suggestions(word)
+            advice = "see how it is spread with wordvane contexts."
             raise UnknownWordError(
                 f"{shown(word)} was not tested, being absent or too rare in a group or in one of "
-                "the shuffles; see how it is spread with wordvane contexts."
+                f"the shuffles; {f'did you mean {some(near)}?' if near else advice}"
             )
         return self.words[row]
 
@@ -128,7 +131,8 @@ class Drift(Result):
         found: list[dict[str, Neighbors]] = [{} for _ in words]
         for name, vectors in self.vectors.items():
             known = [i for i, word in enumerate(words) if word in vectors]
-            answers = vectors.most_similar_many([words[i] for i in known], topn) if known else []
+            asked = [words[i] for i in known]
+            answers = vectors.most_similar_many(asked, topn, threads=self._threads) if known else []
             for i, answer in zip(known, answers, strict=True):
                 found[i][name] = answer
         return found
@@ -260,6 +264,7 @@ def drift(
         settings=settings,
         seed=int(seed),
         _topn=neighbors,
+        _threads=threads,
     )
     if words is not None:
         return replace(result, _chosen=_tested(result, listed(words)))

@@ -6,13 +6,13 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from wordvane.analysis.questions import COMMENT, NUMBER
+from wordvane.analysis.evaluation.questions import COMMENT, NUMBER
 from wordvane.common.messages import shown, some
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import listed
 from wordvane.vectors.formats.streams import reading
-from wordvane.vectors.keys import Key, plain_key
+from wordvane.vectors.keys import Key, Keys, plain_key
 
 _FILE_NAME = re.compile(r"[^,]*(\.(txt|csv|tsv)|[/\\][^,]*)", re.IGNORECASE)
 _HEADER = re.compile(r"(word|term|token|key)s?", re.IGNORECASE)
@@ -34,11 +34,17 @@ def known_rows(vectors: Vectors, words: Iterable[Key], name: str) -> tuple[list[
     if not found:
         raise SettingError(f"The list of {name} is empty.")
     if len(missing) == len(found):
-        raise InputError(f"None of the {name} has a vector: {some(missing)}.")
+        raise InputError(f"None of the {name} has a vector: {with_hint(missing, vectors.lookup)}")
     if missing:
-        message = f"Left out of the {name}, having no vector: {some(missing)}."
+        message = f"Left out of the {name}, having no vector: {with_hint(missing, vectors.lookup)}"
         warnings.warn(message, WordvaneWarning, stacklevel=3)
     return [row for row in dict.fromkeys(found.values()) if row >= 0], missing
+
+
+def with_hint(missing: list[Key], keys: Keys) -> str:
+    """The end of a sentence that names unknown words, with the keys that they may stand for."""
+    near = [key for word in missing[:3] for key in keys.suggestions(word)[:1]]
+    return f"{some(missing)}; did you mean {some(near)}?" if near else f"{some(missing)}."
 
 
 def read_words(given: str) -> list[str]:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from wordvane.analysis.evaluation import compare_scores, evaluate
+from wordvane.analysis.evaluation.questions import Analogies, Pairs
 from wordvane.analysis.intervals import Interval, paired_shares, wilson
 from wordvane.analysis.next_item import next_item_hits
-from wordvane.analysis.questions import Analogies, Pairs
 from wordvane.corpus import Corpus
 from wordvane.corpus.contents import NOT_HELD_OUT
 from wordvane.errors import InputError
@@ -48,7 +48,14 @@ class Objective(ABC):
 class Benchmark(Objective):
     """The score on analogies or on rated pairs."""
 
-    def __init__(self, test: Analogies | Pairs, corpus: Corpus, random: np.random.Generator):
+    def __init__(
+        self,
+        test: Analogies | Pairs,
+        corpus: Corpus,
+        random: np.random.Generator,
+        threads: int | None = None,
+    ) -> None:
+        self._threads = threads
         rated = isinstance(test, Pairs)
         self.measure = f"{'Spearman’s rho' if rated else 'accuracy'} on {test.name}"
         # Case is ignored when scoring, and a pair counts as the same in either order.
@@ -62,17 +69,20 @@ class Benchmark(Objective):
             for half in _disjoint_halves(units, random)
         ]
         known = _placeholder(corpus)
-        sizes = [evaluate(known, half).answered if half.words else 0 for half in self.halves]
+        sizes = [
+            evaluate(known, half, threads=threads).answered if half.words else 0
+            for half in self.halves
+        ]
         _check_sizes(sizes, f"questions of {test.name} whose words are all in the corpus")
         if rated and any(len(set(half.ratings)) < 2 for half in self.halves):
             raise InputError(f"The ratings in {test.name} hardly differ, so they rank nothing.")
 
     def validate(self, vectors: Vectors) -> float:
-        return evaluate(vectors, self.halves[0]).score or 0.0
+        return evaluate(vectors, self.halves[0], threads=self._threads).score or 0.0
 
     def test(self, winner: Vectors, default: Vectors) -> HeldOut:
-        own = evaluate(winner, self.halves[1])
-        both = compare_scores(winner, default, self.halves[1])
+        own = evaluate(winner, self.halves[1], threads=self._threads)
+        both = compare_scores(winner, default, self.halves[1], threads=self._threads)
         if own.score is None or own.interval is None or both.second is None or not both.interval:
             raise InputError(f"The half of {own.name} that was kept back gives no score.")
         return HeldOut(own.score, own.interval, both.second, both.interval, own.answered)
@@ -81,7 +91,8 @@ class Benchmark(Objective):
 class HitRate(Objective):
     measure = f"hit rate of the next item in the top {_RECOMMENDED}"
 
-    def __init__(self, corpus: Corpus, random: np.random.Generator) -> None:
+    def __init__(self, corpus: Corpus, random: np.random.Generator, threads: int | None) -> None:
+        self._threads = threads
         if corpus.held_out is None:
             raise InputError("This corpus holds nothing out; make it with hold_out_last=True.")
         asked = np.count_nonzero(corpus.held_out != NOT_HELD_OUT)
@@ -89,7 +100,8 @@ class HitRate(Objective):
         _check_sizes(list(map(len, self.halves)), "sequences of two items or more")
 
     def _hits(self, vectors: Vectors, half: int) -> np.ndarray:
-        return next_item_hits(vectors, self._corpus, _RECOMMENDED, 1)[0][self.halves[half]]
+        hits, _, _ = next_item_hits(vectors, self._corpus, _RECOMMENDED, 1, self._threads)
+        return hits[self.halves[half]]
 
     def validate(self, vectors: Vectors) -> float:
         return float(self._hits(vectors, 0).mean())

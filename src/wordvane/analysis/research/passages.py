@@ -166,7 +166,7 @@ def _ids(word: Key, keys: Keys) -> list[int]:
         parts = [*(tokenizer(word) if tokenizer and splits else word.split())] or parts
     ids = []
     for part in parts:
-        if (row := keys.find(part)) is None:
+        if (row := keys.find_typed(part)) is None:
             advice = str(keys.unknown(part)).rpartition("; ")[2]
             raise UnknownWordError(f"The corpus does not have {shown(part)}; {advice}")
         ids.append(row)

@@ -58,7 +58,7 @@ def rows_of(words: Iterable[Key], vectors: Vectors) -> np.ndarray:
 def shared_rows(vectors: Vectors, reference: Vectors) -> tuple[np.ndarray, np.ndarray]:
     """Of the words that have a vector in both."""
     theirs = rows_of(vectors.words, reference)
-    shared = (theirs >= 0) & (vectors.norms > 0) & (reference.norms[theirs] > 0)
+    shared = (theirs >= 0) & (vectors.norms > 0)
     return np.flatnonzero(shared), theirs[shared]
 
 

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
 
-from wordvane.analysis.questions import Analogies, Pairs, read_questions
+from wordvane.analysis.evaluation.questions import Analogies, Pairs, read_questions
 from wordvane.analysis.research import objectives as objectives
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.objectives import HeldOut, Objective
@@ -177,9 +177,9 @@ def tune(
     text = retraining.read(corpus, run, options)
     objective: Objective
     if test is not None:
-        objective = objectives.Benchmark(test, text, random)
+        objective = objectives.Benchmark(test, text, random, threads)
     elif next_item:
-        objective = objectives.HitRate(text, random)
+        objective = objectives.HitRate(text, random, threads)
     else:
         if documents is None and isinstance(as_source(corpus), Texts):
             documents = corpus  # `text` lacks the blank ones, which have labels too

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from wordvane.analysis import standard_sets
+from wordvane.analysis.evaluation import standard_sets
 from wordvane.common.messages import shown
 from wordvane.errors import InputError
 from wordvane.system.files import PathLike
