@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from wordvane.analysis.intervals import Interval, central_range
-from wordvane.analysis.research import retraining
+from wordvane.analysis.research import metadata, retraining
 from wordvane.analysis.research.procrustes import directions, rows_of
 from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions, Sample
 from wordvane.common.arguments import DEFAULT_SEED, whole_number
 from wordvane.common.messages import shown, some
+from wordvane.corpus.selection import Selection
 from wordvane.errors import InputError, SettingError, UnknownWordError, WordvaneWarning
 from wordvane.models import Settings
 from wordvane.models.word2vec.settings import Word2Vec
@@ -83,6 +84,7 @@ class Stability(Result):
     runs: int
     top: int
     documents: int
+    sample_by: str | None
     settings: Settings
     seed: int
     corpus: dict[str, Any]
@@ -133,6 +135,7 @@ def stability(
     settings: Settings | None = None,
     *,
     statistic: Statistic | Mapping[str, Statistic] | None = None,
+    sample_by: str | None = None,
     runs: int = 20,
     top: int = 10,
     seed: int = DEFAULT_SEED,
@@ -149,6 +152,7 @@ def stability(
         settings: The model. Default: `SkipGram()`.
         statistic: A function from `Vectors` to a number, or several by name. A model in which it
             meets an unknown word, or gives NaN, does not count for it.
+        sample_by: A column, such as the author, whose documents are drawn together.
         runs: 20 give 90% ranges, and 39 or more give 95% ranges.
 
     >>> from wordvane import SkipGram
@@ -163,14 +167,18 @@ def stability(
     if not words and not functions:
         raise SettingError("Name a word whose neighbours to follow, or give a statistic.")
     run = RunOptions.checked(threads, cluster, progress)
-    text = retraining.in_documents(retraining.read(corpus, run, options))
+    corpus = retraining.read(corpus, run, options)
+    text = retraining.in_documents(corpus) if sample_by is None else Selection.of(corpus)
     documents, keys = text.filled(), Keys(text.words, text.tokenizer)
     retraining.check_documents(len(documents), "The corpus")
+    authors = None if sample_by is None else metadata.read_column([corpus], sample_by)
+    units = metadata.units(authors, len(text.document_bounds) - 1)[documents]
+    retraining.check_units(units, "The corpus", sample_by, retraining.FEWEST_DOCUMENTS)
     followed = list(dict.fromkeys(_rows(words, keys)))
     if isinstance(settings, Word2Vec):  # once, so that no default differs between the samples
         settings = settings.for_corpus(len(text.ids), len(text.words))
     seeds = [retraining.next_seed(random) for _ in range(runs)]
-    samples = [Sample(documents, text.min_count, None, seed, redrawn=True) for seed in seeds]
+    samples = [Sample(documents, text.min_count, seed, units) for seed in seeds]
 
     values: dict[str, list[float]] = {name: [] for name in functions}
     kept: list[_Cosines] = []
@@ -201,6 +209,7 @@ def stability(
         runs=runs,
         top=top,
         documents=len(documents),
+        sample_by=sample_by,
         settings=settings,
         seed=int(seed),
         corpus=text.settings(),

@@ -1,4 +1,4 @@
-"""The groups of documents that `drift` compares: several corpora, or the parts of one."""
+"""The groups of documents that are compared: several corpora, or the parts of one."""
 
 import os
 import re
@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.analysis.research import retraining
+from wordvane.analysis.research import metadata, retraining
+from wordvane.analysis.research.metadata import folded, read_column
 from wordvane.analysis.research.retraining import RunOptions
 from wordvane.analysis.research.sources import Paths
 from wordvane.common.messages import counted, listed
@@ -20,12 +21,63 @@ from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.vectors import arguments
 
 MOST_GROUPS = 100
+_FEW_AUTHORS, _MOSTLY = 30, 0.75
 _RANGE = re.compile(r"(.*?)\s*\.\.\s*(.*)|(\d+)\s*[-–]\s*(\d*)")
 
 
 class Groups(NamedTuple):
+    """`group` has each document's number among `names`, or -1 if it is empty or in none."""
+
     text: Selection
-    documents: dict[str, np.ndarray]  # by the group's name
+    corpora: list[Corpus]
+    names: list[str]
+    group: np.ndarray
+
+    @property
+    def documents(self) -> dict[str, np.ndarray]:
+        return {name: np.flatnonzero(self.group == i) for i, name in enumerate(self.names)}
+
+    def places(self, number: int | None = None) -> np.ndarray:
+        """Of the tokens of one group, or of all groups."""
+        inside = self.group >= 0 if number is None else self.group == number
+        return np.flatnonzero(np.repeat(inside, np.diff(self.text.document_bounds)))
+
+    def column(self, name: str) -> metadata.Column:
+        column = read_column(self.corpora, name)
+        if len(column.which) != len(self.group):
+            raise InputError(f"A text of one line has only one value of {name}; leave that out.")
+        return column
+
+    def units(self, sample_by: str | None) -> np.ndarray:
+        """Each document's unit of resampling. Warns if the documents seem not to be the units."""
+        if sample_by is None and len(self.corpora) == 1:
+            self._warn_of_few_authors(self.corpora[0])
+        return metadata.units(None if sample_by is None else self.column(sample_by), len(self.group))
+
+    def _warn_of_few_authors(self, corpus: Corpus) -> None:
+        """Look for a column of names, each with several documents, that mostly keep to a group."""
+        inside, size = self.group >= 0, len(self.names)
+        for name in metadata.names_of(corpus):
+            if len(corpus.origins.table[name].unique()) > _FEW_AUTHORS * MOST_GROUPS:
+                continue
+            column = self.column(name)
+            if all(value[:1].isdigit() for value in column.values if value):  # as dates are
+                continue
+            named = inside & ~column.blank()
+            table = np.zeros((len(column.values), size), np.int64)
+            np.add.at(table, (column.which[named], self.group[named]), 1)
+            table = table[table.any(axis=1)]
+            loyal = table[np.count_nonzero(table, axis=1) == 1].sum() >= _MOSTLY * inside.sum()
+            fewest = np.count_nonzero(table, axis=0).min()
+            if loyal and size < len(table) <= inside.sum() / 2 and fewest < _FEW_AUTHORS:
+                warnings.warn(
+                    f"The {inside.sum():,} documents have only {len(table):,} values of {name}, "
+                    "which mostly keep to one group. If those with the same value are alike, the "
+                    f"results are too sure; give --sample-by {name}.",
+                    WordvaneWarning,
+                    stacklevel=4,
+                )
+                return
 
 
 def of_corpora(
@@ -49,14 +101,14 @@ def of_corpora(
     Options(phrases=options.get("phrases", False)).refuse(
         ["phrases"], "that corpora read apart could share (read them as one, and use --by)"
     )
-    texts = []
+    corpora, texts = [], []
     for name, source in zip(names, sources, strict=True):
         run.say(f"{name}:")
-        texts.append(retraining.in_documents(retraining.read(source, run, options, whole=True)))
-        retraining.check_documents(len(texts[-1].filled()), name)
-    firsts = np.cumsum([0, *(len(text.document_bounds) - 1 for text in texts)])
-    documents = [text.filled() + first for text, first in zip(texts, firsts, strict=False)]
-    return Groups(Selection.pooled(texts), dict(zip(names, documents, strict=True)))
+        corpora.append(retraining.read(source, run, options, whole=True))
+        texts.append(retraining.in_documents(corpora[-1]))
+    text = Selection.pooled(texts)
+    group = np.repeat(np.arange(len(texts)), [len(one.document_bounds) - 1 for one in texts])
+    return Groups(text, corpora, names, np.where(np.diff(text.document_bounds), group, -1))
 
 
 def of_column(
@@ -77,7 +129,7 @@ def of_column(
     corpus = retraining.read(source, run, options, whole=True)
     text, date_format = Selection.of(corpus), date_format or corpus.settings().get("date_format")
     filled = text.filled()
-    values, which = _distinct(corpus, by)
+    values, which = read_column([corpus], by)
     if groups is None:
         with_words = np.unique(which[filled]).tolist()
         chosen = {values[number]: np.array([number]) for number in with_words if values[number]}
@@ -85,35 +137,24 @@ def of_column(
         chosen = {name: _matching(name, values, by, date_format) for name in names}
     if not 2 <= len(chosen) <= MOST_GROUPS:
         raise InputError(
-            f"--by {by} gives {counted(len(chosen), 'group')} ({listed(list(chosen))}); choose "
-            f"from two to {MOST_GROUPS} values or ranges, as in --groups 1800..1899,1990.."
+            f"{by} gives {counted(len(chosen), 'group')} ({listed(list(chosen))}); choose from two "
+            f"to {MOST_GROUPS} values or ranges, as in --groups 1800..1899,1990.., or periods, "
+            "as in year/20."
         )
-    documents = {name: filled[np.isin(which[filled], mine)] for name, mine in chosen.items()}
     taken = np.bincount(np.concatenate(list(chosen.values())))
     if taken.max() > 1:
         raise SettingError(f"{by} {values[taken.argmax()]} is in two groups; keep it in one.")
-    for name, mine in documents.items():
-        retraining.check_documents(len(mine), f"{by} {name}", "choose others with --groups, or ")
-    if groups is None and (blank := len(filled) - sum(map(len, documents.values()))):
+    group = np.full(len(which), -1)
+    for number, mine in enumerate(chosen.values()):
+        group[filled[np.isin(which[filled], mine)]] = number
+    if groups is None and (blank := int(np.sum(group[filled] < 0))):
         message = f"Left out {counted(blank, 'document')} with no {by}."
         warnings.warn(message, WordvaneWarning, stacklevel=3)
-    return Groups(text, documents)
-
-
-def _distinct(corpus: Corpus, by: str) -> tuple[list[str], np.ndarray]:
-    """The column's values, each as it is first spelled, and each document's number among them."""
-    cells = [(cell or "").strip() for cell in corpus.column(by)]
-    folded = np.array([_folded(cell) for cell in cells], object)
-    _, firsts, which = np.unique(folded, return_index=True, return_inverse=True)
-    return [cells[first] for first in firsts], which
-
-
-def _folded(value: str) -> str:
-    return re.sub(r"^(-?\d+)\.0*$", r"\1", value).casefold()  # pandas may write 1850 as 1850.0
+    return Groups(text, [corpus], list(chosen), group)
 
 
 def _matching(group: str, values: list[str], by: str, date_format: str | None) -> np.ndarray:
-    found = np.flatnonzero([_folded(value) == _folded(group) for value in values])
+    found = np.flatnonzero([folded(value) == folded(group) for value in values])
     if not len(found) and (ends := _RANGE.fullmatch(group)) and any(ends.groups()):
         import pyarrow
 

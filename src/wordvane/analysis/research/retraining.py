@@ -17,7 +17,7 @@ from wordvane.corpus.selection import Selection
 from wordvane.corpus.sources.reading import as_paths
 from wordvane.distributed.jobs import map_jobs
 from wordvane.errors import InputError, SettingError, WordvaneWarning
-from wordvane.models import Model, Settings, SkipGram, train
+from wordvane.models import Settings, SkipGram, train
 from wordvane.system.threads import thread_count
 from wordvane.vectors import Vectors
 
@@ -50,9 +50,8 @@ class Sample(NamedTuple):
 
     documents: np.ndarray
     min_count: int
-    most: np.ndarray | None
     seed: int
-    redrawn: bool = False  # as many documents are drawn from these, with replacement
+    units: np.ndarray | None = None  # the documents'; as many are drawn, with replacement
 
 
 def checked_settings(settings: Settings | None) -> Settings:
@@ -107,6 +106,14 @@ def check_documents(count: int, owner: str, remedy: str = "") -> None:
         )
 
 
+def check_units(units: np.ndarray, owner: str, sample_by: str | None, fewest: int) -> None:
+    if (count := len(np.unique(units))) < fewest:
+        raise InputError(
+            f"{owner} has {counted(count, 'value')} of {sample_by}, and resampling needs {fewest}; "
+            "sample by a finer column."
+        )
+
+
 @contextmanager
 def quietly() -> Iterator[None]:
     """Silence each model's note of the words that it left out; results count them instead."""
@@ -127,16 +134,15 @@ def retrained(
     settings: Settings,
     samples: Sequence[Sample],
     run: RunOptions,
-    start: Model | None = None,
 ) -> Iterator[Iterator[Vectors]]:
     """Give each sample's vectors in turn, so that few are in memory at once."""
     trained: Any = map_jobs(
         _vectors,
-        (text, settings, start),
+        (text, settings),
         samples,
         threads=run.threads,
         cluster=run.cluster,
-        at_once=concurrent_models(text, run),
+        at_once=min(len(samples), concurrent_models(text, run)),
     )
     lengths = np.diff(text.document_bounds)
     done = np.cumsum([lengths[sample.documents].sum() for sample in samples])
@@ -155,22 +161,22 @@ def retrained(
         yield counting()
 
 
-def train_on(
-    text: Selection, settings: Settings, start: Model | None, sample: Sample, threads: int | None
-) -> Model:
-    documents, random = sample.documents, np.random.default_rng(sample.seed)
-    if sample.redrawn:
-        documents = random.choice(documents, len(documents))
-    part = text.take(documents, sample.min_count, sample.most, next_seed(random))
+def _vectors(shared: tuple[Selection, Settings], sample: Sample, threads: int) -> Vectors:
+    text, settings = shared
+    documents = sample.documents
+    if sample.units is not None:
+        documents = _redrawn(documents, sample.units, np.random.default_rng(sample.seed))
+    part = text.take(documents, sample.min_count)
     if not len(part.ids):
         raise InputError(
             f"In a sample of the documents no word occurs {counted(sample.min_count, 'time')}; "
             "give more text, or lower --min-count."
         )
-    return train(part, settings, seed=sample.seed, threads=threads, progress=False, start=start)
+    return train(part, settings, seed=sample.seed, threads=threads, progress=False).vectors
 
 
-def _vectors(
-    shared: tuple[Selection, Settings, Model | None], sample: Sample, threads: int
-) -> Vectors:
-    return train_on(*shared, sample, threads).vectors
+def _redrawn(documents: np.ndarray, units: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A bootstrap sample of the units, as their documents in random order."""
+    names, unit = np.unique(units, return_inverse=True)
+    times = np.bincount(random.integers(len(names), size=len(names)), minlength=len(names))
+    return random.permutation(np.repeat(documents, times[unit]))
