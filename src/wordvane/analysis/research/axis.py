@@ -88,7 +88,7 @@ def project(
     [('desk', 0.0), ('aunt', 1.0)]
     """
     check_vectors(vectors)
-    used, missing = _known_pairs(vectors, pairs)
+    used, missing = known_pairs(vectors, pairs)
     steps = np.diff(unit(vectors.matrix[np.array(used)]), axis=1)[:, 0]
     total, count = steps.sum(axis=0), len(used)
     if np.linalg.norm(total) < 1e-9:
@@ -132,7 +132,7 @@ def _jackknife(scores: np.ndarray) -> Iterable[Interval | None]:
     return zip(*(scores[:, 0] + [-half, half]).clip(-1, 1).tolist(), strict=True)
 
 
-def _known_pairs(
+def known_pairs(
     vectors: Vectors, pairs: Iterable[tuple[Key, Key]]
 ) -> tuple[list[tuple[int, int]], list[Key]]:
     """The rows of the pairs that have vectors, and the words that have none."""

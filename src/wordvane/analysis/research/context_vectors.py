@@ -19,6 +19,7 @@ from wordvane.analysis.research.retraining import RunOptions, Sample
 from wordvane.corpus.selection import Selection
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models import CBOW, Settings
+from wordvane.models.naming import spec_of
 from wordvane.models.word2vec.settings import Word2Vec
 from wordvane.system.jit import kernel
 from wordvane.system.parallel import spans
@@ -26,9 +27,10 @@ from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
 
-WIDTH, MOST_WIDTH = 5, 1000
+WIDTH = 5
 _SIF = 1e-3  # a word with this share of the tokens has half the weight (Arora et al. 2017)
-_TOKENS_IN_ALL_EPOCHS, _FEWEST_EPOCHS, _MOST_EPOCHS = 40_000_000, 3, 30
+_TOKENS_IN_ALL_EPOCHS, _FEWEST_EPOCHS, _MOST_EPOCHS = 40_000_000, 3, 15
+_TRAINING_WINDOW = 10
 _SMALL_CORPUS = 1_000_000  # tokens
 _COMMON = 10  # occurrences, for a word to fit the transform or to be named as a neighbour
 _PLACES_AT_ONCE, _MOST_PLACES_FOR_TRANSFORM = 1 << 20, 1 << 22
@@ -39,7 +41,10 @@ def with_defaults(settings: Settings, counts: np.ndarray) -> Settings:
     if not isinstance(settings, Word2Vec):
         return settings
     sizes = int(counts.sum()), max(1, int(np.sum(counts >= training_min_count(counts))))
-    if settings.sample is None:  # CBOW's is the stronger subsampling, which saves time
+    if not settings.ordered and "window" not in spec_of(settings).given:
+        settings = replace(settings, window=_TRAINING_WINDOW)
+    if settings.sample is None and sizes[0] >= _SMALL_CORPUS:
+        # CBOW's is the stronger subsampling, which saves time.
         settings = replace(settings, sample=CBOW().for_corpus(*sizes).sample)
     epochs = min(max(math.ceil(_TOKENS_IN_ALL_EPOCHS / sizes[0]), _FEWEST_EPOCHS), _MOST_EPOCHS)
     return replace(settings, epochs=settings.epochs or epochs).for_corpus(*sizes)
@@ -47,15 +52,6 @@ def with_defaults(settings: Settings, counts: np.ndarray) -> Settings:
 
 def training_min_count(counts: np.ndarray) -> int:
     return 2 if counts.sum() < _SMALL_CORPUS else 5
-
-
-def check_source(vectors: Vectors | None, settings: Settings | None) -> None:
-    """The shared model is given or trained, not both."""
-    retraining.checked_settings(settings)
-    if vectors is not None:
-        check_vectors(vectors)
-        if settings is not None:
-            raise SettingError("A model's settings have no effect with --vectors; leave one out.")
 
 
 def shared_model(

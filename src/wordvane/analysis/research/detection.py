@@ -1,7 +1,8 @@
 """Finding the words that changed: ranked by two kinds of vectors, and tested by permutation."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -18,7 +19,7 @@ from wordvane.analysis.research.context_vectors import (
 )
 from wordvane.analysis.research.groups import Groups, of_column, of_corpora
 from wordvane.analysis.research.permutations import shuffled
-from wordvane.analysis.research.procrustes import rotation, rows_of
+from wordvane.analysis.research.procrustes import rotation, rows_of, shared_rows
 from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions, Sample
 from wordvane.analysis.research.significance import mean_distance, permutation_tests, trend
 from wordvane.common.arguments import DEFAULT_SEED, whole_number
@@ -33,6 +34,8 @@ from wordvane.vectors.keys import Key, Keys
 from wordvane.vectors.search import unit
 
 _FEWEST_SHUFFLES, _FEWEST_WORDS, _USUAL_MIN_COUNT = 3, 5, 5
+_TOKENS_IN_ALL_RUNS, _MOST_OWN_RUNS = 3_000_000, 5
+_CONTEXTS = 1 / 4  # their share of a word's distance
 _ONE_DEVIATION_UP = 0.84  # as a quantile
 _BYTES_FOR_A_TEST = 100  # of one word in one shuffle
 
@@ -107,14 +110,7 @@ def drift(
     chosen = list(range(len(tested))) if words is None else _named(listed(words), keys)
 
     shared, settings = shared_model(text, settings, seed, run)
-    run.say("Training a model of each group.")
-    fewest = min(least, training_min_count(text.counts))
-    samples = [
-        Sample(random.permutation(mine), fewest, retraining.next_seed(random))
-        for mine in documents.values()
-    ]
-    with retraining.retrained(text, settings, samples, run) as trained:
-        models = list(trained)
+    models = _own_models(parts, settings, least, random, run)
     run.say(f"Comparing each word's contexts in the groups, and in {shuffles:,} shuffles.")
     with one_blas_thread:
         space = ContextVectors(text, shared, WIDTH)
@@ -190,30 +186,46 @@ def _named(words: list[Key], keys: Keys) -> list[int]:
     return [row for row in dict.fromkeys(rows.values()) if row is not None]
 
 
-def _group_vectors(
-    space: ContextVectors, parts: Groups, models: Sequence[Vectors], counts: np.ndarray, least: int
-) -> list[Vectors]:
-    """In each group, a word's mean context joined to its vector in the group's own model.
+def _own_models(
+    parts: Groups, settings: Settings, least: int, random: np.random.Generator, run: RunOptions
+) -> list[list[Vectors]]:
+    """For each run, a model of each group. A small text has several runs, since each is noisy."""
+    text, documents = parts.text, parts.documents.values()
+    runs = min(max(_TOKENS_IN_ALL_RUNS // len(text.ids), 1), _MOST_OWN_RUNS)
+    least = min(least, training_min_count(text.counts))
+    samples = [
+        Sample(random.permutation(mine), least, retraining.next_seed(random))
+        for _ in range(runs)
+        for mine in documents
+    ]
+    run.say(f"Training {counted(runs, 'model')} of each group.")
+    with retraining.retrained(text, settings, samples, run) as models:
+        return [list(islice(models, len(documents))) for _ in range(runs)]
 
-    Both have length one, so the cosine of two joined vectors is the mean of the two cosines.
-    People's ratings of change agree better with that mean than with either.
+
+def _group_vectors(
+    space: ContextVectors, parts: Groups, runs: list[list[Vectors]], counts: np.ndarray, least: int
+) -> list[Vectors]:
+    """In each group, a word's mean context joined to its aligned vectors in the group's models.
+
+    Each part has a fixed length, so the cosine of two joined vectors is a weighted mean of the
+    parts' cosines. People's ratings of change agree better with that than with any one part.
     """
     text, result = space.text, []
-    in_all = [text.words[i] for i in np.flatnonzero(counts.min(axis=0) > 0).tolist()]
-    anchors = [word for word in in_all if all(word in model.lookup.rows for model in models)]
-    reference = _centred(models[0], anchors)
-    for number, (model, mine) in enumerate(zip(models, counts, strict=True)):
+    for number, mine in enumerate(counts):
         ids = np.argsort(-mine, kind="stable")[: np.count_nonzero(mine >= least)]
         words = [text.words[i] for i in ids.tolist()]
         sums = space.word_sums(parts.places(number), ids)
         contexts = unit(sums / mine[ids, None] - sums.sum(axis=0) / mine[ids].sum())
-        own = _centred(model, words) @ rotation(_centred(model, anchors).T @ reference)
-        joined = np.hstack([contexts, own]) / np.sqrt(2)
+        own = np.hstack([_aligned(models[number], models[0], words) for models in runs])
+        joined = np.hstack([contexts * _CONTEXTS**0.5, unit(own) * (1 - _CONTEXTS) ** 0.5])
         result.append(Vectors(words, joined, counts=mine[ids], tokenizer=text.tokenizer))
     return result
 
 
-def _centred(model: Vectors, words: list[Key]) -> np.ndarray:
-    """Unit vectors about the model's mean; zeros for a word that it lacks."""
+def _aligned(model: Vectors, reference: Vectors, words: list[Key]) -> np.ndarray:
+    """The words' centred unit vectors, rotated to the reference; zeros for one that is missing."""
+    ours, theirs = (unit(one.matrix - one.matrix.mean(axis=0)) for one in (model, reference))
+    our_rows, their_rows = shared_rows(model, reference)
     rows = rows_of(words, model)
-    return unit(model.matrix[rows] - model.matrix.mean(axis=0)) * (rows >= 0)[:, None]
+    return ours[rows] @ rotation(ours[our_rows].T @ theirs[their_rows]) * (rows >= 0)[:, None]

@@ -22,6 +22,9 @@ class Column(NamedTuple):
     values: list[str]
     which: np.ndarray
 
+    def cells(self) -> list[str]:
+        return [self.values[number] for number in self.which.tolist()]
+
     def blank(self) -> np.ndarray:
         return np.array([not value for value in self.values])[self.which]
 

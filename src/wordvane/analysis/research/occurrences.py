@@ -18,11 +18,13 @@ class Occurrences(NamedTuple):
     Attributes:
         forms: For each word of the run, the ids that may stand there.
         places: Where each occurrence starts in the corpus's `ids`.
+        everywhere: The same, with those that `only` left out.
     """
 
     name: str
     forms: list[list[int]]
     places: np.ndarray
+    everywhere: np.ndarray
 
     def only(self, kept: np.ndarray) -> "Occurrences":
         return self._replace(places=self.places[kept])
@@ -42,7 +44,7 @@ def find(corpus: Corpus, word: Key, keys: Keys) -> Occurrences:
         part if _is_pattern(part, keys) else keys.words[allowed[0]]
         for part, allowed in zip(parts, forms, strict=True)
     )
-    return Occurrences(" ".join(map(str, names)), forms, places)
+    return Occurrences(" ".join(map(str, names)), forms, places, places)
 
 
 def documents_of(corpus: Corpus, places: np.ndarray) -> np.ndarray:

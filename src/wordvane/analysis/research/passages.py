@@ -1,41 +1,34 @@
 """The passages behind a finding."""
 
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from wordvane.analysis.research import retraining
+from wordvane.analysis.research.groups import Groups, of_column
+from wordvane.analysis.research.occurrences import Occurrences, documents_of, find, windows
+from wordvane.analysis.research.quoting import Passage, Quoter
 from wordvane.analysis.research.retraining import RunOptions
-from wordvane.analysis.research.sources import document_names
 from wordvane.common.arguments import whole_number
 from wordvane.common.messages import counted, shown
 from wordvane.corpus import Corpus
-from wordvane.errors import UnknownWordError, WordvaneWarning
+from wordvane.errors import SettingError, WordvaneWarning
 from wordvane.results.result import Result
 from wordvane.results.table_file import Columns
 from wordvane.results.text_table import tabbed
-from wordvane.system.mapped import slices
+from wordvane.vectors.arguments import listed
 from wordvane.vectors.keys import Key, Keys
 
 _MOST_WIDTH, _STRETCHES = 10_000, 100
-
-
-@dataclass(frozen=True)
-class Passage:
-    """One occurrence, with the words before and after it as the tokenizer left them."""
-
-    document: Hashable
-    before: str
-    word: str
-    after: str
+_FIELDS = ("document", "before", "word", "after", "sentence", "paragraph", "position")
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """A run of whole documents, named by its first, and the occurrences in it."""
+    """A run of whole documents, named by its first, or a group; and the occurrences in it."""
 
     document: Hashable
     tokens: int
@@ -47,7 +40,8 @@ class Contexts(Result):
     """Some of a word's `occurrences`, which fall in `documents` documents.
 
     Attributes:
-        stretches: The corpus from start to end, in up to 100 parts.
+        stretches: The corpus from start to end, in up to 100 parts; or the groups of `by`.
+        metadata: The columns that each passage has.
     """
 
     word: str
@@ -55,7 +49,9 @@ class Contexts(Result):
     documents: int
     passages: list[Passage]
     stretches: list[Stretch]
-    near: Key | None = None
+    near: Key | None
+    by: str | None
+    metadata: list[str]
 
     def headline(self) -> str:
         times, places = counted(self.occurrences, "time"), counted(self.documents, "document")
@@ -63,31 +59,27 @@ class Contexts(Result):
         return f"{shown(self.word)}{near} {times}, in {places}"
 
     def summary(self) -> str:
-        return f"Found {self.headline()}."
+        groups = self.stretches if self.by else []
+        counts = ", ".join(f"{one.document} {one.occurrences:,}" for one in groups)
+        return f"Found {self.headline()}{counts and f' ({counts})'}."
 
     def columns(self) -> Columns:
         rows = self.to_dict()
-        return {
-            name: [row[name] for row in rows] for name in ("document", "before", "word", "after")
-        }
+        table = {name: [row[name] for row in rows] for name in _FIELDS}
+        for name in self.metadata:
+            title = f"metadata_{name}" if name in _FIELDS else name
+            table[title] = [row["metadata"][name] for row in rows]
+        return table
 
     def to_dict(self) -> list[dict[str, Any]]:
-        return [vars(one) | {"document": _plain(one.document)} for one in self.passages]
+        return [passage.to_dict() for passage in self.passages]
 
     def to_pandas(self) -> Any:
         """The passages as a data frame, whose `document` keeps the type of a frame's index."""
         return super().to_pandas().assign(document=[one.document for one in self.passages])
 
     def __str__(self) -> str:
-        return tabbed(
-            (one.document, f"{one.before} [{one.word}] {one.after}".strip())
-            for one in self.passages
-        )
-
-
-def _plain(name: Hashable) -> Key:
-    """An index may also hold dates or tuples."""
-    return name if isinstance(name, str | int) else str(name)
+        return tabbed(passage.cells() for passage in self.passages)
 
 
 def contexts(
@@ -95,6 +87,9 @@ def contexts(
     word: Key,
     *,
     near: Key | None = None,
+    by: str | None = None,
+    groups: Iterable[object] | None = None,
+    show: str | Iterable[str] = (),
     top: int | None = 20,
     width: int = 10,
     names: Any = None,
@@ -102,14 +97,16 @@ def contexts(
     progress: bool | None = None,
     **options: Any,
 ) -> Contexts:
-    """Passages with a word, or a run of words, evenly spaced over its occurrences.
+    """Sentences with a word, a run of words or a pattern such as "immigra*", evenly spaced.
 
     Args:
         corpus: A source to read with `options`, or a `Corpus` made with `min_count=1`.
             Strings in a list are texts.
-        near: Only where this word is in the rest of the passage.
-        top: The most passages to give; None gives all.
-        width: Words on each side. A passage stays within its sentence, as a window does.
+        near: Only where this word is within `width` words.
+        by, groups: A column, and which of its values or ranges to take passages from.
+        show: Columns of metadata to give with each passage.
+        top: The most passages to give, or with `by` for each group; None gives all.
+        width: Tokens on each side. They stay within a line or paragraph, as a window does.
         names: A column that names the documents, or a list of names. Default: their files and rows;
             for data in memory, its pandas index or else its positions from 0.
 
@@ -120,68 +117,59 @@ def contexts(
     width = whole_number("width", width, 1, _MOST_WIDTH)
     top = None if top is None else whole_number("top", top)
     source, run = corpus, RunOptions.checked(threads, None, progress)
-    corpus = retraining.read(source, run, options, whole=True)
-    documents = document_names(corpus, source, names)
+    if by is None and groups is not None:
+        raise SettingError("--groups has no effect without --by; name the column.")
+    parts = None if by is None else of_column([source], by, groups, run, options)
+    corpus = parts.corpora[0] if parts else retraining.read(source, run, options, whole=True)
+    quoter = Quoter(corpus, source, options, names, [by, *listed(show)] if by else listed(show))
     if corpus.min_count > 1 or {"max_words", "vocabulary"} & corpus.settings().keys():
-        message = "These passages lack the words that the corpus left out of its vocabulary."
+        message = "These passages' tokens lack the words that the corpus left out of its vocabulary."
         warnings.warn(message, WordvaneWarning, stacklevel=2)
-    keys, bounds = Keys(corpus.words, corpus.tokenizer), corpus.sentence_bounds
-    wanted = _ids(word, keys)
-    places = _find(corpus, wanted)
-    sentences = np.searchsorted(bounds, places, "right")
-    starts = np.maximum(places - width, bounds[sentences - 1])
-    ends = np.minimum(places + len(wanted) + width, bounds[sentences])
+    keys = Keys(corpus.words, corpus.tokenizer)
+    found = find(corpus, word, keys)
     if near is not None:
-        others = _find(corpus, other := _ids(near, keys))
-        kept = np.zeros(len(places), bool)
-        for first, end in ((starts, places), (places + len(wanted), ends)):
-            kept |= np.searchsorted(others, end - len(other), "right") > others.searchsorted(first)
-        places, starts, ends = places[kept], starts[kept], ends[kept]
-
-    def text(start: int, end: int) -> str:
-        return " ".join(str(corpus.words[i]) for i in corpus.ids[start:end].tolist())
-
-    total = len(places)
-    homes = np.searchsorted(corpus.document_bounds, places, "right") - 1
-    count, found = min(top or total, total), " ".join(str(corpus.words[i]) for i in wanted)
-    passages = [
-        Passage(
-            documents[homes[i]],
-            text(starts[i], places[i]),
-            found,
-            text(places[i] + len(wanted), ends[i]),
-        )
-        for i in ((2 * n + 1) * total // (2 * count) for n in range(count))
-    ]
-    stretches = _stretches(corpus, places, documents)
-    return Contexts(found, total, len(np.unique(homes)), passages, stretches, near)
+        found = found.only(_is_near(corpus, found, find(corpus, near, keys), width))
+    homes = documents_of(corpus, found.places)
+    if parts is None:
+        members = [np.arange(len(homes))]
+        stretches = _stretches(corpus, found.places, quoter.names)
+    else:
+        members = [np.flatnonzero(parts.group[homes] == i) for i in range(len(parts.names))]
+        stretches = _by_group(parts, members)
+    chosen = np.concatenate([mine[_evenly(len(mine), top)] for mine in members])
+    counted_homes = homes[np.concatenate(members)]
+    return Contexts(
+        word=found.name,
+        occurrences=len(counted_homes),
+        documents=len(np.unique(counted_homes)),
+        passages=quoter.passages(found.only(chosen), width),
+        stretches=stretches,
+        near=near,
+        by=by,
+        metadata=list(quoter.columns),
+    )
 
 
-def _ids(word: Key, keys: Keys) -> list[int]:
-    """Of the word, or else of the words that the tokenizer makes of it."""
-    parts: list[Key] = [word]
-    if keys.find(word) is None and isinstance(word, str):
-        tokenizer = keys.tokenizer
-        splits = tokenizer and (tokenizer.rule != "custom" or tokenizer.function)
-        parts = [*(tokenizer(word) if tokenizer and splits else word.split())] or parts
-    ids = []
-    for part in parts:
-        if (row := keys.find_typed(part)) is None:
-            advice = str(keys.unknown(part)).rpartition("; ")[2]
-            raise UnknownWordError(f"The corpus does not have {shown(part)}; {advice}")
-        ids.append(row)
-    return ids
+def _evenly(total: int, most: int | None) -> np.ndarray:
+    count = min(most or total, total)
+    return (2 * np.arange(count) + 1) * total // max(2 * count, 1)
 
 
-def _find(corpus: Corpus, wanted: list[int]) -> np.ndarray:
-    """Where these ids start in a row, within a sentence."""
-    ids, bounds = corpus.ids, corpus.sentence_bounds
-    found = [np.flatnonzero(ids[part] == wanted[0]) + part.start for part in slices(len(ids))]
-    places = np.concatenate(found)
-    places = places[places + len(wanted) <= bounds[np.searchsorted(bounds, places, "right")]]
-    for step, number in enumerate(wanted[1:], 1):
-        places = places[ids[places + step] == number]
-    return places
+def _is_near(corpus: Corpus, found: Occurrences, others: Occurrences, width: int) -> np.ndarray:
+    """Whether all of one of the `others` lies in an occurrence's window, before or after it."""
+    places, length = found.places, len(found.forms)
+    starts, ends = windows(corpus, places, width, length)
+    near = np.zeros(len(places), bool)
+    for first, end in ((starts, places), (places + length, ends)):
+        last = end - len(others.forms)
+        near |= others.places.searchsorted(last, "right") > others.places.searchsorted(first)
+    return near
+
+
+def _by_group(parts: Groups, members: list[np.ndarray]) -> list[Stretch]:
+    lengths = np.diff(parts.text.document_bounds)
+    sizes = [int(lengths[mine].sum()) for mine in parts.documents.values()]
+    return list(map(Stretch, parts.names, sizes, map(len, members)))
 
 
 def _stretches(corpus: Corpus, places: np.ndarray, names: Sequence[Hashable]) -> list[Stretch]:
