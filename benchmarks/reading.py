@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 import warnings
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -33,6 +34,22 @@ def gensim_vocab(path, threads):
         model = Word2Vec(workers=threads)
         model.build_vocab(corpus_file=path)
         return len(model.wv)
+
+    return job
+
+
+def soup_loop(path, threads, read_as):
+    """The usual way: BeautifulSoup on lxml, gensim's tokenizer, and a count of the words."""
+    from bs4 import BeautifulSoup
+    from gensim.utils import simple_preprocess
+
+    def job():
+        counts = Counter()
+        for file in sorted(Path(path).iterdir()):
+            soup = BeautifulSoup(file.read_bytes(), "lxml" if read_as == "html" else "xml")
+            for paragraph in soup.find_all("p"):
+                counts.update(simple_preprocess(paragraph.get_text()))
+        return sum(count >= 5 for count in counts.values())
 
     return job
 
@@ -142,18 +159,53 @@ def compared(arguments, folder):
 
 
 def scaled(arguments, folder):
-    words = harness.unpack(arguments.data, "wiki17m.txt", folder).read_bytes()[:10_000_000].split()
+    words = first_words(arguments, folder)
     for make, size in data.SHAPES:
         paths = [make(folder / f"{make.__name__}-{n}", words, n) for n in (size // 10, size)]
         tenth, whole = (run(ours, path, arguments.threads, arguments.repeats) for path in paths)
         yield [make.__doc__, f"{tenth[0]:.2f} s", f"{whole[0]:.2f} s", f"{whole[1]:,.0f} MB"]
 
 
+def first_words(arguments, folder):
+    with harness.unpack(arguments.data, "wiki17m.txt", folder).open("rb") as file:
+        return file.read(10_000_000).split()[:-1]
+
+
+def markup(arguments, folder):
+    """Folders of 100 files, each of 15,000 words."""
+    words = first_words(arguments, folder)
+    for kind in ("html", "xml", "tei"):
+        (files := folder / f"{kind}-files").mkdir(exist_ok=True)
+        for n in range(100):
+            data.marked_up(files / str(n), kind, words[n * 15_000 : (n + 1) * 15_000], 15_000)
+        settings = files, arguments.threads, arguments.repeats
+        first, second = (run(job, *settings, read_as=kind) for job in (ours, soup_loop))
+        costs = [f"{seconds:.2f} s, {size:,.0f} MB" for seconds, size, _ in (first, second)]
+        yield [kind, *costs, f"{second[0] / first[0]:.1f}x", f"{first[2]} / {second[2]}"]
+
+
+def kinds(arguments, folder):
+    """One file of each kind, and one ten times as long with the same vocabulary."""
+    words = first_words(arguments, folder)
+    for kind in data.KINDS:
+        row = [kind]
+        for count in (arguments.words // 10, arguments.words):
+            path = data.marked_up(folder / f"{kind}-{count}", kind, words, count)
+            seconds, size, _ = run(ours, path, arguments.threads, read_as=kind)
+            row.append(
+                f"{path.stat().st_size / 1e6:,.0f} MB read in {seconds:.1f} s, {size:,.0f} MB"
+            )
+            if not arguments.keep:
+                path.unlink()
+        yield row
+
+
 def main():
     parser = harness.parser(__doc__)
-    cases = ["text", "phrases", "events-csv", "events-parquet", "scale"]
+    cases = ["text", "phrases", "events-csv", "events-parquet", "scale", "markup", "kinds"]
     parser.add_argument("case", choices=cases)
     parser.add_argument("--repeats", type=int, default=1)
+    parser.add_argument("--words", type=int, default=20_000_000, help="in the largest of kinds")
     parser.add_argument("--keep", type=Path, help="a folder in which generated inputs are reused")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -161,9 +213,12 @@ def main():
         if arguments.case == "scale":
             header = ["input", "a tenth of it", "all of it", "memory"]
             harness.print_table(header, scaled(arguments, folder))
+        elif arguments.case == "kinds":
+            harness.print_table(["kind", "a tenth of it", "all of it"], kinds(arguments, folder))
         else:
+            rows = markup if arguments.case == "markup" else compared
             header = ["input", "wordvane", "peer", "ratio", "results"]
-            harness.print_table(header, compared(arguments, folder))
+            harness.print_table(header, rows(arguments, folder))
 
 
 if __name__ == "__main__":

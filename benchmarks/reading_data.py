@@ -1,5 +1,6 @@
 """Generated inputs for the reading benchmarks. Each is made only if its path is free."""
 
+import html
 from functools import wraps
 from itertools import cycle, islice
 
@@ -74,6 +75,54 @@ def one_line(path, words, size):
 def one_word(path, words, size):
     """a "word" of 100 MB"""
     path.write_bytes(b"before " + b"x" * size + b" after")
+
+
+def _html_page(paragraphs):
+    yield "<!doctype html><html><head><title>A</title></head><body>"
+    for text in paragraphs:
+        first, _, rest = html.escape(text).partition(" ")
+        yield f'<div class="text"><p><a href="/wiki/A">{first}</a> {rest}</p></div>\n'
+    yield "</body></html>"
+
+
+def _xml_file(paragraphs, start="<texts>", end="</texts>"):
+    yield start
+    for text in paragraphs:
+        first, _, rest = html.escape(text).partition(" ")
+        yield f"<p><hi>{first}</hi> {rest}</p>\n"
+    yield end
+
+
+def _conllu_sentence(text):
+    rows = (f"{n}\t{word}\t_\tX\t_\t_\t0\tdep\t_\t_\n" for n, word in enumerate(text.split(), 1))
+    return "".join(rows) + "\n"
+
+
+def _articles(paragraphs):
+    for number, first in enumerate(paragraphs):
+        text = "\n".join([first, *islice(paragraphs, 9)])
+        yield f'<doc id="{number}" url="https://example.org/{number}" title="A">\n{text}\n</doc>\n'
+
+
+# For each value of --read-as, what turns paragraphs into such a file.
+KINDS = {
+    "text": lambda texts: (f"{text}\n" for text in texts),
+    "html": _html_page,
+    "xml": _xml_file,
+    "tei": lambda texts: _xml_file(texts, "<TEI><text><body>", "</body></text></TEI>"),
+    "subtitles": lambda texts: (f"1\n00:00:01,000 --> 00:00:02,000\n{text}\n\n" for text in texts),
+    "conllu": lambda texts: map(_conllu_sentence, texts),
+    "wikiextractor": _articles,
+    "baskets": lambda texts: (",".join(text.split()) + "\n" for text in texts),
+}
+
+
+@once
+def marked_up(path, kind, words, count):
+    """A file of `count` words, in paragraphs of 50."""
+    paragraphs = [b" ".join(words[i : i + 50]).decode() for i in range(0, len(words), 50)]
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(KINDS[kind](islice(cycle(paragraphs), count // 50)))
 
 
 SHAPES = [(short_lines, 10**7), (small_files, 10**5), (one_line, 10**9), (one_word, 10**8)]

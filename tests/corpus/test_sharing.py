@@ -63,6 +63,23 @@ def test_a_folder_of_all_sorts(write, shares):
     assert max(map(len, shares)) > 1
 
 
+@pytest.mark.parametrize("options", [{}, {"keep_gutenberg": True, "document": "file"}])
+def test_markup_among_plain_files(write, shares, options):
+    write("d/1.txt", "*** END OF THE PROJECT GUTENBERG EBOOK A ***\n" + "\n".join(lines()))
+    write("d/2.html", "<p>".join(lines(seed=1)))
+    write("d/3", "".join(f'<doc id="{n}">\n{t}\n</doc>\n' for n, t in enumerate(lines(9))))
+    write("d/4.srt", "".join(f"1\n00:00:01,000 --> 00:00:02,000\n{t}\n\n" for t in lines(20)))
+    write("d/5.xml", "<TEI><text><body><p>a b</p></body></text></TEI>")
+    write("d/6.txt", "\n".join(lines(seed=2)))
+    assert everything("d", cluster="c", **options) == everything("d", **options)
+    assert {stretch.kind for share in shares for stretch in share} == {"text", "html", "subtitles"}
+
+
+def test_baskets_are_read_here(write, shares):
+    name = write("a.csv", "\n".join(lines()).replace(" ", ","))
+    assert everything(name, read_as="baskets", cluster="c") == everything(name, read_as="baskets")
+
+
 @pytest.mark.parametrize(
     "options", [{}, {"column": "text", "where": "year>1801", "document": "file"}]
 )

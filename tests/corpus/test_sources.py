@@ -1,4 +1,5 @@
 import bz2
+import errno
 import gzip
 import io
 import lzma
@@ -6,8 +7,9 @@ import os
 import shutil
 import sys
 import threading
+from contextlib import contextmanager
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +18,7 @@ from safetensors.numpy import save
 
 from wordvane import Corpus
 from wordvane.cli.corpus_options import CorpusOptions
-from wordvane.errors import InputError, WordvaneWarning
+from wordvane.errors import InputError, OutputError, WordvaneWarning
 
 FLOATS = np.array([0.1, -0.7, 0.3], "<f4").tobytes()
 VECTOR_FILES = {
@@ -46,7 +48,15 @@ def test_folders_are_sorted_and_the_summary_names_what_was_left_out(folder, span
 
 def test_globs(folder, spans):
     assert spans(Corpus("d/**/*.txt")) == [["three"], ["four"]]
-    assert spans(Corpus(Path("d").rglob("*.txt"), encoding="cp1252")) == [["three"], ["four"]]
+    assert spans(Corpus(Path("d").rglob("?.txt"), encoding="cp1252")) == [["three"], ["four"]]
+
+
+def test_a_glob_takes_an_extension_in_either_case_and_notes_only_by_name(folder, write, spans):
+    write("d/c.TXT", "five")
+    corpus = Corpus("d/*.txt")
+    assert spans(corpus) == [["four"], ["five"]]
+    assert "README.TXT" in "".join(corpus.summary())
+    assert spans(Corpus("*/README.txt")) == [["no"]]
 
 
 @pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "xztar"])
@@ -65,19 +75,64 @@ def test_compressed_files_and_standard_input(write, spans, monkeypatch, library)
         Corpus(write("cut.z", packed[:-8]))
 
 
-def test_remote_paths(write, spans, tmp_path, monkeypatch):
+@contextmanager
+def serving(handler, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    write("a.csv.gz", gzip.compress(b"id,text\n1,far away\n"))
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        address = f"http://127.0.0.1:{server.server_port}"
         try:
-            corpus = Corpus(f"{address}/a.csv.gz?token=secret")
-            with pytest.raises(InputError, match="404") as error:
-                Corpus(f"{address}/missing.txt?token=secret")
+            yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+@pytest.mark.parametrize("sent", [10, 200_000])
+@pytest.mark.parametrize(
+    "header", [("Content-Length", "9000000"), ("Transfer-Encoding", "chunked")]
+)
+def test_a_dropped_download_is_named(monkeypatch, header, sent):
+    class Dropping(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(b"fffff\r\n" + b"a b\n" * sent)
+
+    message = r"Cannot read http://[\d.:]+/a\.txt: the download broke off"
+    with serving(Dropping, monkeypatch) as address, pytest.raises(InputError, match=message):
+        Corpus(f"{address}/a.txt")
+
+
+def test_a_full_temporary_folder_is_not_blamed_on_the_archive(folder, monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, data):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    def open_on_a_full_disk(file, mode, **more):
+        return Full() if mode == "wb" else open(file, mode, **more)
+
+    archive = shutil.make_archive("packed", "gztar", folder)
+    monkeypatch.setattr("wordvane.corpus.sources.files.open", open_on_a_full_disk, raising=False)
+    with pytest.raises(OutputError, match=r"temporary folder \(No space left.*set TMPDIR"):
+        Corpus(archive)
+
+
+def test_the_file_behind_standard_input_is_an_input(write, run, monkeypatch):
+    write("a.txt", "a b c\n" * 9), write("b.txt", "other")
+    with open("a.txt", encoding="utf-8") as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        assert [path.name for path in CorpusOptions().inputs(["-"])] == ["a.txt"]
+        assert CorpusOptions().inputs(["-"], Path("b.txt")) == []
+        assert "also an input" in run("train", "skipgram", "-", "-o", "a.txt").err
+    assert Path("a.txt").read_text("utf-8") == "a b c\n" * 9
+
+
+def test_remote_paths(write, spans, tmp_path, monkeypatch):
+    write("a.csv.gz", gzip.compress(b"id,text\n1,far away\n"))
+    with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path), monkeypatch) as address:
+        corpus = Corpus(f"{address}/a.csv.gz?token=secret")
+        with pytest.raises(InputError, match="404") as error:
+            Corpus(f"{address}/missing.txt?token=secret")
     assert spans(corpus) == [["far", "away"]]
     assert "secret" not in corpus.document_names()[0] + str(error.value)
 
@@ -115,10 +170,23 @@ def test_a_loop_of_links_is_read_once(folder):
 
 def test_bad_bytes_name_every_file_its_line_and_both_remedies(write, small_pieces):
     write("d/a.txt", b"fine\r\n" * 100 + b"caf\xe9\n"), write("d/b.txt", "fine")
-    write("d/c.txt", "wide", "utf-16"), write("d/d.txt", b"cut\n\xd0")
+    write("d/c.txt", "déjà", "cp1252"), write("d/d.txt", b"cut\n\xd0")
     message = r"a\.txt line 101.*c\.txt line 1.*d\.txt line 2.*--encoding .*--encoding-errors"
     with pytest.raises(InputError, match=message):
         Corpus("d")
+
+
+@pytest.mark.parametrize("options", [{}, {"encoding_errors": "replace"}, {"encoding": "cp1252"}])
+def test_utf16s_mark_gets_only_the_advice_that_works(write, options):
+    with pytest.raises(InputError, match=r"mark begins a\.txt; pass --encoding utf-16\.$"):
+        Corpus(write("a.txt", "wide words", "utf-16"), **options)
+
+
+@pytest.mark.parametrize("options", [{}, {"encoding": "utf-16"}, {"encoding_errors": "ignore"}])
+def test_a_folder_with_and_without_the_mark_names_both_kinds(write, options):
+    write("d/a.txt", "narrow"), write("d/b.txt", "wide", "utf-16")
+    with pytest.raises(InputError, match=r"mark \(d.b\.txt\) and some do not \(d.a\.txt\)"):
+        Corpus("d", **options)
 
 
 def test_bad_bytes_can_be_mended(write):

@@ -14,6 +14,7 @@ from wordvane.common.progress import wanted
 from wordvane.corpus import encoded
 from wordvane.corpus.contents import Contents, finish, narrowed, plain_settings
 from wordvane.corpus.encoding.vocabulary import WordLists
+from wordvane.corpus.invariants import check_corpus
 from wordvane.corpus.options import FOR_PHRASES, NAMES, Options
 from wordvane.corpus.report import Report
 from wordvane.corpus.sources.cluster import Sharing
@@ -73,6 +74,7 @@ class Corpus:
                 reader = Reader(chosen, report, pool, wanted(progress), sharing)
                 draft = reader.read_unmerged(source)
             contents, self._paths = finish(draft, chosen, lists, report), report.paths
+            check_corpus(contents, contents.held_out)
             for note in contents.notes:
                 warnings.warn(note, WordvaneWarning, stacklevel=2)
         self._contents = contents
@@ -111,7 +113,7 @@ class Corpus:
         return [":".join(filter(None, (origins.names[i], str(n or "")))) for i, n in places]
 
     def column(self, name: str) -> list[str]:
-        """Each document's cell in a column of the metadata or of its own table; '' if it has none.
+        """Each document's cell in a column of the metadata, its header or its table; or ''.
 
         >>> import pyarrow
         >>> Corpus(pyarrow.table({"text": ["War!", "Peace."], "Year": [1812, 1815]})).column("year")
@@ -173,7 +175,8 @@ def _open_encoded(path: str, options: Options, lists: WordLists) -> Contents:
     contents = encoded.read(path)
     saved = contents.settings
     settled = {n for n, value in plain_settings(options, lists).items() if saved.get(n) == value}
-    if callable(options.tokenizer) or options.vocabulary is not None or options.metadata:
+    has_lists = options.vocabulary is not None or options.metadata is not None
+    if callable(options.tokenizer) or has_lists:
         settled -= {"tokenizer", "vocabulary", "metadata"}  # which the settings do not pin down
     others = options.given().keys() - settled - {"min_count", "max_words"}
     options.refuse(others, f"on {path}, which is encoded already")
@@ -181,5 +184,6 @@ def _open_encoded(path: str, options: Options, lists: WordLists) -> Contents:
     if min_count < saved["min_count"] or (max_words or 0) > saved.get("max_words", max_words or 0):
         raise SettingError(f"The rarer words are not in {path}; encode the corpus again with them.")
     if options.given().keys() - settled:
-        return narrowed(contents, Options(min_count=min_count, max_words=max_words))
+        contents = narrowed(contents, Options(min_count=min_count, max_words=max_words))
+        check_corpus(contents, contents.held_out)
     return contents

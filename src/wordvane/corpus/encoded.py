@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.corpus.contents import NOT_HELD_OUT, Contents
+from wordvane.corpus.contents import Contents
 from wordvane.corpus.encoding.draft import Origins
 from wordvane.corpus.encoding.phrases import Phrase
+from wordvane.corpus.invariants import is_sound
 from wordvane.corpus.sources.files import HEAD_BYTES, reading
 from wordvane.corpus.sources.sniffing import ENCODED_FORMAT, is_encoded
 from wordvane.errors import InputError, OutputError, WordvaneError
+from wordvane.system import tensor_file
 from wordvane.system.files import PathLike, check_output, replacing
 from wordvane.system.mapped import Growing, fits, map_file, pieces
 from wordvane.text import Tokenizer
@@ -27,7 +29,6 @@ _ARRAYS: dict[str, Any] = {
     "sentence_bounds": np.int64,
     "document_bounds": np.int64,
 }
-_TYPES = {"I64": "<i8", "I32": "<i4", "U8": "u1"}
 _DESCRIBED = ("words", "phrases", "unit", "document", "settings", "facts", "notes", "seen")
 
 
@@ -65,53 +66,33 @@ def write(path: PathLike, contents: Contents) -> None:
         given |= {"metadata": np.frombuffer(sink.getvalue(), np.uint8), "document_row": origins.row}
     tensors = {name: np.ascontiguousarray(v) for name, v in given.items() if v is not None}
     stamp = {ENCODED_FORMAT: json.dumps({"version": VERSION, "crc32": _checksum(tensors)})}
-    # The library's own writer would hold all of a mapped array in memory.
-    header: dict[str, Any] = {"__metadata__": stamp}
-    kinds, end = {np.dtype(kind): code for code, kind in _TYPES.items()}, 0
-    ordered = sorted(tensors.items(), key=lambda item: (-item[1].itemsize, item[0]))
-    for name, array in ordered:
-        offsets = [end, end := end + array.nbytes]
-        header[name] = {"dtype": kinds[array.dtype], "shape": array.shape, "data_offsets": offsets}
-    text = json.dumps(header, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 8)
     with replacing(path) as draft, open(draft, "wb") as file:
-        file.write(len(text).to_bytes(8, "little") + text)
-        for _, array in ordered:
-            file.writelines(some.data for some in pieces(array))
+        tensor_file.write(file, tensors, stamp)
 
 
 def read(path: PathLike) -> Contents:
     """Map the large arrays, and check all that a kernel would trust."""
-    from safetensors import SafetensorError, safe_open
-
-    try:
-        with safe_open(path, "numpy") as file:
-            stamp = json.loads(file.metadata()[ENCODED_FORMAT])
-            if stamp["version"] > VERSION:
-                raise InputError(f"{path} was encoded by a later wordvane; upgrade to open it.")
-        tensors = _tensors(path)
-        if _checksum(tensors) != stamp["crc32"]:
-            raise ValueError("wrong checksum")
-        return _checked(_contents(tensors))
-    except WordvaneError:
-        raise
-    except (SafetensorError, ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{path} is cut short or damaged; encode the corpus again.") from error
-
-
-def _tensors(path: PathLike) -> dict[str, NDArray]:
-    """The library has checked the header. Its own reader would copy every array."""
     with reading(os.fspath(path)), open(path, "rb") as file:
         content = map_file(file)
-    start = 8 + int(content[:8].view("<u8")[0])
-    header, tensors = json.loads(content[8:start].tobytes()), {}
-    for name in header.keys() - {"__metadata__"}:
-        array = content[start:][slice(*header[name]["data_offsets"])]
-        array = array.view(_TYPES[header[name]["dtype"]])
-        # What follows the vocabulary is always in memory.
-        small = fits(array.nbytes, tokens=name == "ids") or name in ("counts", "description")
-        tensors[name] = _loaded(array) if small else array
-    return tensors
+    try:
+        stamp = json.loads(tensor_file.read_metadata(content)[ENCODED_FORMAT])
+        if stamp["version"] > VERSION:
+            raise InputError(f"{path} was encoded by a later wordvane; upgrade to open it.")
+        tensors = tensor_file.read_tensors(content)
+        for name, array in tensors.items():
+            # What follows the vocabulary is always in memory.
+            if fits(array.nbytes, tokens=name == "ids") or name in ("counts", "description"):
+                tensors[name] = _loaded(array)
+        if _checksum(tensors) != stamp["crc32"]:
+            raise ValueError("wrong checksum")
+        contents = _contents(tensors)
+        if not is_sound(contents, contents.held_out):
+            raise ValueError("the arrays do not fit together")
+        return contents
+    except WordvaneError:
+        raise
+    except tensor_file.ERRORS as error:
+        raise InputError(f"{path} is cut short or damaged; encode the corpus again.") from error
 
 
 def _loaded(array: NDArray) -> NDArray:
@@ -147,21 +128,3 @@ def _contents(tensors: dict[str, NDArray]) -> Contents:
         origins=Origins(description["names"], name, number, table, tensors.get("document_row")),
         tokenizer=description["tokenizer"] and Tokenizer.from_dict(description["tokenizer"]),
     )
-
-
-def _checked(contents: Contents) -> Contents:
-    ids, size, held_out = contents.ids, len(contents.words), contents.held_out
-    sound = (
-        contents.counts.shape == (size,)
-        and contents.counts.min() > 0
-        and contents.counts.sum() == len(ids)
-        and all(some.view(np.uint32).max() < size for some in pieces(ids))
-    )
-    for some in () if held_out is None else pieces(held_out):
-        sound &= NOT_HELD_OUT <= some.min() <= some.max() < size
-    for bounds, least in ((contents.sentence_bounds, 1), (contents.document_bounds, 0)):
-        sound &= bounds[0] == 0 and bounds[-1] == len(ids)
-        sound &= all(np.diff(some).min() >= least for some in pieces(bounds, overlap=1))
-    if not sound:
-        raise ValueError("the arrays do not fit together")
-    return contents

@@ -1,21 +1,24 @@
 """The reading options: at once `Corpus`'s arguments, the commands' options and their checks."""
 
-import math
-import operator
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, fields
-from numbers import Real
 from typing import Any, Literal, get_args, get_origin
 
+from wordvane.common.arguments import real_number, whole_number
+from wordvane.common.messages import shown
 from wordvane.errors import SettingError
 from wordvane.system.files import PathLike
 from wordvane.text.tokenizer import Split, Tokenizer
 
 WordList = PathLike | Collection[str]
+ReadAs = Literal[
+    "text", "table", "baskets", "html", "xml", "tei", "subtitles", "conllu", "wikiextractor"
+]
 
 FOR_TOKENIZING = ("tokenizer", "keep_case", "language", "unit", "document")
-FOR_FILES = ("encoding", "encoding_errors", "read_as", "no_header", "metadata", "name_pattern")
+FOR_PLAIN_TEXT = ("metadata", "name_pattern", "keep_gutenberg")
+FOR_FILES = ("encoding", "encoding_errors", "read_as", "no_header", *FOR_PLAIN_TEXT)
 FOR_TABLES = ("column", "no_header", "group_by", "order_by")
 FOR_PHRASES = (
     "phrase_score",
@@ -55,13 +58,15 @@ class Options:
     """The files' encoding, such as cp1252 or utf-16. Default: UTF-8."""
     encoding_errors: Literal["strict", "replace", "ignore"] | None = None
     """What to do with bytes that the encoding does not allow. Default: strict, which stops."""
-    read_as: Literal["text", "table"] | None = None
+    read_as: ReadAs | None = None
     """What the files are. Default: told from each one's name and first lines."""
+    keep_gutenberg: bool = False
+    """Keep Project Gutenberg's header and licence, which are otherwise left out."""
     column: str | None = None
     """The column of a table that holds the text, or the items of events."""
     no_header: bool = False
     """The table's first row is data; its columns are named 1, 2, 3 and so on."""
-    metadata: PathLike | None = None
+    metadata: Any = None
     """A table with a row for each file, joined by the file's name."""
     name_pattern: str | None = None
     """Take metadata from the files' names, as in '{author}_{title}_{year}'."""
@@ -100,20 +105,19 @@ class Options:
                     f"There is no text encoding named {self.encoding!r}; "
                     "common ones are utf-8, cp1252 and utf-16."
                 ) from None
-        if (self.phrase_passes or 1) > _MAX_PASSES:
-            raise SettingError(f"--phrase-passes can be at most {_MAX_PASSES}.")
         if self.phrase_score == "npmi" and not -1 <= (self.phrase_threshold or 0) < 1:
             raise SettingError("npmi lies between -1 and 1, and so must --phrase-threshold.")
         if self.group_by is None:
             self.refuse(("order_by",), "without --group-by")
         else:
-            self.refuse((*FOR_TOKENIZING, "metadata"), "with --group-by, whose items stay as is")
+            self.refuse(FOR_TOKENIZING, "with --group-by, whose items stay as is")
+            self.refuse(FOR_PLAIN_TEXT, "with --group-by, which reads a table")
             if self.column is None:
                 raise SettingError("--group-by needs --column, to name the column of items.")
         if self.order_by is None and self.where is None:
             self.refuse(("date_format",), "without --order-by or --where")
-        if self.read_as == "text":
-            self.refuse(FOR_TABLES, "with --read-as text")
+        if self.read_as not in (None, "table"):
+            self.refuse(FOR_TABLES, f"with --read-as {self.read_as}")
         if self.hold_out_last:
             self.refuse(("phrases",), "with --hold-out-last, which predicts single items")
 
@@ -127,6 +131,11 @@ class Options:
             if name in names:
                 raise SettingError(f"{flag(name)} has no effect {when}; leave it out.")
 
+    def refuse_tokenizing(self, when: str) -> None:
+        """For keys that are given. A `Tokenizer` may still come with them, as what made them."""
+        allowed = {"tokenizer"} if isinstance(self.tokenizer, Tokenizer) else set()
+        self.refuse(set(FOR_TOKENIZING) - allowed, when)
+
     def list_files(self) -> list[str]:
         """The local files that the options themselves name."""
         values = [getattr(self, name) for name in (*WORD_LISTS, "metadata")]
@@ -138,27 +147,35 @@ class Options:
         kind = next(iter(get_args(annotation)), annotation)
         if value is None:
             return
-        if get_origin(kind) is Literal:
-            valid, wanted = value in get_args(kind), f"one of {', '.join(get_args(kind))}"
-        elif kind is int:
-            valid, wanted = hasattr(value, "__index__") and value >= 1, "a whole number from 1 up"
-            if valid:
-                object.__setattr__(self, name, operator.index(value))
+        if kind is int:
+            most = _MAX_PASSES if name == "phrase_passes" else None
+            object.__setattr__(self, name, whole_number(flag(name), value, most=most))
         elif kind is float:
-            valid, wanted = isinstance(value, Real) and math.isfinite(value), "a number"
-            if valid:
-                object.__setattr__(self, name, float(value))
-        elif kind is bool:
-            valid, wanted = isinstance(value, bool), "True or False"
-        elif name in WORD_LISTS:
-            valid, wanted = isinstance(value, os.PathLike | Collection), "a file or a list of words"
-        elif name == "metadata":
-            valid, wanted = isinstance(value, str | os.PathLike), "the path of a table"
-        else:
-            valid = isinstance(value, str) or (name == "tokenizer" and callable(value))
-            wanted = "a string"
-        if not valid:
-            raise SettingError(f"{flag(name)} must be {wanted}, not {value!r}.")
+            object.__setattr__(self, name, real_number(flag(name), value))
+        elif wanted := _unmet(name, kind, value):
+            raise SettingError(f"{flag(name)} must be {wanted}, not {shown(value)}.")
+
+
+def _unmet(name: str, kind: Any, value: Any) -> str | None:
+    """What an option that is no number must be, if `value` is not that."""
+    if get_origin(kind) is Literal:
+        valid, wanted = value in get_args(kind), f"one of {', '.join(get_args(kind))}"
+    elif kind is bool:
+        valid, wanted = isinstance(value, bool), "True or False"
+    elif name in WORD_LISTS:
+        valid, wanted = isinstance(value, os.PathLike | Collection), "a file or a list of words"
+    elif name == "metadata":
+        valid = isinstance(value, str | os.PathLike) or is_frame(value)
+        wanted = "a data frame or the path of a table"
+    else:
+        valid = isinstance(value, str) or (name == "tokenizer" and callable(value))
+        wanted = "a string"
+    return None if valid else wanted
+
+
+def is_frame(value: Any) -> bool:
+    """Whether this is a table of pandas, Arrow, Polars or their like."""
+    return hasattr(type(value), "columns")
 
 
 NAMES = tuple(field.name for field in fields(Options))

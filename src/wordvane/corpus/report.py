@@ -34,7 +34,7 @@ class Report:
     facts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _files: dict[tuple[str, bool], list[str | Place]] = field(default_factory=dict)
-    _tallies: Counter[tuple[str, str]] = field(default_factory=Counter)
+    _counts: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def list_file(self, heading: str, name: str | Place, *, warn: bool = True) -> None:
         """Add a name to the line that begins with `heading`."""
@@ -43,21 +43,21 @@ class Report:
     def leave_out(self, count: SupportsInt, noun: str, reason: str) -> None:
         """Add to a note such as 'Left out 3 rows with no item.'"""
         if int(count):
-            self._tallies[noun, reason] += int(count)
+            self._counts[noun, reason] += int(count)
 
     def absorb(self, other: "Report", lines: int) -> None:
         """Add the report of a worker, which began after so many `lines` of a file."""
         self.facts += other.facts
         self.notes += other.notes
-        self._tallies += other._tallies
+        self._counts += other._counts
         for heading, names in other._files.items():
             go_on(self._files.setdefault(heading, []), names, lines)
 
     def close(self) -> None:
-        """Turn the lists and tallies into lines, in an order that does not depend on who read."""
+        """Turn the lists and counts into lines, in an order that does not depend on who read."""
         for (heading, warn), names in sorted(self._files.items()):
             (self.notes if warn else self.facts).append(f"{heading}: {listed(names)}.")
-        for (noun, reason), count in sorted(self._tallies.items()):
+        for (noun, reason), count in sorted(self._counts.items()):
             self.notes.append(f"Left out {counted(count, noun)} {reason}.")
         self._files.clear()
-        self._tallies.clear()
+        self._counts.clear()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from wordvane.common.messages import counted
 from wordvane.corpus.corpus import Corpus
 from wordvane.corpus.encoding.draft import Key
+from wordvane.corpus.invariants import check_corpus
 from wordvane.errors import InputError
 from wordvane.system.jit import kernel
 from wordvane.system.mapped import SLICE
@@ -37,6 +38,9 @@ class Selection(Corpus):
     tokenizer: Tokenizer | None
     min_count: int
     options: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        check_corpus(self)
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
@@ -123,8 +127,8 @@ class Selection(Corpus):
         ids, bounds = np.empty(counts.sum(), np.int32), np.zeros(len(sentences) + 1, np.int64)
         random, quota = np.random.default_rng(seed), (new_ids, wanted, left)
         for part in _parts(ends - starts):
-            chances = random.random(0 if most is None else (ends[part] - starts[part]).sum())
-            _copy(self.ids, starts[part], ends[part], quota, chances, ids, bounds[part.start :])
+            draws = random.random(0 if most is None else (ends[part] - starts[part]).sum())
+            _copy(self.ids, starts[part], ends[part], quota, draws, ids, bounds[part.start :])
         return replace(
             self,
             words=[self.words[i] for i in order.tolist()],
@@ -155,18 +159,18 @@ def _copy(
     starts: Numbers,
     ends: Numbers,
     quota: tuple[NDArray[np.int32], Numbers, Numbers],
-    chances: NDArray[np.float64],
+    draws: NDArray[np.float64],
     out: NDArray[np.int32],
     bounds: Numbers,
 ) -> None:
-    """Keep a token with the chance wanted / left, which keeps exactly the number wanted."""
+    """Keep a token with probability wanted / left, which keeps exactly the number wanted."""
     new_ids, wanted, left = quota
     kept, seen = bounds[0], 0
     for span in range(len(starts)):
         for i in range(starts[span], ends[span]):
             word = uint32(ids[uint64(i)])
-            chance = chances[uint64(seen)] if len(chances) else 0.0
-            if chance * left[word] < wanted[word]:
+            draw = draws[uint64(seen)] if len(draws) else 0.0
+            if draw * left[word] < wanted[word]:
                 out[uint64(kept)] = new_ids[word]
                 wanted[word] -= 1
                 kept += 1

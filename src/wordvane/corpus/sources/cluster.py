@@ -18,8 +18,10 @@ from wordvane.corpus.report import Place, Report, go_on
 from wordvane.corpus.sources import decoding
 from wordvane.corpus.sources.decoding import BadBytesError
 from wordvane.corpus.sources.files import Entry, Source, reading
+from wordvane.corpus.sources.kinds import KINDS
 from wordvane.corpus.sources.prose import Prose
 from wordvane.corpus.sources.sniffing import Kind
+from wordvane.corpus.sources.text_files import add_text
 from wordvane.distributed.jobs import map_jobs
 from wordvane.errors import InputError, WordvaneError
 
@@ -63,10 +65,13 @@ class Sharing:
     def takes(self, source: Source, kind: Kind, reader: Any, total: int) -> bool:
         """Whether workers will read a file for `reader`, of `total` bytes in all.
 
-        They cannot reach a pipe or an archive's member, nor take events or choose a column.
+        They cannot reach a pipe or an archive's member, take events or baskets, choose a column,
+        or number the documents that have headers.
         """
         shareable = source.entry.portable and hasattr(reader, "absorb")
-        if shareable := shareable and (kind == "text" or reader.options.column is not None):
+        if KINDS[kind].family == "table":
+            shareable = shareable and reader.options.column is not None
+        if shareable := shareable and not KINDS[kind].has_headers:
             self._reader = reader
             self._size = min(max(total // _SHARES, _LEAST_BYTES), _MOST_BYTES)
             self._add(source, kind, reader.options)
@@ -138,7 +143,7 @@ def _read(options: Options, share: list[_Stretch], threads: int) -> _Result | Wo
     try:
         with ThreadPoolExecutor(1) as pool:
             reader: Prose | TextRows
-            if share[0].kind == "text":
+            if KINDS[share[0].kind].family == "text":
                 reader = Prose(options, report, pool if threads > 1 else None)
             else:
                 from wordvane.corpus.sources.tables import texts
@@ -147,7 +152,12 @@ def _read(options: Options, share: list[_Stretch], threads: int) -> _Result | Wo
             for stretch in share:
                 with ExitStack() as stack:
                     try:
-                        for _ in reader.add_file(_opened(stretch, stack), stretch.kind):
+                        source = _opened(stretch, stack)
+                        for _ in (
+                            add_text(reader, source, stretch.kind, options, report)
+                            if isinstance(reader, Prose)
+                            else reader.add_file(source, stretch.kind)
+                        ):
                             pass
                     except BadBytesError as error:
                         bad_bytes += error.places

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
 import numpy as np
@@ -28,13 +28,27 @@ _MARKER = re.compile(
 class BadBytesError(InputError):
     """Carries its places, so that a folder's errors can be told together."""
 
-    def __init__(self, places: list[Place], encoding: str | None) -> None:
+    def __init__(
+        self, places: list[Place], encoding: str | None, has_mark: Mapping[str, bool]
+    ) -> None:
+        """`has_mark` says for each file that was opened whether it begins with UTF-16's mark."""
         self.places = places
-        super().__init__(
-            f"Bytes that are not {encoding or 'UTF-8'} are in {counted(len(places), 'file')} "
-            f"({listed(places, 1000)}); name the encoding with --encoding (such as cp1252 or "
-            "utf-16), or pass --encoding-errors replace."
-        )
+        marked = [name for name in has_mark if has_mark[name]]
+        others = [name for name in has_mark if not has_mark[name]]
+        if marked and others:
+            message = (
+                f"Some files have UTF-16's mark ({listed(marked, 1000)}) and some do not "
+                f"({listed(others)}); save them all as UTF-8."
+            )
+        elif marked and not _is_wide(encoding):
+            message = f"UTF-16's mark begins {listed(marked)}; pass --encoding utf-16."
+        else:
+            message = (
+                f"Bytes that are not {encoding or 'UTF-8'} are in {counted(len(places), 'file')} "
+                f"({listed(places, 1000)}); name the encoding with --encoding (such as cp1252), "
+                "or pass --encoding-errors replace."
+            )
+        super().__init__(message)
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return InputError, (str(self),)
@@ -42,6 +56,9 @@ class BadBytesError(InputError):
 
 def decode(source: Source, options: Options, report: Report) -> Iterator[str]:
     """Give pieces of text. Each ends with a line feed, unless its line is very long or the last."""
+    has_mark = {source.name: source.has_utf16_mark}
+    if source.has_utf16_mark and not _is_wide(options.encoding):  # which would give single letters
+        raise BadBytesError([Place(source.name, 1)], options.encoding, has_mark)
     lenient = options.encoding_errors in ("replace", "ignore")
     decoder = codecs.getincrementaldecoder(options.encoding or "utf-8")(
         "replace" if lenient else "strict"
@@ -54,7 +71,8 @@ def decode(source: Source, options: Options, report: Report) -> Iterator[str]:
             if isinstance(error, UnicodeDecodeError):
                 before = error.object[: error.start].decode(error.encoding, "ignore")
                 lines += with_line_feeds(rest + before).count("\n")
-            raise BadBytesError([Place(source.name, lines + 1)], options.encoding) from None
+            place = Place(source.name, lines + 1)
+            raise BadBytesError([place], options.encoding, has_mark) from None
         text = rest + (text.removeprefix("\ufeff") if first else text)
         first = False
         if lenient and (at := text.find(_BAD)) >= 0:
@@ -72,6 +90,34 @@ def decode(source: Source, options: Options, report: Report) -> Iterator[str]:
         if text:
             lines += count_lines(text)
             yield text
+
+
+def _is_wide(encoding: str | None) -> bool:
+    return codecs.lookup(encoding or "utf-8").name.startswith(("utf-16", "utf-32"))
+
+
+def read_plain(source: Source, options: Options, report: Report) -> Iterator[str]:
+    """A plain text file, or the stretch that it was narrowed to."""
+    pieces = decode(source, options, report)
+    if source.start or options.keep_gutenberg:
+        return pieces
+    return without_licence(pieces, source.name, report)
+
+
+def regrouped(pieces: Iterable[str], ending: str) -> Iterator[str]:
+    """The same text in pieces that each, but for the last, finish with `ending`.
+
+    >>> list(regrouped(["a\\nb", "c", "\\nd"], "\\n"))
+    ['a\\n', 'bc\\n', 'd']
+    """
+    held: list[str] = []
+    for piece in pieces:
+        whole, found, rest = piece.rpartition(ending)
+        if found:
+            yield "".join([*held, whole, found])
+            held = []
+        held.append(rest)
+    yield "".join(held)
 
 
 def count_lines(text: str) -> int:
@@ -93,7 +139,8 @@ def without_licence(pieces: Iterator[str], name: str, report: Report) -> Iterato
         yield text
         yield from pieces
         return
-    report.list_file("Left out Project Gutenberg's header and licence", name)
+    heading = "Left out Project Gutenberg's header and licence (--keep-gutenberg keeps them)"
+    report.list_file(heading, name)
     inside = marker[1].upper() == "END"
     for piece in chain([text], pieces):
         kept, start = [], 0

@@ -1,19 +1,14 @@
 """Finding and opening files: folders, globs, archives, standard input and remote paths."""
 
-import bz2
+import codecs
 import glob
-import gzip
 import io
-import lzma
 import os
 import re
-import shutil
 import stat
 import sys
 import tarfile
-import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
@@ -21,9 +16,11 @@ from typing import Any, NamedTuple
 
 from wordvane.common.messages import shortened
 from wordvane.corpus.report import Report
-from wordvane.errors import InputError, SettingError
+from wordvane.errors import InputError, OutputError, SettingError
+from wordvane.system import compression
+from wordvane.system.compression import decompressed, unpacked_name
 from wordvane.system.files import PathLike
-from wordvane.system.mapped import temporary_folder
+from wordvane.system.mapped import temporary_file, temporary_folder
 
 HEAD_BYTES = 1 << 16
 
@@ -31,17 +28,7 @@ _MAX_NESTING = 4
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]+://")
 _SECRET = re.compile(r"(?<=://)[^/]*@|\?\S*")  # in an address, which is shown and saved
 _ABOUT = re.compile(r"(readme|licen[cs]e)(\.(txt|md|rst))?", re.IGNORECASE)
-_PACKED = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
-_UNPACKERS: dict[re.Pattern[bytes], Callable[..., Any]] = {
-    re.compile(rb"\x1f\x8b"): gzip.open,
-    re.compile(rb"BZh[1-9](1AY|\x17rE)"): bz2.open,
-    re.compile(rb"\xfd7zXZ"): lzma.open,
-}
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
-
-
-def unpacked_name(name: str) -> str:
-    return _PACKED.sub("", name)
+_DAMAGE = (*compression.ERRORS, zipfile.BadZipFile, tarfile.TarError)
 
 
 class Entry(NamedTuple):
@@ -68,12 +55,12 @@ class Source:
         self.start = 0
         self.stop: int | None = None
         with reading(self.name):
-            self._file = self._stream = stack.enter_context(entry.open())
-            start = self._file.peek(8)
-            for magic, unpack in _UNPACKERS.items():
-                if magic.match(start):
-                    self._stream = stack.enter_context(unpack(self._file))
+            self._file = stack.enter_context(entry.open())
+            self._stream = decompressed(self._file)
+            if self.packed:
+                stack.enter_context(self._stream)
             self.head: bytes = self._stream.read(HEAD_BYTES)
+        self.has_utf16_mark = self.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         self._ended = len(self.head) < HEAD_BYTES
 
     @property
@@ -106,15 +93,21 @@ class Source:
 
     def whole(self) -> Any:
         """The file from its start, for formats that need to seek."""
-        with reading(self.name):
-            if self.entry.path and self.entry.size and not self.packed:
-                self._file.seek(0)
-                return self._file
-            copy = self._stack.enter_context(tempfile.TemporaryFile(dir=temporary_folder()))  # noqa: SIM115
-            copy.write(self.head)
-            shutil.copyfileobj(self._stream, copy)
-            copy.seek(0)
-            return copy
+        if self.entry.path and self.entry.size and not self.packed:
+            self._file.seek(0)
+            return self._file
+        try:  # a failure to read is an InputError already
+            descriptor = self._stack.enter_context(temporary_file(temporary_folder())).fileno()
+            with open(descriptor, "wb", closefd=False) as copy:
+                copy.write(self.head)
+                copy.writelines(iter(partial(self.read, 1 << 20), b""))
+        except OSError as error:
+            raise OutputError(
+                f"Cannot keep a copy of {self.name} in the temporary folder "
+                f"({error.strerror or error}); set TMPDIR to a folder with room for it, unpacked."
+            ) from error
+        os.lseek(descriptor, 0, os.SEEK_SET)
+        return self._stack.enter_context(open(descriptor, "rb", closefd=False))
 
     def members(self, report: Report) -> list[Entry] | None:
         """An archive's files, in the order that a folder would give them."""
@@ -165,7 +158,7 @@ def find_entries(sources: Sequence[PathLike], report: Report) -> list[Entry]:
             entries.append(Entry(_SECRET.sub("", source), opener, portable=True))
         elif os.path.exists(path):
             entries += _walk(path, seen, report, named=True)
-        elif matches := _expand(path):
+        elif matches := _expand(path, report):
             for match in matches:
                 entries += _walk(match, seen, report, named=False)
         else:
@@ -204,10 +197,32 @@ def open_one(path: PathLike) -> Iterator[Source]:
         yield Source(entries[0], stack)
 
 
-def _expand(pattern: str) -> list[str]:
+def standard_input_file(candidates: Iterable[str] | None = None) -> list[str]:
+    """The regular file behind standard input, if any, among `candidates` or else all open files."""
+    try:
+        status = os.fstat(sys.stdin.fileno())
+    except (OSError, ValueError, AttributeError):  # it is closed, or is no file of the system's
+        return []
+    if not stat.S_ISREG(status.st_mode):
+        return []
+    if candidates is None:
+        import psutil
+
+        candidates = (file.path for file in psutil.Process().open_files())
+    return [p for p in candidates if os.path.exists(p) and os.path.samestat(os.stat(p), status)][:1]
+
+
+def _expand(pattern: str, report: Report) -> list[str]:
+    """On every system an extension matches in either case, and * skips what a folder would."""
     if len(pattern) > 4096 or "\0" in pattern or not glob.has_magic(pattern):
         return []
-    return sorted(glob.glob(pattern, recursive=True), key=lambda match: match.split(os.sep))
+    stem, suffix = os.path.splitext(pattern)
+    if suffix[1:].isalnum():
+        suffix = re.sub("[a-zA-Z]", lambda letter: f"[{letter[0]}{letter[0].swapcase()}]", suffix)
+    matches = glob.glob(stem + suffix, recursive=True)
+    if os.path.basename(pattern).startswith("*"):
+        matches = [m for m in sorted(matches) if not _passed_over(os.path.basename(m), m, report)]
+    return sorted(matches, key=lambda match: match.split(os.sep))
 
 
 def _walk(path: str, seen: set[tuple[int, int]], report: Report, *, named: bool) -> Iterator[Entry]:
@@ -257,6 +272,27 @@ def _open_remote(address: str) -> Any:
     import smart_open
 
     try:
-        return io.BufferedReader(smart_open.open(address, "rb", compression="disable"))
+        stream = smart_open.open(address, "rb", compression="disable")
     except (ImportError, NotImplementedError) as error:
         raise SettingError(f"This kind of address cannot be opened: {error}") from error
+    return io.BufferedReader(_Download(stream))
+
+
+class _Download(io.RawIOBase):
+    """Each scheme's library has errors of its own. These become OSError, which `reading` knows."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._stream.readinto(buffer)
+        except Exception as error:
+            raise OSError("the download broke off; try again, or download it first") from error
+
+    def close(self) -> None:
+        self._stream.close()
+        super().close()

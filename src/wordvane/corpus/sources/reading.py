@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,14 +15,17 @@ from wordvane.common.messages import counted, shortened
 from wordvane.common.progress import Progress
 from wordvane.corpus.encoding.draft import Draft, Origins
 from wordvane.corpus.encoding.merging import name_all
-from wordvane.corpus.options import FOR_FILES, FOR_TABLES, FOR_TOKENIZING, Options
+from wordvane.corpus.invariants import check_draft
+from wordvane.corpus.options import FOR_FILES, FOR_TABLES, Options, is_frame
 from wordvane.corpus.report import Place, Report
 from wordvane.corpus.sources import token_lists
+from wordvane.corpus.sources.baskets import Baskets
+from wordvane.corpus.sources.choosing import Chooser, kind_of
 from wordvane.corpus.sources.cluster import Sharing
 from wordvane.corpus.sources.decoding import BadBytesError
-from wordvane.corpus.sources.files import HEAD_BYTES, Entry, Source, find_entries, open_sources
+from wordvane.corpus.sources.files import Entry, find_entries, open_sources, standard_input_file
 from wordvane.corpus.sources.prose import PIECE_BYTES, Prose
-from wordvane.corpus.sources.sniffing import TABLE_SUFFIXES, Kind, sniff
+from wordvane.corpus.sources.sniffing import sniff
 from wordvane.corpus.sources.text_files import TextFiles
 from wordvane.errors import InputError
 from wordvane.system.files import PathLike
@@ -30,12 +33,6 @@ from wordvane.system.files import PathLike
 if TYPE_CHECKING:
     from wordvane.corpus.sources.tables.events import Events
     from wordvane.corpus.sources.tables.texts import TextRows
-
-_NEVER_READ = {
-    "vectors": "Left out files of vectors",
-    "binary": "Left out binary files (text in UTF-16 needs --encoding)",
-    "encoded": "Left out encoded corpora, which open only alone, local and unpacked",
-}
 
 
 @dataclass
@@ -66,17 +63,14 @@ def files_to_read(
     if target is not None and not os.path.exists(target):
         return []
     found = options.list_files()
+    if "-" in map(os.fspath, paths):
+        found += standard_input_file([target] if target else None)
     for entry in find_entries(paths, Report()):
         if not entry.path or (target and not os.path.samefile(entry.path, target)):
             continue
-        if entry.named or _kind(entry, options) not in ("vectors", "encoded"):
+        if entry.named or kind_of(entry, options) not in ("vectors", "encoded", "report"):
             found.append(entry.path)
     return list(map(Path, found))
-
-
-def _kind(entry: Entry, options: Options) -> Kind:
-    with ExitStack() as stack:
-        return sniff(Source(entry, stack), options)
 
 
 class Reader:
@@ -92,11 +86,7 @@ class Reader:
     ) -> None:
         self._sharing = sharing
         self._options, self._report, self._pool, self._progress = options, report, pool, progress
-        self._listed: list[str] = []  # every file found so far
-        # A corpus is of tables or of plain text; None until that is known.
-        self._tables: bool | None = None
-        if options.read_as or options.column:
-            self._tables = options.read_as != "text"
+        self._chooser = Chooser(options, report)
 
     def read(self, source: Any) -> Draft:
         """A draft that has all its words."""
@@ -105,6 +95,10 @@ class Reader:
 
     def read_unmerged(self, source: Any) -> Draft:
         """A draft that may have segments in place of words."""
+        check_draft(draft := self._read(source))
+        return draft
+
+    def _read(self, source: Any) -> Draft:
         if isinstance(source, Iterator):
             first: Any = next(source, [])
             source = chain([first], source)
@@ -116,8 +110,8 @@ class Reader:
         if hasattr(source, "__arrow_c_stream__") and _library(source) not in ("pandas", "pyarrow"):
             import pyarrow  # for Polars, DuckDB and their like
 
-            source = pyarrow.table(source) if _is_table(source) else pyarrow.chunked_array(source)
-        if _library(source) in ("pandas", "pyarrow") and _is_table(source):
+            source = pyarrow.table(source) if is_frame(source) else pyarrow.chunked_array(source)
+        if _library(source) in ("pandas", "pyarrow") and is_frame(source):
             rows = self._table_reader()
             rows.add_frame(source)
             return rows.finish()
@@ -133,7 +127,7 @@ class Reader:
             raise InputError(
                 f"A corpus is a path, a table or lists of tokens, not {shortened(repr(source))}."
             )
-        self._options.refuse(FOR_TOKENIZING, "on lists of tokens, which are never altered")
+        self._options.refuse_tokenizing("on lists of tokens, which are never altered")
         if isinstance(source, np.ndarray) and source.dtype.kind in "iu":
             return token_lists.read_walks(source, self._report)
         return token_lists.read_token_lists(source)
@@ -141,9 +135,9 @@ class Reader:
     def _read_texts(self, strings: Any) -> Draft:
         if isinstance(strings, str):
             strings = [strings]
-        elif _library(strings) in ("pandas", "pyarrow") and not _is_table(strings):
+        elif _library(strings) in ("pandas", "pyarrow") and not is_frame(strings):
             strings = _column_values(strings)
-        elif _is_table(strings) or not isinstance(strings, Iterable):
+        elif is_frame(strings) or not isinstance(strings, Iterable):
             raise InputError("from_texts takes strings; pass a table to Corpus(table, column=...).")
         prose, count = Prose(self._options, self._report, self._pool), 0
         for count, text in enumerate(sorted(strings) if isinstance(strings, Set) else strings, 1):
@@ -155,7 +149,15 @@ class Reader:
                 raise InputError(f"Text {count:,} is {shortened(repr(text))}, not a string.")
         return prose.finish(Origins.numbered(count), rows=True, lone_file=False)
 
+    def _file_reader(self) -> "TextFiles | Baskets | Events | TextRows":
+        if self._chooser.family == "text":
+            return TextFiles(self._options, self._report, self._pool, self._chooser.listed)
+        if self._chooser.family == "baskets":
+            return Baskets(self._options, self._report)
+        return self._table_reader()
+
     def _table_reader(self) -> "Events | TextRows":
+        self._options.refuse(("keep_gutenberg",), "on a table")
         if self._options.group_by is not None:
             from wordvane.corpus.sources.tables.events import Events
 
@@ -165,11 +167,12 @@ class Reader:
         return TextRows(self._options, self._report, self._pool)
 
     def _read_files(self, paths: Sequence[PathLike]) -> Draft:
-        options, report = self._options, self._report
-        entries = self._choose(self._without_lists(find_entries(paths, report)))
+        options, report, chooser = self._options, self._report, self._chooser
+        entries = chooser.choose(self._without_lists(find_entries(paths, report)))
         local = {entry.name: entry.path for entry in entries if entry.path}
-        reader: TextFiles | Events | TextRows | None = None
+        reader: TextFiles | Baskets | Events | TextRows | None = None
         bad_bytes: list[Place] = []
+        has_mark: dict[str, bool] = {}
         files = done = 0
         total = sum(entry.size for entry in entries)
         shown = self._progress and total > 50 * PIECE_BYTES
@@ -180,18 +183,17 @@ class Reader:
             for size in self._sharing.drain(report, bad_bytes) if self._sharing else ():
                 bar.update(min(total, done := done + size))
 
-        with bar, closing(open_sources(entries, self._choose, report)) as sources:
+        with bar, closing(open_sources(entries, chooser.choose, report)) as sources:
             for source in sources:
                 kind = sniff(source, options)
-                if not self._admits(source, kind):
+                if not chooser.admits(source, kind):
                     local.pop(source.name, None)
                     done += source.entry.size
                     continue
-                if reader is None and self._tables:
-                    reader = self._table_reader()
-                reader = reader or TextFiles(options, report, self._pool, self._listed)
+                reader = reader or self._file_reader()
                 files += 1
-                if not isinstance(reader, TextFiles) or reader.admits(source):
+                if not isinstance(reader, TextFiles) or reader.admits(source, kind):
+                    has_mark[source.name] = source.has_utf16_mark
                     if self._sharing and self._sharing.takes(source, kind, reader, total):
                         continue
                     drain()
@@ -205,13 +207,14 @@ class Reader:
             drain()
         report.paths += local.values()
         if bad_bytes:
-            raise BadBytesError(bad_bytes, options.encoding)
+            raise BadBytesError(bad_bytes, options.encoding, has_mark)
         if reader is None:
             report.close()
             reasons = " ".join(report.notes + report.facts)
             place = shortened(", ".join(map(str, paths)), 200)
             raise InputError(f"There is no text to read in {place}. {reasons}".strip())
-        report.facts.insert(0, f"Read {counted(files, 'table' if self._tables else 'file')}.")
+        noun = "table" if chooser.family == "table" else "file"
+        report.facts.insert(0, f"Read {counted(files, noun)}.")
         return reader.finish()
 
     def _without_lists(self, entries: list[Entry]) -> list[Entry]:
@@ -226,54 +229,9 @@ class Reader:
             or not any(os.path.samefile(entry.path, path) for path in lists)
         ]
 
-    def _choose(self, entries: list[Entry]) -> list[Entry]:
-        """Where tables lie among text files, take the kind that has more bytes."""
-        self._listed += [entry.name for entry in entries]
-        tables = sum(entry.size for entry in entries if entry.suffix in TABLE_SUFFIXES)
-        if self._tables is None and tables and len(entries) > 1:
-            others = (
-                entry for entry in entries if entry.size and entry.suffix not in TABLE_SUFFIXES
-            )
-            texts = (entry.size for entry in others if _kind(entry, self._options) == "text")
-            outweighed = any(total >= tables for total in accumulate(texts))
-            self._tables = not outweighed and self._options.metadata is None
-        return entries
-
-    def _admits(self, source: Source, kind: Kind) -> bool:
-        if kind in _NEVER_READ:
-            warn = source.entry.named or kind == "binary"
-            self._report.list_file(_NEVER_READ[kind], source.name, warn=warn)
-            return False
-        table = kind != "text"
-        if len(source.head) < HEAD_BYTES and not source.head.strip():
-            self._report.list_file("Left out empty files", source.name)
-            return False
-        if self._tables is None and (
-            not table or source.entry.named or source.entry.suffix in TABLE_SUFFIXES
-        ):
-            self._tables = table
-        if table == bool(self._tables):
-            return True
-        if source.entry.named:
-            raise InputError(
-                f"{source.name} is {'a table' if table else 'plain text'} and other files are "
-                "not; read one kind at a time, or pass --read-as text or --read-as table."
-            )
-        heading = (
-            "Left out tables, which need --column or --read-as text"
-            if table
-            else "Left out files that are not tables"
-        )
-        self._report.list_file(heading, source.name)
-        return False
-
 
 def _library(value: Any) -> str:
     return type(value).__module__.partition(".")[0]
-
-
-def _is_table(value: Any) -> bool:
-    return hasattr(type(value), "columns")
 
 
 def _column_values(column: Any) -> list[Any]:

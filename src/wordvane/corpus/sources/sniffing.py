@@ -1,27 +1,33 @@
 """What kind of file is this? Told from its name and its first bytes."""
 
-import codecs
 import csv
 import json
 import re
-from typing import Literal
+from collections import Counter
 
 from wordvane.corpus.options import Options
 from wordvane.corpus.sources.files import HEAD_BYTES, Source
+from wordvane.corpus.sources.kinds import KINDS, SUFFIXES, TABLE_SUFFIXES
+from wordvane.system import tensor_file
 from wordvane.text.tokenizer import with_line_feeds
 
-Kind = Literal["text", "delimited", "json", "parquet", "encoded", "vectors", "binary"]
+Kind = str  # a key of `KINDS` or of `NEVER_READ`
 
+# Each kind that is no corpus, with the summary's line for it.
+NEVER_READ = {
+    "vectors": "Left out files of vectors (to read one as text, name it and pass --read-as text)",
+    "binary": "Left out binary files and pictures (text in UTF-16 needs --encoding)",
+    "encoded": "Left out encoded corpora, which open only alone, local and unpacked",
+    "report": "Left out wordvane's own reports",
+}
 ENCODED_FORMAT = "wordvane-corpus"
 SEPARATORS = ",;\t|"
 TEXT_COLUMNS = ("text", "body", "content", "full_text", "fulltext", "sentence", "document")
-TABLE_SUFFIXES: dict[str, Kind] = {
-    **dict.fromkeys((".csv", ".tsv", ".tab"), "delimited"),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
-    ".parquet": "parquet",
-}
 
+_SIGNATURES = {name: re.compile(kind.signature) for name, kind in KINDS.items() if kind.signature}
 _BINARY_STARTS = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\3\4", b"{\\rtf")
+# The policy in the head of report/assets/base.html
+_REPORT = b"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha"
 _VECTOR_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\d+[ \t]+(\d+)[ \t]*\r?\n")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
@@ -32,30 +38,54 @@ def is_encoded(head: bytes) -> bool:
     return head[8:].startswith(f'{{"__metadata__":{{"{ENCODED_FORMAT}"'.encode())
 
 
+def head_text(source: Source, options: Options) -> str:
+    text = source.head.decode(options.encoding or "utf-8", "replace")
+    return with_line_feeds(text.removeprefix("\ufeff"))
+
+
 def sniff(source: Source, options: Options) -> Kind:
-    head = source.head
-    if head[5:10] == b'\0\0\0{"':  # safetensors
+    """First what is certain, then the user's word, then the name, and last the guesses."""
+    head, suffix, named = source.head, source.entry.suffix, source.entry.named
+    if tensor_file.recognises(head):
         return "encoded" if is_encoded(head) else "vectors"
     if head.startswith(b"PAR1\x15"):
         return "parquet"
-    if _is_binary_vectors(head):
-        return "vectors"
-    text = head.decode(options.encoding or "utf-8", "replace").removeprefix("\ufeff")
-    # A file with UTF-16's mark is text: it must get the error that names --encoding.
-    marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if head.startswith(_BINARY_STARTS) or (not marked and _is_binary(text)):
-        return "binary"
-    if options.read_as == "text":
-        return "vectors" if _is_text_vectors(_first_lines(text, head)) else "text"
-    if kind := TABLE_SUFFIXES.get(source.entry.suffix):
-        return kind
+    text = head_text(source, options)
     lines = _first_lines(text, head)
+    # --read-as speaks of the user's files, not of what wordvane may have saved beside them.
+    if not (named and options.read_as):
+        if _is_binary_vectors(head) or (_VECTOR_HEADER.match(head) and _is_text_vectors(lines)):
+            return "vectors"
+        if _REPORT in head[:500]:
+            return "report"
+        if suffix == ".svg":
+            return "binary"
+    # A file with UTF-16's mark is text: it must get the error that names --encoding.
+    if head.startswith(_BINARY_STARTS) or (not source.has_utf16_mark and _is_binary(text)):
+        return "binary"
+    if options.read_as and options.read_as != "table":
+        return options.read_as
+
+    told_table = options.read_as or (options.column and named)
+    if SUFFIXES.get(suffix) == "delimited" and not (told_table or options.column):
+        return "baskets" if _is_baskets(lines) else "delimited"
+    if suffix in TABLE_SUFFIXES:
+        return SUFFIXES[suffix]
     if _is_json(lines):
         return "json"
-    if options.read_as == "table" or (options.column and source.entry.named):
+    if told_table:
         return "delimited"
+    for kind, signature in _SIGNATURES.items():
+        if signature.match(text):
+            return kind
+    return SUFFIXES.get(suffix) or _guess(lines)
+
+
+def _guess(lines: list[str]) -> Kind:
     if _is_text_vectors(lines):
         return "vectors"
+    if _is_baskets(lines):
+        return "baskets"
     return "delimited" if _is_delimited(lines) else "text"
 
 
@@ -66,7 +96,7 @@ def _is_binary(text: str) -> bool:
 
 
 def _first_lines(text: str, head: bytes) -> list[str]:
-    lines = with_line_feeds(text).split("\n", 5 * _LINES_JUDGED)
+    lines = text.split("\n", 5 * _LINES_JUDGED)
     if len(lines) > 5 * _LINES_JUDGED or (len(head) == HEAD_BYTES and len(lines) > 1):
         lines.pop()  # it is not one whole line
     return [line for line in lines if line and not line.isspace()][:_LINES_JUDGED]
@@ -82,7 +112,10 @@ def _is_binary_vectors(head: bytes) -> bool:
 
 
 def _is_text_vectors(lines: list[str]) -> bool:
-    """word2vec's or GloVe's: after any header, each line is a word and as many decimals."""
+    """word2vec's or GloVe's: after any header, each line is a word and as many decimals.
+
+    Codes such as 401.9 are decimals too, but of vectors' numbers some are negative or below 1.
+    """
     header = lines and _VECTOR_HEADER.match(lines[0].encode(errors="ignore") + b"\n")
     rows = lines[1:] if header else lines
     if not rows or not _NUMBER.fullmatch(rows[0].rsplit(None, 1)[-1]):
@@ -92,7 +125,23 @@ def _is_text_vectors(lines: list[str]) -> bool:
     if size < (1 if header else 2) or any(len(row) <= size for row in cells):
         return False
     numbers = [number for row in cells for number in row[-size:]]
-    return all(map(_NUMBER.fullmatch, numbers)) and any("." in number for number in numbers)
+    if not header and sum(len(row) == size + 1 for row in cells) < len(cells) / 2:
+        return False
+    small = any("." in number and number.startswith(("-", "0.")) for number in numbers)
+    return small and all(map(_NUMBER.fullmatch, numbers))
+
+
+def _is_baskets(lines: list[str]) -> bool:
+    """Short items between bare commas, in rows that are too uneven for a table."""
+    rows = [line.split(",") for line in lines]
+    if len(rows) < 5 or sum(len(row) > 1 for row in rows) < len(rows) / 2:
+        return False
+    if any(cell.strip().lower() in TEXT_COLUMNS for row in rows[:4] for cell in row):
+        return False
+    short = all(len(cell) <= 60 and not cell.startswith('"') for row in rows for cell in row)
+    bare = 10 * sum(line.count(", ") for line in lines) <= sum(map(len, rows))
+    lengths = Counter(len(row) for row in rows if len(row) > 1)
+    return short and bare and max(lengths.values()) < 0.7 * lengths.total()
 
 
 def _is_json(lines: list[str]) -> bool:
@@ -124,7 +173,8 @@ def _is_delimited(lines: list[str]) -> bool:
             if short and known and (regular or (tight and not skipped)):
                 return True
             if separator == "\t":
-                if regular and any(row[0] for row in below) and any(row[-1] for row in below):
+                # A tab that indents a line, or ends it, separates nothing.
+                if regular and sum("\t" in line.strip() for line in lines) > len(lines) / 2:
                     return True
             elif regular and short and tight:
                 if all(header[1:]) and not header[1][:3].isdigit():  # not "1,000"
