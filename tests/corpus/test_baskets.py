@@ -14,7 +14,7 @@ TEXT = "".join(",".join(basket) + "\n" for basket in BASKETS)
         TEXT,
         "\ufeff" + TEXT.replace("\n", ",,\r\n").rstrip(),
         TEXT.replace(",", ", ").replace("Tea", '"Tea"'),
-        TEXT.replace(",", ";"),
+        "sep=;\n" + TEXT.replace(",", ";"),
         TEXT.replace(",", "\t"),
     ],
     ids=range(5),

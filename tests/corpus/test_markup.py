@@ -210,6 +210,14 @@ def test_untidy_html_loses_no_text(write, sentences):
     assert sentences(write("a.html", page)) == "deep|after"
 
 
+def test_a_page_with_no_text_is_not_blank(write):
+    """So it is a document wherever a file of mere punctuation is."""
+    write("d/a.html", "<p>words"), write("d/b.html", "<html><img src=a>"), write("d/c.txt", "...")
+    names = "".join(everything("d")["names"])
+    assert ("b.html" in names) == ("c.txt" in names)
+    assert everything("d", tokenizer="whitespace")["words"] == ["...", "words"]
+
+
 def test_a_saved_pages_scripts_are_left_out(write):
     write("d/a.html", "<p>words"), write("d/a_files/app.js", "var code")
     assert Corpus("d").words == ["words"]

@@ -34,7 +34,7 @@ class Baskets:
         for text in regrouped(decode(source, self._options, self._report), "\n"):
             numbers = []
             for number, line in enumerate(text.split("\n"), first):
-                if line and not line.isspace():
+                if line.strip() and (number, line) != (1, f"sep={separator}"):  # Excel's hint
                     self._lists.add(_items(line, separator, source.name, number))
                     numbers.append(number)
             first += text.count("\n")

@@ -133,15 +133,17 @@ def _is_text_vectors(lines: list[str]) -> bool:
 
 def _is_baskets(lines: list[str]) -> bool:
     """Short items between bare commas, in rows that are too uneven for a table."""
+    text = "".join(lines)
+    if len(lines) < 5 or 10 * text.count(", ") >= text.count(","):
+        return False
     rows = [line.split(",") for line in lines]
-    if len(rows) < 5 or sum(len(row) > 1 for row in rows) < len(rows) / 2:
+    if sum(len(row) > 1 for row in rows) < len(rows) / 2:
         return False
     if any(cell.strip().lower() in TEXT_COLUMNS for row in rows[:4] for cell in row):
         return False
     short = all(len(cell) <= 60 and not cell.startswith('"') for row in rows for cell in row)
-    bare = 10 * sum(line.count(", ") for line in lines) <= sum(map(len, rows))
     lengths = Counter(len(row) for row in rows if len(row) > 1)
-    return short and bare and max(lengths.values()) < 0.7 * lengths.total()
+    return short and max(lengths.values()) < 0.7 * lengths.total()
 
 
 def _is_json(lines: list[str]) -> bool:
@@ -156,18 +158,25 @@ def _is_json(lines: list[str]) -> bool:
     return True
 
 
+def _are_short(cells: list[str]) -> bool:
+    return all(len(cell.split(maxsplit=3)) <= 3 for cell in cells)
+
+
 def _is_delimited(lines: list[str]) -> bool:
     """Prose has commas too, so only tabs or a row of short names make a table."""
     for separator in filter("".join(lines).__contains__, SEPARATORS):
         if sum(separator in line for line in lines) < 2:
             continue
+        headers = (line.split(separator) for line in lines[:4] if separator in line)
+        if separator != "\t" and not any(map(_are_short, headers)):
+            continue  # as for most prose, which is spared the parsing
         rows = list(csv.reader(lines, delimiter=separator))
         for skipped, header in enumerate(rows[:4]):
             if len(header) < 2 or any(len(title) == len(header) for title in rows[:skipped]):
                 continue
             below = rows[skipped + 1 :]
             regular = bool(below) and sum(len(r) == len(header) for r in below) >= 0.9 * len(below)
-            short = all(len(cell.split()) <= 3 for cell in header)
+            short = _are_short(header)
             known = any(cell.strip().lower() in TEXT_COLUMNS for cell in header)
             tight = not any(cell.startswith(" ") for cell in header)
             if short and known and (regular or (tight and not skipped)):
