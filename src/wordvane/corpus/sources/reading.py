@@ -63,7 +63,7 @@ def files_to_read(
     if target is not None and not os.path.exists(target):
         return []
     found = options.list_files()
-    if "-" in map(os.fspath, paths):
+    if any(os.fspath(path) == "-" for path in paths):
         found += standard_input_file([target] if target else None)
     for entry in find_entries(paths, Report()):
         if not entry.path or (target and not os.path.samefile(entry.path, target)):
