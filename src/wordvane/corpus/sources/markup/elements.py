@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
-from wordvane.corpus.sources.decoding import decode, without_licence
+from wordvane.corpus.sources.decoding import decode, regrouped, without_licence
 from wordvane.corpus.sources.files import Source
 from wordvane.errors import InputError
 
@@ -21,6 +21,7 @@ _WHITESPACE = " \t\n"
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding=["']([\w.-]+)""")
 _ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)([^\W\d][\w.:-]{0,60});")
 _BLOCK_TAG = re.compile(r"<(?:p|div|tr|li|br)\b[^<>]*>", re.IGNORECASE)
+_PAGE_END = re.compile(r"</html\s*>", re.IGNORECASE)
 # libxml2's HTML parser keeps all that it is fed, so a new one takes over after this much.
 _CHARACTERS_PER_PARSER = 1 << 22
 
@@ -183,7 +184,9 @@ def _parse_html(pieces: Iterator[str]) -> Iterator[str]:
     target, fed = _HtmlText(), 0
     parser = etree.HTMLParser(target=target, no_network=True, huge_tree=True)
     parser.feed("")  # an empty page is no error
-    for piece in pieces:
+    # Before version 2.14, libxml2 loses the text after </html>, and after a tag fed in two halves.
+    for piece in regrouped(pieces, ">"):
+        piece = _PAGE_END.sub("<p>", piece)
         fed += len(piece)
         if fed > _CHARACTERS_PER_PARSER and (tag := _BLOCK_TAG.search(piece)):
             parser.feed(piece[: tag.start()])
