@@ -195,6 +195,7 @@ def _parse_html(pieces: Iterator[str]) -> Iterator[str]:
             piece = piece[tag.end() :]
             if target.elements > elements and not target.skipping:  # not in a comment or script
                 parser.close()
+                parser.feed("<html><body>")
                 fed = 0
         parser.feed(piece)
         yield "".join(target.take())
