@@ -150,8 +150,8 @@ def test_sentences_and_documents_are_two_settings(
 
 def test_documents_are_named_by_their_lines_and_outlive_their_words(write, spans):
     corpus = Corpus(write("a.txt", "a a\n\n***\nrare\na\n"), min_count=2)
-    assert corpus.document_names() == ["a.txt:1", "a.txt:4", "a.txt:5"]
-    assert spans(corpus, "document") == [["a", "a"], [], ["a"]]
+    assert corpus.document_names() == ["a.txt:1", "a.txt:3", "a.txt:4", "a.txt:5"]
+    assert spans(corpus, "document") == [["a", "a"], [], [], ["a"]]
     assert spans(corpus) == [["a", "a"], ["a"]]
 
 

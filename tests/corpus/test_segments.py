@@ -88,10 +88,10 @@ def test_a_long_wrapped_file_is_judged_as_a_whole(write, monkeypatch):
     paragraphs = [". ".join(lines(8, seed)) for seed in range(60)]
     write("d/a.txt", "\n\n".join(textwrap.fill(paragraph, 50) for paragraph in paragraphs))
     write("d/b.txt", TEXT)
-    expected = everything("d", document="line")
+    expected = everything("d", document="paragraph")
     assert "hard-wrapped" in expected["summary"][-2]
     as_if_huge(monkeypatch)
-    assert everything("d", document="line") == expected
+    assert everything("d", document="paragraph") == expected
 
 
 def test_errors_know_of_the_rare_words(monkeypatch):

@@ -41,16 +41,18 @@ class Contents(NamedTuple):
 
 
 def finish(draft: Draft, options: Options, lists: WordLists, report: Report) -> Contents:
+    if draft.tokenizer is None:
+        _adopt_tokenizer(draft, options)
     counts = merge_and_clean(draft, options, lists, report)
     if not len(draft.ids):
         report.close()
         raise InputError(" ".join(["The corpus has no words to learn from.", *report.notes]))
     found = []
+    if draft.tokenizer and draft.tokenizer.phrases:
+        phrases.apply_phrases(draft, draft.tokenizer.phrases)
     if options.phrases:
         found = phrases.find_phrases(draft, options, lists.connectors)
         report.facts.append(f"Found {counted(len(found), 'phrase')}.")
-    elif draft.tokenizer and draft.tokenizer.phrases:
-        phrases.apply_phrases(draft, draft.tokenizer.phrases)
     # Before counting, so that not even the vocabulary knows the held-out items.
     held_out = _hold_out_last(draft, report) if options.hold_out_last else None
     if held_out is not None or (draft.tokenizer and draft.tokenizer.phrases):
@@ -102,14 +104,25 @@ def plain_settings(options: Options, lists: WordLists) -> dict[str, Any]:
     settings = options.given()
     if not isinstance(settings.get("tokenizer", ""), str):
         settings["tokenizer"] = getattr(options.tokenizer, "rule", "custom")
-    if options.metadata is not None:
+    if isinstance(options.metadata, str | os.PathLike):
         settings["metadata"] = os.path.basename(options.metadata)
+    elif options.metadata is not None:
+        settings["metadata"] = "a data frame"
     for name in ("stop_words", "connectors"):
         if name in settings:
             settings[name] = sorted(set(map(str, getattr(lists, name))))
     if lists.vocabulary is not None:
         settings["vocabulary"] = len(lists.vocabulary)
     return dict(sorted(settings.items()))
+
+
+def _adopt_tokenizer(draft: Draft, options: Options) -> None:
+    """Token lists need a tokenizer only to hold their phrases, and the stop words around those."""
+    draft.pretokenized = True
+    if isinstance(options.tokenizer, Tokenizer):
+        draft.tokenizer = options.tokenizer
+    elif options.phrases:
+        draft.tokenizer = Tokenizer("whitespace")
 
 
 def _hold_out_last(draft: Draft, report: Report) -> NDArray[np.int32]:

@@ -1,7 +1,7 @@
 """The tokenizer, which is saved with a model so that later text is split the same way."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Self
@@ -76,13 +76,30 @@ class Tokenizer:
             stop_words = frozenset(Tokenizer()(" ".join(stop_words)))
         object.__setattr__(self, "stop_words", frozenset(stop_words))
 
-    def __call__(self, text: str) -> list[str]:
-        """The keys of a text. No phrase crosses a line's end."""
+    def __call__(self, text: str | Sequence[Any]) -> list[Any]:
+        """The keys of a text, or `join` of a token list. No phrase crosses a line's end."""
+        if isinstance(text, list | tuple):
+            return self.join(text)
         if not isinstance(text, str):
-            raise InputError(f"Only a string can be tokenized, not {type(text).__name__}.")
+            raise InputError(
+                f"Only a string or a list of tokens can be tokenized, not {type(text).__name__}."
+            )
         by_line = self.phrases or self.rule == "custom"
         lines = filter(str.strip, with_line_feeds(text).split("\n")) if by_line else [text]
         return [key for line in lines for key in self.phrases.apply(self.words(line))]
+
+    def join(self, tokens: Iterable[Any]) -> list[Any]:
+        """Drop the stop words of a token list and join its phrases, as training on it would.
+
+        No token is split or respelled, and integers stay integers.
+
+        >>> phrases = Phrases(({("new", "york"): "new_york"},))
+        >>> Tokenizer(stop_words={"in"}, phrases=phrases).join(["Born", "in", "new", "york", 7])
+        ['Born', 'new_york', 7]
+        """
+        if self.stop_words:
+            tokens = [token for token in tokens if not self.stops(str(token))]
+        return self.phrases.apply(list(tokens))
 
     def words(self, line: str) -> list[str]:
         """The words of a line, without stop words and before phrases are joined."""

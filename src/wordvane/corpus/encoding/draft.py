@@ -55,6 +55,7 @@ class Draft:
     document: str
     segments: "Segments | None" = None  # until these are merged, they and not `words` explain `ids`
     nameless: int = 0  # how many such words there are
+    pretokenized: bool = False  # the keys were given, so the tokenizer only stops and joins them
 
     def count(self) -> NDArray[np.int64]:
         """How often each word occurs."""

@@ -23,12 +23,12 @@ class Lines(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """Of the sentences and documents that have words."""
+    """Every sentence has words. A document may have none, but only a row may be blank."""
 
     sentence_bounds: NDArray[np.int64]
     document_starts: NDArray[np.int64]
     origins: Origins
-    empty_documents: int
+    blank_documents: int
 
 
 class _Found(NamedTuple):
@@ -77,7 +77,10 @@ def _find(
     state: tuple[int, int, int, int, int],
     found: _Found,
 ) -> tuple[tuple[int, int, int, int, int], int, int]:
-    """Note each sentence and document at its first word. Gives the state, and how many of each."""
+    """Note each sentence at its first word, and each document at its first line with text.
+
+    Returns the state, and how many of each were found.
+    """
     part, begun, waiting_part, waiting_number, sentence_waits = state
     sentences = documents = 0
     for line in range(span[0], span[1]):
@@ -92,11 +95,11 @@ def _find(
         if size >= sizes[1]:
             begun += 1
             waiting_part, waiting_number = part, line - lines.part_bounds[part] + 1
+        if waiting_part >= 0 and (lines.shapes[line, WIDTH] or sizes[1] == _ROW):
+            found.document_starts[documents] = sentences
+            found.parts[documents], found.numbers[documents] = waiting_part, waiting_number
+            documents, waiting_part = documents + 1, -1
         if sentence_waits and lines.bounds[line + 1] > lines.bounds[line]:
-            if waiting_part >= 0:
-                found.document_starts[documents] = sentences
-                found.parts[documents], found.numbers[documents] = waiting_part, waiting_number
-                documents, waiting_part = documents + 1, -1
             found.sentence_bounds[sentences] = lines.bounds[line]
             sentences, sentence_waits = sentences + 1, 0
     return (part, begun, waiting_part, waiting_number, sentence_waits), sentences, documents

@@ -52,19 +52,26 @@ def connectors_for(tokenizer: Tokenizer, connectors: list[str]) -> frozenset[str
 
 
 def find_phrases(draft: Draft, options: Options, connectors: list[str]) -> list[Phrase]:
-    """Join the draft's phrases and add them to its tokenizer. Gives them, best first."""
+    """Join the draft's phrases and add them to its tokenizer. Returns them, best first.
+
+    Any that the tokenizer has already must be joined before; the new ones are further passes.
+    """
     tokenizer = draft.tokenizer or Tokenizer("whitespace")
-    if tokenizer.phrases:
-        raise SettingError("This tokenizer has its phrases already; leave out --phrases.")
-    if draft.tokenizer is None and not all(isinstance(word, str) for word in draft.words):
+    if draft.pretokenized and not all(isinstance(word, str) for word in draft.words):
         raise InputError("Phrases are made of strings, and this corpus has integer keys.")
     if stopped := [word for word in connectors if tokenizer.stops(word)]:
         raise SettingError(
             f"Stop words are dropped first, so they cannot be connectors: {listed(stopped)}."
         )
-    joiner = _Joiner(draft, connectors_for(tokenizer, connectors))
+    known, wanted = tokenizer.phrases, connectors_for(tokenizer, connectors)
+    if known and connectors and wanted != known.connectors:
+        raise SettingError(
+            "This tokenizer's phrases were found with other connectors; leave out --connectors."
+        )
+    joiner = _Joiner(draft, known.connectors if known else wanted)
+    joiner.reserve_keys(known)
     found: dict[str, Phrase] = {}
-    passes = []
+    passes = list(known.passes) if known else []
     for _ in range(options.phrase_passes or 1):
         candidates, spans, chosen, scores, counts = _choose(joiner, options)
         parts = [joiner.parts(spans.key(candidate)) for candidate in chosen.tolist()]
@@ -124,13 +131,23 @@ class _Joiner:
 
     def name(self, parts: tuple[str, ...]) -> str:
         """The same words get the same key however they were joined, and no other word has it."""
-        words = tuple([word for part in parts for word in self._spelled.get(part, (part,))])
+        words = self._single_words(parts)
         if words not in self._named:
             glue = "_"
             while (key := glue.join(words)) in self.numbers or key in self._spelled:
                 glue += "_"
             self._named[words], self._spelled[key] = key, words
         return self._named[words]
+
+    def reserve_keys(self, phrases: Phrases) -> None:
+        """Have `name` keep the keys of phrases that were found earlier."""
+        for keys in phrases.passes:
+            for parts, key in keys.items():
+                words = self._single_words(parts)
+                self._named[words], self._spelled[key] = key, words
+
+    def _single_words(self, parts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple([word for part in parts for word in self._spelled.get(part, (part,))])
 
     def number(self, keys: Mapping[tuple[str, ...], str]) -> list[int]:
         """The id of each phrase, which becomes a word."""

@@ -93,21 +93,22 @@ class Sieve:
             every = draft.tokenizer.stop_words | frozenset(map(str, stop_words))
             draft.tokenizer = replace(draft.tokenizer, stop_words=every)
         self._tokenizer, self._stop_words, self._report = draft.tokenizer, stop_words, report
+        self._split_by = None if draft.pretokenized else draft.tokenizer
 
     def unwanted(self, words: list, counts: NDArray[np.int64]) -> NDArray[np.bool_]:
         if self._tokenizer is None and self._stop_words:
             return find_listed(self._stop_words, words, None)[0]
         unwanted = np.zeros(len(words), np.bool_)
-        if self._tokenizer and max(map(len, words), default=0) > MAX_WORD_CHARACTERS:
+        if self._split_by and max(map(len, words), default=0) > MAX_WORD_CHARACTERS:
             unwanted = np.array([len(word) > MAX_WORD_CHARACTERS for word in words])
             reason = f"of over {MAX_WORD_CHARACTERS:,} characters"
             self._report.leave_out(counts[unwanted].sum(), "word", reason)
         if self._tokenizer and self._tokenizer.stop_words:
-            unwanted |= np.fromiter(map(self._tokenizer.stops, words), np.bool_, len(words))
+            unwanted |= np.fromiter(map(self._tokenizer.stops, map(str, words)), np.bool_)
         return unwanted
 
     def unsegmented(self, words: list, counts: NDArray[np.int64]) -> float:
-        ours = self._tokenizer and self._tokenizer.rule != "custom"
+        ours = self._split_by and self._split_by.rule != "custom"
         return unsegmented_share(words, counts) if ours else 0
 
     def check_segmented(self, share: float) -> None:
@@ -116,7 +117,7 @@ class Sieve:
             "Thai), where each clause would be one word; give a word segmenter as the tokenizer, "
             "such as --tokenizer jieba:lcut"
         )
-        if share >= 0.25 and self._tokenizer and self._tokenizer.rule == "words":
+        if share >= 0.25 and self._split_by and self._split_by.rule == "words":
             raise InputError(f"{message}, or --tokenizer whitespace if it is segmented already.")
         if share >= 0.02:
             self._report.notes.append(f"{message}.")

@@ -152,10 +152,14 @@ class Prose:
         self._shapes.extend(exported.shapes)
 
     def finish(self, parts: Origins, *, rows: bool, lone_file: bool) -> Draft:
-        """`parts` says where each part came from; `rows` whether they are rows or files."""
+        """`parts` says where each part came from; `rows` whether they are rows or files.
+
+        Each row is a document even if it is blank; so is each line or file that is not blank.
+        """
         self._flush()
         words, segments = self._encoder.finish()
         unit, document = self._options.unit, self._options.document
+        by_line = "line" in (unit, document)
         if document == "row" and not rows:
             raise SettingError("--document row needs a table; for text, use line or file.")
         if document is None:
@@ -164,11 +168,11 @@ class Prose:
             raise SettingError(f"A {unit} does not fit in a {document}; use a larger --document.")
 
         shapes, part_bounds = self._shapes.view().reshape(-1, 3), self._part_bounds.view()
-        wrapped = unit is None and wrapping.find_wraps(shapes, part_bounds)
+        wrapped = not by_line and wrapping.find_wraps(shapes, part_bounds)
         lines = Lines(shapes, self._encoder.bounds.view(), part_bounds)
         layout = lay_out(lines, parts, unit or "line", document, rows=rows)
-        if document in ("row", "file"):
-            self._report.leave_out(layout.empty_documents, document, "with no words")
+        if document == "file":
+            self._report.leave_out(layout.blank_documents, document, "with no words")
         line = "line or hard-wrapped paragraph" if wrapped else "line"
         return Draft(
             words,
