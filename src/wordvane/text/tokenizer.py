@@ -3,24 +3,20 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Any, Self
 
 from wordvane.errors import InputError, SettingError
+from wordvane.text import languages, words
 from wordvane.text.phrases import Phrases
 
 Split = Callable[[str], Iterable[str]]
 
-# Saved models depend on these rules: a change to what they give needs a new version.
-_VERSION = 1
+# A new setting needs a new version, so that older code refuses a tokenizer that it would misapply.
+_VERSION = 2
+_NOT_IN_VERSION_1 = {"symbols": False, "typography": False, "language": ""}
 _RULES = ("words", "whitespace", "custom")
 
 _CONTROLS = dict.fromkeys(range(32), " ")
-_INVISIBLE = (
-    "\xad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
-)
-_RESPELLINGS = {"’": "'", "‘": "'", "\u2010": "-", "\u2011": "-", **dict.fromkeys(_INVISIBLE, "")}
-_OUTER = ",.\"')(;:?!«»“”"
 
 
 def with_line_feeds(text: str) -> str:
@@ -30,20 +26,6 @@ def with_line_feeds(text: str) -> str:
     if not text.isascii():
         text = text.replace("\u2028", "\n").replace("\u2029", "\n\n")
     return text
-
-
-@cache
-def _find_words() -> Callable[[str], list[str]]:
-    import regex
-
-    run = r"[\p{L}\p{N}\p{Co}][\p{L}\p{N}\p{Co}\p{M}]*+"
-    # Dashes, brackets, quotation marks and what ends a clause part two words even with no space.
-    parting = r'\p{Pd}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\p{Terminal_Punctuation}"<>|…'
-    inner = (
-        rf"[[\p{{P}}\p{{Sm}}\p{{Sc}}\p{{Sk}}]--[{parting}]]"
-        r"|-(?!-)|\.(?!\.)|[:\u05be\u200c\u200d\ufffd]|(?<=\d),(?=\d)"
-    )
-    return regex.compile(rf"{run}(?:(?:{inner})++{run})*+", regex.V1).findall
 
 
 @dataclass(frozen=True)
@@ -57,6 +39,15 @@ class Tokenizer:
     ['the', "dog's", 'e-mail', 'she', 'said', 'and', 'left']
     >>> Tokenizer("whitespace")("AB-1 00123,")
     ['AB-1', '00123,']
+    >>> Tokenizer(language="fr")("J'aime C++ 😍 #Paris")
+    ['j', 'aime', 'c++', '😍', '#paris']
+
+    Attributes:
+        symbols: Keep emoji, #tags, @names, C++, C#, .NET and URLs as words.
+        typography: Fold ligatures and long s, and keep Hebrew abbreviations whole. A corpus also
+            rejoins the words that hard wrapping has hyphenated.
+        language: Split the elisions of "fr", "it" or "ca", or lower I to ı for "tr" or "az".
+            Any other language has no rules of its own, and is stored as "".
     """
 
     rule: str = "words"
@@ -65,15 +56,23 @@ class Tokenizer:
     phrases: Phrases = field(default_factory=Phrases, repr=False)
     function: Split | None = field(default=None, compare=False, repr=False)
     function_name: str = ""
+    symbols: bool = True
+    typography: bool = True
+    language: str = ""
 
     def __post_init__(self) -> None:
         if self.rule not in _RULES:
             raise SettingError(
                 f"The tokenizer must be 'words', 'whitespace' or a function, not {self.rule!r}."
             )
-        stop_words = self.stop_words
+        object.__setattr__(self, "language", languages.with_rules(self.language))
+        if self.rule != "words":  # so that two tokenizers that split alike are equal
+            for name, value in _NOT_IN_VERSION_1.items():
+                object.__setattr__(self, name, value)
+        stop_words: Iterable[str] = self.stop_words
         if self.rule == "words" and stop_words:
-            stop_words = frozenset(Tokenizer()(" ".join(stop_words)))
+            lowering = replace(self, keep_case=False, stop_words=frozenset())
+            stop_words = lowering.words(" ".join(stop_words))
         object.__setattr__(self, "stop_words", frozenset(stop_words))
 
     def __call__(self, text: str | Sequence[Any]) -> list[Any]:
@@ -104,38 +103,37 @@ class Tokenizer:
     def words(self, line: str) -> list[str]:
         """The words of a line, without stop words and before phrases are joined."""
         if self.rule == "words":
-            words = _find_words()(self._respell(line))
+            found = self._find_words(self._normalised(line))
+            found = self.apply_language(" ".join(found)).split()
         elif self.rule == "whitespace":
-            words = line.translate(_CONTROLS).split()
+            found = line.translate(_CONTROLS).split()
         else:
-            words = self._call_function(line)
-        return [word for word in words if not self.stops(word)] if self.stop_words else words
+            found = self._call_function(line)
+        return [word for word in found if not self.stops(word)] if self.stop_words else found
 
     def split_chunks(self, chunks: str) -> str:
         """Replace each line, which has no ASCII space or control, by its words between spaces.
 
-        This is `words` in bulk, for the two built-in rules. Stop words stay.
+        This is `words` in bulk, for the two built-in rules. Stop words stay, and `apply_language`
+        is still to come, since a corpus knows its language only once all of it is read.
         """
         if self.rule == "whitespace":
             if chunks.isascii():
                 return chunks
             return "\n".join([" ".join(chunk.split()) for chunk in chunks.split("\n")])
-        # Most chunks are one word, with at most some punctuation around it.
-        chunks = self._respell(chunks)
-        if all(some.replace("\n", "").isalnum() for some in (chunks[:500], chunks)):
-            return chunks
-        return "\n".join(
-            [
-                word
-                if (word := chunk).isalnum() or (word := chunk.strip(_OUTER)).isalnum()
-                else " ".join(_find_words()(word))
-                for chunk in chunks.split("\n")
-            ]
-        )
+        return words.split_chunks(self._normalised(chunks), self._find_words)
+
+    def apply_language(self, text: str) -> str:
+        """The last step of the rule "words", on words that have white space between them."""
+        if not self.keep_case:
+            text = languages.lower_capital_i(text, self.language)
+        return languages.split_elisions(text, self.language)
 
     def stops(self, word: str) -> bool:
         """Whether a word is a stop word. The rule "words" drops them in any letter case."""
-        return (_lower(word) if self.rule == "words" else word) in self.stop_words
+        if self.rule == "words":
+            word = languages.lower_capital_i(words.lowered(word), self.language)
+        return word in self.stop_words
 
     def query(self, word: str) -> str | None:
         """The one key that a typed word or phrase stands for, if there is one.
@@ -146,7 +144,7 @@ class Tokenizer:
         if self.rule == "custom" and self.function is None:
             return None
         if self.rule == "words" and word.isascii() and word.isalnum():  # spares importing regex
-            return None if self.stops(word) else self._respell(word)
+            return None if self.stops(word) else self.apply_language(self._normalised(word))
         keys = self(word)
         return keys[0] if len(keys) == 1 else None
 
@@ -168,6 +166,10 @@ class Tokenizer:
         parts = [f"the function {self.function_name}" if self.rule == "custom" else self.rule]
         if self.rule == "words":
             parts.append("case kept" if self.keep_case else "lower case")
+        if self.language:
+            parts.append(languages.describe_rules(self.language))
+        if self.rule == "words" and not self.symbols:
+            parts.append("no emoji or tags")
         for count, noun in ((len(self.stop_words), "stop word"), (len(self.phrases), "phrase")):
             if count:
                 parts.append(f"{count:,} {noun}{'s' * (count > 1)}")
@@ -182,30 +184,41 @@ class Tokenizer:
             "stop_words": sorted(self.stop_words),
             "phrases": self.phrases.to_dict(),
             "function_name": self.function_name,
+            "symbols": self.symbols,
+            "typography": self.typography,
+            "language": self.language,
         }
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
         """Undo `to_dict`. A function's name is only ever shown, never imported."""
         try:
-            if saved["version"] == _VERSION:
+            if saved["version"] == 1:
+                saved = {**saved, **_NOT_IN_VERSION_1}
+            if saved["version"] in (1, _VERSION):
                 return cls(
                     rule=saved["rule"],
                     keep_case=saved["keep_case"],
                     stop_words=frozenset(saved["stop_words"]),
                     phrases=Phrases.from_dict(saved["phrases"]),
                     function_name=saved["function_name"],
+                    symbols=saved["symbols"],
+                    typography=saved["typography"],
+                    language=saved["language"],
                 )
         except (LookupError, TypeError, SettingError) as error:
             raise InputError("The saved tokenizer is damaged; make the file again.") from error
         raise InputError("The saved tokenizer comes from a later wordvane; upgrade to use it.")
 
-    def _respell(self, text: str) -> str:
-        if not text.isascii():
-            for old, new in _RESPELLINGS.items():
-                if old in text:  # which is found far sooner than replaced
-                    text = text.replace(old, new)
-        return unicodedata.normalize("NFC", text) if self.keep_case else _lower(text)
+    @property
+    def _find_words(self) -> Callable[[str], list[str]]:
+        return words.word_finder(self.symbols, self.typography)
+
+    def _normalised(self, text: str) -> str:
+        if self.symbols:
+            text = words.unescaped(text)
+        text = words.folded_variants(text, self.typography)
+        return unicodedata.normalize("NFC", text) if self.keep_case else words.lowered(text)
 
     def _call_function(self, line: str) -> list[str]:
         if self.function is None:
@@ -215,12 +228,7 @@ class Tokenizer:
             )
         result = self.function(line)
         if isinstance(result, Iterable) and not isinstance(result, str):
-            words = list(result)
-            if all(isinstance(word, str) for word in words):
-                return [word for word in words if word.strip()]  # segmenters give spaces too
+            found = list(result)
+            if all(isinstance(word, str) for word in found):
+                return [word for word in found if word.strip()]  # segmenters give spaces too
         raise SettingError(f"The tokenizer {self.function_name} must return a list of strings.")
-
-
-def _lower(text: str) -> str:
-    # Python lowers the Turkish İ to an i with a second dot, which nobody types.
-    return unicodedata.normalize("NFC", text.lower().replace("i\u0307", "i"))

@@ -4,6 +4,9 @@ A kernel numbers the chunks of bytes between spaces, and the tokenizer sees each
 only once. A second thread hashes the next piece of text while this one tokenizes the last.
 """
 
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Set
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -12,13 +15,18 @@ from numba import uint32, uint64
 from numpy.typing import NDArray
 
 from wordvane.corpus.encoding import segments
+from wordvane.corpus.encoding.ids import count_ids, translate
 from wordvane.corpus.encoding.interner import PADDING, Interner, Keys
 from wordvane.corpus.encoding.intrinsics import above_space, lowest_bit
+from wordvane.corpus.encoding.segments import Segment
 from wordvane.system.jit import kernel
-from wordvane.system.mapped import Growing
-from wordvane.text import Tokenizer
+from wordvane.system.mapped import Growing, picked, release, slices
 
 _WORTH_A_THREAD = 3 << 18  # bytes; under a whole piece
+_TOKENS_AT_ONCE = 1 << 18
+
+_TAG = re.compile(rb"\|[A-Z]{2}")  # as in run|VERB
+_NOT_ONE_WORD, _TAGGED = -1, -2
 
 
 class Piece(NamedTuple):
@@ -33,19 +41,27 @@ class Piece(NamedTuple):
         return cls(data, np.flatnonzero(data == 10))
 
 
+class Replacements(NamedTuple):
+    """New words for the tokens at some ascending positions. An empty word removes its token."""
+
+    places: NDArray[np.int64]
+    words: list[str]
+
+
 class _Hashed(NamedTuple):
     ids: NDArray[np.int32]
     line_ends: NDArray[np.int64]  # offsets into `ids`
     new_chunks: bytes
-    size: int
+    size: int  # in bytes
 
 
 class ChunkEncoder(segments.Encoder):
-    """Turns pieces of text into word ids, for the built-in tokenizers."""
+    """Turns pieces of text into word ids. `split` is as `Tokenizer.split_chunks`."""
 
-    def __init__(self, tokenizer: Tokenizer, pool: ThreadPoolExecutor | None) -> None:
+    def __init__(self, split: Callable[[str], str], pool: ThreadPoolExecutor | None) -> None:
         super().__init__(segments.Segments())
-        self._tokenizer, self._pool = tokenizer, pool
+        self._split, self._pool = split, pool
+        self._chunk_counts: Counter[str] = Counter()
         self._chunks, self._words = Interner(), Interner()
         self._start_afresh()
 
@@ -54,7 +70,7 @@ class ChunkEncoder(segments.Encoder):
         # The words of chunk c are spellings[spelling_bounds[c] : spelling_bounds[c + 1]].
         self._spellings = Growing(np.int32)
         self._spelling_bounds = Growing(np.int64, 0)
-        self._only_words = Growing(np.int32)  # a shortcut: a chunk's one word, or else -1
+        self._only_words = Growing(np.int32)  # a shortcut: a chunk's one word, if it has one
         self._waiting: list[Future[_Hashed]] = []
 
     def add_piece(self, piece: Piece) -> None:
@@ -69,9 +85,76 @@ class ChunkEncoder(segments.Encoder):
         if known > segments.MOST_KEYS or self._bytes > segments.MOST_BYTES:
             self.seal()
 
-    def _take_keys(self) -> Keys:
+    def chunk_counts(self) -> Counter[str]:
+        """How many chunks there were: "all", "wordless" ones, and "tagged" ones like run|VERB."""
+        self._catch_up()
+        return self._chunk_counts
+
+    def segments(self) -> Iterator[Segment]:
+        """All the tokens so far."""
+        self._catch_up()
+        ids, start = self.ids.view(), self._segments.stop
+        yield from self._segments.sealed(ids)
+        yield Segment(self._words.keys(), ids[start:], start)
+
+    def count_words(self, wanted: Set[str]) -> Counter[str]:
+        """How often each of some lower-case words occurs, in any letter case."""
+        totals: Counter[str] = Counter()
+        for keys, ids, _ in self.segments():
+            counts = count_ids(ids, keys.size).tolist()
+            for word, count in zip(map(str.lower, keys.strings()), counts, strict=True):
+                if word in wanted:
+                    totals[word] += count
+        return totals
+
+    def words_at(self, places: NDArray[np.int64]) -> list[str]:
+        """The tokens at some ascending positions."""
+        words = []
+        for keys, ids, start in self.segments():
+            first, end = np.searchsorted(places, [start, start + len(ids)])
+            words += keys.select(picked(ids, places[first:end] - start)).strings()
+        return words
+
+    def lower_capital_i(self) -> None:
+        """In every word. This is all that most text needs of `rewritten`, and costs far less."""
+        self._catch_up()
+        self._segments.lower_capital_i()
+        words = self._words.lines()
+        if b"I" in words:
+            self._words.take()
+            new_ids, _ = _number_chunks(self._words, Piece.of(words.replace(b"I", b"i")))
+            translate(self.ids.view()[self._segments.stop :], new_ids)
+
+    def rewritten(self, split: Callable[[str], str], replacements: Replacements) -> "ChunkEncoder":
+        """The same lines with some tokens replaced, and then each token split as a chunk is.
+
+        This encoder is used up.
+        """
+        self._catch_up()
+        result, bounds = ChunkEncoder(split, None), self.bounds.view()
+        for keys, ids, start in self.segments():
+            if start:
+                result.seal()
+            first, end = np.searchsorted(replacements.places, [start, start + len(ids)])
+            more = Keys.of([word.encode() for word in replacements.words[first:end]])
+            ids[replacements.places[first:end] - start] = keys.size + np.arange(more.size)
+            keys = Keys.joined([keys, more])
+            unseen, sizes = keys.data.tobytes(), np.diff(keys.offsets)
+            for some in slices(len(ids), _TOKENS_AT_ONCE):
+                passed = np.searchsorted(bounds, start + some.stop, "right")
+                ends = bounds[len(result.bounds) : passed]
+                size = int(sizes[ids[some]].sum())
+                result._spell(_Hashed(ids[some], ends - start - some.start, unseen, size))
+                release(ids[some], ends)
+                unseen = b""
+        return result
+
+    def _catch_up(self) -> None:
         while self._waiting:
             self._spell(self._waiting.pop(0).result())
+
+    def _take_keys(self) -> Keys:
+        self._catch_up()
         self._chunks.take()
         self._start_afresh()
         return self._words.take()
@@ -83,16 +166,20 @@ class ChunkEncoder(segments.Encoder):
 
     def _spell(self, hashed: _Hashed) -> None:
         self._bytes += len(hashed.new_chunks)
-        split = self._tokenizer.split_chunks(hashed.new_chunks.decode())
+        split = self._split(hashed.new_chunks.decode())
         spellings, ends = _number_chunks(self._words, Piece.of(split.encode()))
         single = np.diff(ends, prepend=0) == 1
-        self._only_words.extend(np.where(single, np.append(spellings, -1)[ends - 1], -1))
+        only_words = np.where(single, np.append(spellings, -1)[ends - 1], _NOT_ONE_WORD)
+        if tags := [tag.start() for tag in _TAG.finditer(hashed.new_chunks)]:
+            only_words[np.searchsorted(Piece.of(hashed.new_chunks).line_feeds, tags)] = _TAGGED
+        self._only_words.extend(only_words)
         self._spelling_bounds.extend(ends + len(self._spellings))
         self._spellings.extend(spellings)
 
         ids = np.empty(hashed.size, np.int32)  # a word takes a byte at least
         spelled = (self._only_words.view(), self._spellings.view(), self._spelling_bounds.view())
-        count = _expand(hashed.ids, hashed.line_ends, *spelled, ids)
+        count, wordless, tagged = _expand(hashed.ids, hashed.line_ends, *spelled, ids)
+        self._chunk_counts.update(all=len(hashed.ids), wordless=wordless, tagged=tagged)
         self.bounds.extend(hashed.line_ends + len(self.ids))
         self.ids.extend(ids[:count])
 
@@ -138,9 +225,13 @@ def _expand(
     spellings: NDArray[np.int32],
     spelling_bounds: NDArray[np.int64],
     ids: NDArray[np.int32],
-) -> int:
-    """Write each chunk's words to `ids`, and make `line_ends` count words."""
+) -> tuple[int, int, int]:
+    """Write each chunk's words to `ids`, and make `line_ends` count words.
+
+    Returns the number of words, of chunks that have none, and of tagged chunks.
+    """
     count, start = uint64(0), 0
+    wordless = tagged = 0
     for line in range(len(line_ends) + 1):
         stop = line_ends[line] if line < len(line_ends) else len(chunks)
         for i in range(start, stop):
@@ -149,10 +240,12 @@ def _expand(
                 ids[count] = only_words[chunk]
                 count += uint64(1)
                 continue
+            wordless += spelling_bounds[chunk] == spelling_bounds[chunk + 1]
+            tagged += only_words[chunk] == _TAGGED
             for word in range(spelling_bounds[chunk], spelling_bounds[chunk + 1]):
                 ids[count] = spellings[uint64(word)]
                 count += uint64(1)
         if line < len(line_ends):
             line_ends[line] = count
         start = stop
-    return count
+    return count, wordless, tagged

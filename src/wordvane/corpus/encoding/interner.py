@@ -14,6 +14,8 @@ from wordvane.corpus.encoding.intrinsics import load8, prefetch
 from wordvane.errors import InputError
 from wordvane.system.jit import inlined, kernel
 
+Key = str | int  # a word or an item, as a caller sees it
+
 # Kernels read many bytes at a time, so a buffer of keys needs this much after its last one.
 PADDING = bytes(64)
 

@@ -7,7 +7,7 @@ from wordvane.corpus.encoding import vocabulary
 from wordvane.corpus.encoding.draft import Draft
 from wordvane.corpus.encoding.phrases import connectors_for, phrase_min_count
 from wordvane.corpus.encoding.segments import DROPPED, NAMED, UNNAMED, Group, Segments
-from wordvane.corpus.encoding.vocabulary import Sieve, WordLists
+from wordvane.corpus.encoding.vocabulary import WordFilter, WordLists
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
 from wordvane.text import Tokenizer
@@ -25,18 +25,18 @@ def merge_and_clean(
 ) -> NDArray[np.int64]:
     """As `vocabulary.clean`, but of segments only the words that can matter keep their spelling.
 
-    Those are the words that could be chosen, or could have a say in another's fate.
+    Those are the words that could be chosen, or could affect which others are.
     """
     if (segments := draft.segments) is None:
         return vocabulary.clean(draft, lists.stop_words, report)
-    sieve = Sieve(draft, lists.stop_words, report)
+    word_filter = WordFilter(draft, lists.stop_words, report)
     least, needed = _least_count(draft, segments, options, lists), _needed(draft, options, lists)
     open_count = not (options.min_count or options.max_words) and lists.vocabulary is None
     shares, weights, dropped = [0.0], [1e-9], []
 
-    def judge(group: Group) -> NDArray:
+    def classify(group: Group) -> NDArray:
         words = segments.spell(group.keys)
-        unwanted, rare = sieve.unwanted(words, group.counts), group.counts < least
+        unwanted, rare = word_filter.unwanted(words, group.counts), group.counts < least
         if needed:
             rare &= ~np.fromiter(map(needed.__contains__, map(str, words)), np.bool_, len(words))
         if options.phrases:  # a phrase's key must differ from every word
@@ -44,14 +44,15 @@ def merge_and_clean(
         rare[np.argmax(group.counts * ~unwanted)] = False  # an error may tell of the commonest
         if open_count and group.counts[rare & ~unwanted].sum() < vocabulary.TOKENS_FOR_USUAL_COUNT:
             rare[:] = False  # the corpus may be so small that the minimum is eased
-        shares.append(sieve.unsegmented(words, group.counts))
+        shares.append(word_filter.unsegmented(words, group.counts))
         weights.append(float(group.keys.characters() @ group.counts))
         dropped.append(unwanted.any())
         return np.select([unwanted, rare], [DROPPED, UNNAMED], NAMED)
 
-    keys, draft.nameless = segments.merge(draft.ids, judge)
+    keys, draft.nameless = segments.merge(draft.ids, classify)
     draft.words, draft.segments = segments.spell(keys), None
-    sieve.check_segmented(float(np.average(shares, weights=weights)))
+    word_filter.check_segmented(float(np.average(shares, weights=weights)))
+    word_filter.report_stop_words()
     if any(dropped):
         draft.drop()
     return draft.count()
@@ -67,9 +68,9 @@ def _least_count(draft: Draft, segments: Segments, options: Options, lists: Word
     elif options.max_words and not (
         options.phrases or (draft.tokenizer and draft.tokenizer.phrases)
     ):
-        sieve, highest = Sieve(draft, lists.stop_words, Report()), np.empty(0, np.int64)
+        word_filter, highest = WordFilter(draft, lists.stop_words, Report()), np.empty(0, np.int64)
         for group in segments.groups():
-            counts = group.counts[~sieve.unwanted(segments.spell(group.keys), group.counts)]
+            counts = group.counts[~word_filter.unwanted(segments.spell(group.keys), group.counts)]
             highest = np.sort(np.append(highest, counts))[-options.max_words :]
         least = max(least, highest[0] if len(highest) else 1)
     return min(least, phrase_min_count(options)) if options.phrases else least

@@ -18,7 +18,8 @@ from numba import uint32, uint64
 from numpy.typing import NDArray
 
 from wordvane.common.messages import listed
-from wordvane.corpus.encoding.draft import Draft, count_ids
+from wordvane.corpus.encoding.draft import Draft
+from wordvane.corpus.encoding.ids import count_ids
 from wordvane.corpus.encoding.interner import Interner, Keys
 from wordvane.corpus.encoding.segments import DROPPED, NAMED, Group, Segments
 from wordvane.corpus.options import Options
@@ -184,15 +185,15 @@ def _choose(joiner: _Joiner, options: Options) -> tuple[NDArray, Keys, NDArray, 
         # Until all are merged, the number of distinct ones is only known to be at most this.
         most, distinct = len(segments.filed().counts), 0
 
-        def judge(group: Group) -> NDArray:
+        def classify(group: Group) -> NDArray:
             nonlocal distinct
             distinct += group.keys.size
-            fates = np.full(group.keys.size, DROPPED)
-            fates[score(group.keys, group.counts, words + most)[0]] = NAMED
-            return fates
+            actions = np.full(group.keys.size, DROPPED)
+            actions[score(group.keys, group.counts, words + most)[0]] = NAMED
+            return actions
 
         del spans
-        spans = segments.merge(candidates, judge)[0]
+        spans = segments.merge(candidates, classify)[0]
     return candidates, spans, *score(spans, count_ids(candidates, spans.size), words + distinct)
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from numba import uint64
 from numpy.typing import NDArray
 
-from wordvane.corpus.encoding.draft import NAMELESS, Key, count_ids
-from wordvane.corpus.encoding.interner import PADDING, Interner, Keys, too_many_keys
+from wordvane.corpus.encoding.ids import NAMELESS, count_ids, translate
+from wordvane.corpus.encoding.interner import PADDING, Interner, Key, Keys, too_many_keys
 from wordvane.system.jit import kernel
 from wordvane.system.mapped import Growing, Spilling, pieces, release
 
@@ -49,6 +49,14 @@ class Group(NamedTuple):
     shares: NDArray[np.int64]  # how many of the members each segment has
 
 
+class Segment(NamedTuple):
+    """A stretch of the tokens, as indices into its own keys."""
+
+    keys: Keys
+    ids: NDArray[np.int32]
+    start: int  # among all the tokens
+
+
 class Segments:
     """`spell` turns keys into words."""
 
@@ -56,7 +64,7 @@ class Segments:
         self.spell = spell
         kinds = (np.uint8, np.uint32, np.int32, np.int64, np.int64, np.int64, np.int64)
         self._arrays = [Spilling(kind) for kind in kinds]
-        self._stop = 0
+        self.stop = 0  # of the sealed tokens
 
     def __bool__(self) -> bool:
         return len(self._arrays[4]) > 0
@@ -66,27 +74,43 @@ class Segments:
         cuts = (array.reshape(-1, (1 << _HASH_BITS) + 1) for array in (key_cuts, byte_cuts))
         return Filed(*arrays, *cuts)
 
+    def sealed(self, ids: NDArray[np.int32]) -> Iterator[Segment]:
+        """Each segment of `ids`, as it was when it was sealed."""
+        filed, start = self.filed(), 0
+        for cuts, byte_cuts, stop in zip(filed.key_cuts, filed.byte_cuts, filed.stops, strict=True):
+            data = _gathered(filed.data, byte_cuts[:1], byte_cuts[-1:])
+            sizes = _gathered(filed.sizes, cuts[:1], cuts[-1:])
+            numbers = _gathered(filed.numbers, cuts[:1], cuts[-1:])
+            keys = Keys(data, np.append(0, sizes.cumsum(dtype=np.int64)))
+            yield Segment(keys.select(np.argsort(numbers)), ids[start:stop], start)
+            start = int(stop)
+
+    def lower_capital_i(self) -> None:
+        """In every key. Keys that become equal have one hash, so the merge unites them."""
+        for data in pieces(self.filed().data):
+            data[data == ord("I")] = ord("i")
+
     def seal(self, keys: Keys, ids: NDArray[np.int32]) -> None:
         """End a segment. `ids` are all so far, of which its own are indices into `keys`, or -1."""
         hashes = np.empty(keys.size, np.uint16)
         _hash(keys, hashes)
         order = np.argsort(hashes, kind="stable")
         cuts = np.searchsorted(hashes[order], np.arange((1 << _HASH_BITS) + 1))
-        counts = count_ids(ids[self._stop :], keys.size)[order]
+        counts = count_ids(ids[self.stop :], keys.size)[order]
         data, offsets = keys.select(order)
-        stops = np.array([len(ids) - self._stop])
+        stops = np.array([len(ids) - self.stop])
         arrays = data[: offsets[-1]], np.diff(offsets), order, counts, stops
         self.extend(Filed._make([*arrays, cuts[None], offsets[cuts][None]]))
 
     def extend(self, more: Filed) -> None:
         """Add the segments of a text that follows the last one."""
-        stops, size, count = more.stops + self._stop, *map(len, self._arrays[:2])
+        stops, size, count = more.stops + self.stop, *map(len, self._arrays[:2])
         more = more._replace(
             stops=stops, key_cuts=more.key_cuts + count, byte_cuts=more.byte_cuts + size
         )
         for at, array in enumerate(self._arrays):
             array.extend(more[at])
-        self._stop = int(stops[-1])
+        self.stop = int(stops[-1])
 
     def groups(self) -> Iterator[Group]:
         """Each key is in one of them."""
@@ -98,7 +122,9 @@ class Segments:
                 yield _group(filed, first, end)
             first = end
 
-    def merge(self, ids: NDArray[np.int32], judge: Callable[[Group], NDArray]) -> tuple[Keys, int]:
+    def merge(
+        self, ids: NDArray[np.int32], classify: Callable[[Group], NDArray]
+    ) -> tuple[Keys, int]:
         """Make `ids` indices into the `NAMED` keys, which are in the order of first occurrence.
 
         Gives those, and the number of `UNNAMED` keys, each of which has its own id from `NAMELESS`
@@ -107,11 +133,11 @@ class Segments:
         kept, ranks, shares = [], Growing(np.int64), []
         outcomes, nameless = Spilling(np.int32), 0
         for group in self.groups():
-            fates = judge(group)
-            named, unnamed = np.flatnonzero(fates == NAMED), np.flatnonzero(fates == UNNAMED)
+            actions = classify(group)
+            named, unnamed = np.flatnonzero(actions == NAMED), np.flatnonzero(actions == UNNAMED)
             if len(ranks) + len(named) + nameless + len(unnamed) > NAMELESS:
                 raise too_many_keys()
-            new_ids = np.full(len(fates), -1, np.int32)
+            new_ids = np.full(len(actions), -1, np.int32)
             new_ids[named] = len(ranks) + np.arange(len(named))
             new_ids[unnamed] = NAMELESS + nameless + np.arange(len(unnamed))
             nameless += len(unnamed)
@@ -127,11 +153,10 @@ class Segments:
         ends, every = sizes.cumsum().reshape(sizes.shape), outcomes.view()
         for segment, stop in enumerate(filed.stops):
             own = _gathered(every, ends[:, segment] - sizes[:, segment], ends[:, segment])
-            _translate(own, final)
+            translate(own, final)
             new_ids, cuts = np.empty_like(own), filed.key_cuts[segment]
             new_ids[_gathered(filed.numbers, cuts[:1], cuts[-1:])] = own
-            for some in pieces(ids[start:stop]):
-                _translate(some, new_ids)
+            translate(ids[start:stop], new_ids)
             start = stop
         return Keys.joined(kept).select(order), nameless
 
@@ -208,16 +233,13 @@ def _gathered(values: NDArray, starts: NDArray[np.int64], stops: NDArray[np.int6
 
 @kernel
 def _hash(keys: Keys, hashes: NDArray[np.uint16]) -> None:
-    """Unlike the interner's, or a group's keys would crowd one part of its table."""
+    """Unlike the interner's, or a group's keys would crowd one part of its table.
+
+    It takes I for i, as `Segments.lower_capital_i` needs.
+    """
     for number in range(len(hashes)):
         value = uint64(0)
         for at in range(keys.offsets[number], keys.offsets[number + 1]):
-            value = (value ^ uint64(keys.data[uint64(at)])) * uint64(0xD6E8FEB86659FD93)
+            byte = keys.data[uint64(at)]
+            value = (value ^ uint64(105 if byte == 73 else byte)) * uint64(0xD6E8FEB86659FD93)
         hashes[number] = value >> uint64(64 - _HASH_BITS)
-
-
-@kernel
-def _translate(ids: NDArray[np.int32], new_ids: NDArray[np.int32]) -> None:
-    for i in range(len(ids)):
-        if 0 <= ids[i] < NAMELESS:
-            ids[i] = new_ids[uint64(ids[i])]

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,13 +18,18 @@ from wordvane.corpus.sources.decoding import BadBytesError, decode
 from wordvane.corpus.sources.files import open_one
 from wordvane.errors import InputError, SettingError
 from wordvane.text import Tokenizer
+from wordvane.text.languages import language_code
 from wordvane.text.scripts import unsegmented_share
+from wordvane.text.stop_words import stop_words
 
 MAX_WORD_CHARACTERS = 1000
 USUAL_MIN_COUNT = 5
 _TOKENS_FOR_EACH_COUNT = 2500
 TOKENS_FOR_USUAL_COUNT = (USUAL_MIN_COUNT - 1) * _TOKENS_FOR_EACH_COUNT
 _SORTED_AT_ONCE = 1 << 16
+# Snowball's lists mark comments with | and Lucene's with #. Neither #tag nor run|VERB is one.
+_COMMENT_LINE = re.compile(r"^[|#].*\s.*")
+_COMMENT_AFTER_WORD = re.compile(r"\s+(\||#(\s|$)).*")
 
 
 class Vocabulary(NamedTuple):
@@ -46,8 +52,14 @@ class WordLists(NamedTuple):
             connectors = ENGLISH_CONNECTORS
         else:
             connectors = list(map(str, read_list(options, "connectors") or []))
-        stop_words = read_list(options, "stop_words") or []
-        return cls(stop_words, connectors, read_list(options, "vocabulary"))
+        return cls(_read_stop_words(options), connectors, read_list(options, "vocabulary"))
+
+
+def _read_stop_words(options: Options) -> list[Key]:
+    given = options.stop_words
+    if isinstance(given, str) and not os.path.isfile(given) and (code := language_code(given)):
+        return list(stop_words(code))
+    return read_list(options, "stop_words") or []
 
 
 def read_list(options: Options, name: str) -> list[Key] | None:
@@ -61,7 +73,10 @@ def read_list(options: Options, name: str) -> list[Key] | None:
         except BadBytesError:
             raise InputError(f"The list {source.name} is not UTF-8; save it as that.") from None
     # What follows a tab is ignored, so that the output of `wordvane vocab` will do.
-    words: list[Key] = [w for line in text.split("\n") if (w := line.strip().split("\t")[0])]
+    lines = [_COMMENT_LINE.sub("", line.strip().split("\t")[0]) for line in text.split("\n")]
+    if name != "vocabulary":  # whose items may be any text, such as "Mug | blue"
+        lines = [_COMMENT_AFTER_WORD.sub("", line) for line in lines]
+    words: list[Key] = [line for line in lines if line]
     if not words:
         raise SettingError(f"The list for {flag(name)} is empty.")
     return words
@@ -85,27 +100,35 @@ def find_listed(
     return marked, missing
 
 
-class Sieve:
-    """Judges a draft's words, a list at a time. It gives the tokenizer the stop words."""
+class WordFilter:
+    """Marks stop words and overlong words, a list at a time. It gives the tokenizer the former."""
 
     def __init__(self, draft: Draft, stop_words: list[Key], report: Report) -> None:
         if draft.tokenizer and stop_words:
             every = draft.tokenizer.stop_words | frozenset(map(str, stop_words))
             draft.tokenizer = replace(draft.tokenizer, stop_words=every)
         self._tokenizer, self._stop_words, self._report = draft.tokenizer, stop_words, report
+        self._stopped = 0  # tokens
         self._split_by = None if draft.pretokenized else draft.tokenizer
 
     def unwanted(self, words: list, counts: NDArray[np.int64]) -> NDArray[np.bool_]:
-        if self._tokenizer is None and self._stop_words:
-            return find_listed(self._stop_words, words, None)[0]
         unwanted = np.zeros(len(words), np.bool_)
         if self._split_by and max(map(len, words), default=0) > MAX_WORD_CHARACTERS:
             unwanted = np.array([len(word) > MAX_WORD_CHARACTERS for word in words])
             reason = f"of over {MAX_WORD_CHARACTERS:,} characters"
             self._report.leave_out(counts[unwanted].sum(), "word", reason)
         if self._tokenizer and self._tokenizer.stop_words:
-            unwanted |= np.fromiter(map(self._tokenizer.stops, map(str, words)), np.bool_)
-        return unwanted
+            stopped = np.fromiter(map(self._tokenizer.stops, map(str, words)), np.bool_)
+        elif self._stop_words:
+            stopped = find_listed(self._stop_words, words, None)[0]
+        else:
+            return unwanted
+        self._stopped += int(counts[stopped].sum())
+        return unwanted | stopped
+
+    def report_stop_words(self) -> None:
+        if self._stopped:
+            self._report.facts.append(f"Dropped {counted(self._stopped, 'token')} of stop words.")
 
     def unsegmented(self, words: list, counts: NDArray[np.int64]) -> float:
         ours = self._split_by and self._split_by.rule != "custom"
@@ -125,11 +148,12 @@ class Sieve:
 
 def clean(draft: Draft, stop_words: list[Key], report: Report) -> NDArray[np.int64]:
     """Drop stop words and what cannot be a word, and count the rest."""
-    sieve, counts = Sieve(draft, stop_words, report), draft.count()
-    sieve.check_segmented(sieve.unsegmented(draft.words, counts))
-    if (unwanted := sieve.unwanted(draft.words, counts)).any():
+    word_filter, counts = WordFilter(draft, stop_words, report), draft.count()
+    word_filter.check_segmented(word_filter.unsegmented(draft.words, counts))
+    if (unwanted := word_filter.unwanted(draft.words, counts)).any():
         draft.drop(unwanted)
         counts[unwanted] = 0
+    word_filter.report_stop_words()
     return counts
 
 

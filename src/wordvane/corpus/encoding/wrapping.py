@@ -17,7 +17,9 @@ from wordvane.system.mapped import pieces, release, slices
 # A line's shape is three bytes: its width in characters, its first word's width, and these flags.
 WIDTH, FIRST_WORD, FLAGS = 0, 1, 2
 _CLOSED, _INNER_STOP, _INDENTED, WRAPPED = 1, 2, 4, 8
+HYPHEN, SOFT_HYPHEN, LETTER_FIRST = 16, 32, 64  # a soft hyphen has both of its flags
 _LONG = 255
+LONG_LINE = (_LONG, _LONG, 0)  # the shape of one that is too long to measure
 
 _NARROWEST, _WIDEST = 25, 160
 _RAGGED = 0.85  # text wrapped by hand falls this far short of the margin
@@ -53,7 +55,8 @@ def measure_lines(
                 ending = _ends_sentence(data, i) | (ending & _may_follow_stop(byte))
             first_word = first_word or width
             width += start - begin
-            flags |= _CLOSED if ending else 0
+            flags |= _CLOSED if ending else _hyphen_flags(data, start, stop)
+            flags |= LETTER_FIRST * _is_letter(data[start])
         shapes[line, WIDTH] = min(width, _LONG)
         shapes[line, FIRST_WORD] = min(first_word, _LONG)
         shapes[line, FLAGS] = flags
@@ -69,6 +72,32 @@ def _ends_sentence(data: NDArray[np.uint8], i: int) -> bool:
     three = two * 256 + data[i + 2]
     full_stop = (three == 0xE0A5A4) | (two == 0xDB94) | (three == 0xE38082)
     return full_stop | (three == 0xE280A6) | (two == 0xD89F)
+
+
+@inlined
+def _is_letter(first_byte: int) -> bool:
+    """Roughly, for a character of UTF-8: these ranges hold the alphabets that hyphenate."""
+    return (97 <= (first_byte | 32) <= 122) | (0xC3 <= first_byte <= 0xE1)
+
+
+@inlined
+def _character_before(data: NDArray[np.uint8], start: int, stop: int) -> int:
+    at = stop - 1
+    while at > start and data[at] & 0xC0 == 0x80:
+        at -= 1
+    return max(at, start)
+
+
+@inlined
+def _hyphen_flags(data: NDArray[np.uint8], start: int, stop: int) -> int:
+    """Whether a line ends with a letter and a hyphen. OCR writes a soft one as ¬."""
+    last = _character_before(data, start, stop)
+    if not _is_letter(data[_character_before(data, start, last)]):
+        return 0
+    two = data[last] * 256 + data[last + 1]
+    if two in (0xC2AD, 0xC2AC):
+        return HYPHEN | SOFT_HYPHEN
+    return HYPHEN * ((data[last] == 45) | (two * 256 + data[last + 2] == 0xE28090))
 
 
 @inlined
@@ -88,7 +117,7 @@ def find_wraps(shapes: NDArray[np.uint8], part_bounds: NDArray[np.int64]) -> boo
     """Flag each line that goes on in the next, and say if any does. Each part is judged alone."""
     if len(shapes) < 3:
         return False
-    tallies, found = (np.empty(_LONG + 1, np.int64), np.empty(_SIGNS, np.int64)), False
+    histograms, found = (np.empty(_LONG + 1, np.int64), np.empty(_SIGNS, np.int64)), False
     for bounds in pieces(part_bounds, overlap=1):
         while len(bounds) > 1:
             first = int(bounds[0])
@@ -97,7 +126,7 @@ def find_wraps(shapes: NDArray[np.uint8], part_bounds: NDArray[np.int64]) -> boo
             # A part with too many lines for one call is taken a pass at a time.
             for passes in [(0, _PASSES)] if len(spans) == 1 else pairwise(range(_PASSES + 1)):
                 for span in spans:
-                    found |= _judge(shapes, bounds[: parts + 1], passes, span, *tallies)
+                    found |= _judge(shapes, bounds[: parts + 1], passes, span, *histograms)
                     release(shapes[slice(*span)])
             bounds = bounds[parts:]
     return found

@@ -4,17 +4,22 @@ Text comes in parts. A part is a file, a cell of a table or a string; nothing cr
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvane.common.messages import counted
 from wordvane.corpus.encoding import wrapping
-from wordvane.corpus.encoding.chunks import ChunkEncoder, Piece
+from wordvane.corpus.encoding.chunks import ChunkEncoder, Piece, Replacements
+from wordvane.corpus.encoding.detection import detect_language
 from wordvane.corpus.encoding.draft import Draft, Origins
+from wordvane.corpus.encoding.hyphenation import rejoined_words
 from wordvane.corpus.encoding.interner import PADDING
 from wordvane.corpus.encoding.layout import SIZES, Lines, lay_out
 from wordvane.corpus.encoding.segments import Encoded
@@ -26,6 +31,7 @@ from wordvane.corpus.sources.sniffing import Kind
 from wordvane.corpus.sources.token_lists import KeyLists
 from wordvane.errors import SettingError
 from wordvane.system.mapped import Spilling, pieces
+from wordvane.text import languages
 from wordvane.text.tokenizer import Tokenizer, with_line_feeds
 
 PIECE_BYTES = 1 << 20
@@ -38,7 +44,8 @@ def make_tokenizer(options: Options) -> Tokenizer:
     """The tokenizer that the options ask for, before stop words and phrases."""
     choice = options.tokenizer or "words"
     if choice == "words":
-        return Tokenizer(keep_case=options.keep_case)
+        return Tokenizer(keep_case=options.keep_case, language=options.language or "")
+    options.refuse(("language",), "with this tokenizer, which has its own rules")
     options.refuse(("keep_case",), "with this tokenizer, which decides letter case itself")
     if isinstance(choice, Tokenizer):
         return choice
@@ -72,6 +79,7 @@ class Exported(NamedTuple):
     encoded: Encoded
     shapes: NDArray[np.uint8]
     part_ends: NDArray[np.int64]
+    chunk_counts: Counter[str]
 
 
 class Prose:
@@ -84,7 +92,8 @@ class Prose:
         if self._tokenizer.rule == "custom":
             self._encoder = _FunctionEncoder(self._tokenizer)
         else:
-            self._encoder = ChunkEncoder(self._tokenizer, pool)
+            self._encoder = ChunkEncoder(self._tokenizer.split_chunks, pool)
+        self._absorbed_chunks: Counter[str] = Counter()
         self._held: list[bytes] = []
         self._held_bytes = 0
         self._held_part_ends: list[int] = []
@@ -142,7 +151,8 @@ class Prose:
     def export(self) -> Exported:
         """In place of `finish`, where another machine will `absorb` the text."""
         self._flush()
-        return Exported(self._encoder.export(), self._shapes.view(), self._part_bounds.view()[1:])
+        encoded, part_ends = self._encoder.export(), self._part_bounds.view()[1:]
+        return Exported(encoded, self._shapes.view(), part_ends, self._chunk_counts())
 
     def absorb(self, exported: Exported) -> None:
         self._flush()
@@ -150,6 +160,7 @@ class Prose:
         for ends in pieces(exported.part_ends):
             self._part_bounds.extend(ends + self.lines)
         self._shapes.extend(exported.shapes)
+        self._absorbed_chunks += exported.chunk_counts
 
     def finish(self, parts: Origins, *, rows: bool, lone_file: bool) -> Draft:
         """`parts` says where each part came from; `rows` whether they are rows or files.
@@ -157,7 +168,6 @@ class Prose:
         Each row is a document even if it is blank; so is each line or file that is not blank.
         """
         self._flush()
-        words, segments = self._encoder.finish()
         unit, document = self._options.unit, self._options.document
         by_line = "line" in (unit, document)
         if document == "row" and not rows:
@@ -169,6 +179,10 @@ class Prose:
 
         shapes, part_bounds = self._shapes.view().reshape(-1, 3), self._part_bounds.view()
         wrapped = not by_line and wrapping.find_wraps(shapes, part_bounds)
+        if isinstance(self._encoder, ChunkEncoder) and self._tokenizer.rule == "words":
+            self._report_chunks()
+            self._encoder = self._second_pass(self._encoder, shapes, wrapped)
+        words, segments = self._encoder.finish()
         lines = Lines(shapes, self._encoder.bounds.view(), part_bounds)
         layout = lay_out(lines, parts, unit or "line", document, rows=rows)
         if document == "file":
@@ -185,6 +199,46 @@ class Prose:
             document=line if document == "line" else document,
             segments=segments,
         )
+
+    def _second_pass(
+        self, encoder: ChunkEncoder, shapes: NDArray[np.uint8], wrapped: bool
+    ) -> ChunkEncoder:
+        """Apply the rules that need to know the whole text: its language, and its broken words."""
+        undecided = self._options.language is None and self._options.tokenizer in (None, "words")
+        if undecided and (language := detect_language(encoder)):
+            self._tokenizer = replace(self._tokenizer, language=language)
+            self._report.facts.append(
+                f"The text looks {languages.NAMES[language]}, and was tokenized so; "
+                "--language overrides that."
+            )
+        rejoined = Replacements(np.empty(0, np.int64), [])
+        if wrapped and self._tokenizer.typography:
+            rejoined = rejoined_words(encoder, shapes)
+        if count := len(rejoined.words) // 2:
+            self._report.facts.append(f"Rejoined {counted(count, 'word')} broken at a line's end.")
+        if count or (self._tokenizer.language and len(encoder.ids)):
+            return encoder.rewritten(self._tokenizer.apply_language, rejoined)
+        if not self._tokenizer.keep_case:
+            encoder.lower_capital_i()
+        return encoder
+
+    def _chunk_counts(self) -> Counter[str]:
+        if isinstance(self._encoder, ChunkEncoder):
+            return self._absorbed_chunks + self._encoder.chunk_counts()
+        return Counter()
+
+    def _report_chunks(self) -> None:
+        counts = self._chunk_counts()
+        if wordless := counts["wordless"]:
+            self._report.facts.append(
+                f"The tokenizer dropped {counted(wordless, 'token')} of only punctuation or "
+                f"symbols ({wordless / counts['all']:.1%})."
+            )
+        if 2 * counts["tagged"] > counts["all"] and self._options.tokenizer is None:
+            self._report.notes.append(
+                "This text is tagged, as in run|VERB, and each tag became a word of its own; "
+                "--tokenizer whitespace keeps a word and its tag together."
+            )
 
     def _flush_inside_line(self) -> None:
         data = b"".join(self._held)
@@ -212,7 +266,7 @@ class Prose:
         shapes = np.empty((len(piece.line_feeds), 3), np.uint8)
         wrapping.measure_lines(piece.data, piece.line_feeds, shapes)
         if self._in_line and len(shapes):
-            shapes[0, wrapping.WIDTH] = 255
+            shapes[0] = wrapping.LONG_LINE
         self._shapes.extend(shapes)
         if len(piece.data) > len(PADDING):
             self._in_line = piece.data[-len(PADDING) - 1] != 10

@@ -1,0 +1,81 @@
+"""Rejoining the words that hard wrapping has broken at a hyphen.
+
+"impro-/vement" is one word, and "well-/known" keeps its hyphen. The rest of the corpus tells which.
+"""
+
+from collections import Counter
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvane.corpus.encoding.chunks import ChunkEncoder, Replacements
+from wordvane.corpus.encoding.wrapping import FLAGS, HYPHEN, LETTER_FIRST, SOFT_HYPHEN, WRAPPED
+from wordvane.system.mapped import picked, release, slices
+
+# A hyphen before one of these is suspended, as in "pre- and post-war".
+_CONJUNCTIONS = ("and", "or", "und", "oder", "bzw", "sowie", "och", "og", "eller")
+
+
+class _Break(NamedTuple):
+    head: str
+    tail: str
+    soft: bool
+
+    def spellings(self) -> tuple[str, str, str, str]:
+        """In lower case: solid, hyphenated, and the two halves."""
+        head, tail = self.head.lower(), self.tail.lower()
+        return head + tail, f"{head}-{tail}", head, tail
+
+
+def rejoined_words(encoder: ChunkEncoder, shapes: NDArray[np.uint8]) -> Replacements:
+    """For each broken word, the whole in place of its head, and nothing in place of its tail."""
+    tails, soft = _find_breaks(shapes, encoder.bounds.view())
+    if not len(tails):
+        return Replacements(tails, [])
+    breaks = list(map(_Break, encoder.words_at(tails - 1), encoder.words_at(tails), soft.tolist()))
+    times = Counter(breaks)
+    counts = encoder.count_words({*chain.from_iterable(each.spellings() for each in times)})
+    for each, count in times.items():  # a half is no evidence for itself
+        counts.subtract(dict.fromkeys(each.spellings()[2:], count))
+    # Some books hyphenate to fill their lines, and others break only where a word has a hyphen.
+    votes = (np.sign(counts[a] - counts[b]) for a, b, *_ in map(_Break.spellings, times))
+    hyphenates = sum(votes) >= 0
+    wholes = {each: _whole(each, counts, hyphenates) for each in times}
+    joined = np.array([bool(wholes[each]) for each in breaks])
+    places = np.column_stack([tails[joined] - 1, tails[joined]]).ravel()
+    words = [word for each in breaks if wholes[each] for word in (wholes[each], "")]
+    return Replacements(places, words)
+
+
+def _whole(broken: _Break, counts: Counter[str], hyphenates: bool) -> str:
+    """The word that was broken, or '' if these are two."""
+    solid, hyphenated, heads, tails = (counts[word] for word in broken.spellings())
+    if broken.soft or solid > hyphenated:
+        hyphen = ""
+    elif hyphenated:
+        hyphen = "-"
+    elif broken.tail in _CONJUNCTIONS:
+        return ""
+    else:
+        both_are_words = heads > 0 and tails > 0
+        hyphen = "" if hyphenates and not both_are_words else "-"
+    return broken.head + hyphen + broken.tail
+
+
+def _find_breaks(
+    shapes: NDArray[np.uint8], bounds: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """The position of each broken word's tail among the tokens, and whether its hyphen is soft."""
+    found = [np.empty(0, np.int64)]
+    for some in slices(len(shapes) - 1):
+        flags, following = shapes[some, FLAGS], shapes[1:][some, FLAGS]
+        broken = (flags & WRAPPED > 0) & (flags & HYPHEN > 0) & (following & LETTER_FIRST > 0)
+        found.append(some.start + np.flatnonzero(broken))
+        release(shapes[some])
+    lines = np.concatenate(found)
+    starts, tails, stops = (picked(bounds, lines + offset) for offset in range(3))
+    # Both lines need a word, and no token may be the tail of one break and the head of the next.
+    sound = (starts < tails) & (tails < stops) & (np.diff(tails, prepend=-1) > 1)
+    return tails[sound], shapes[lines[sound], FLAGS] & SOFT_HYPHEN > 0
