@@ -45,10 +45,10 @@ def test_padding_in_walks(spans):
 
 @pytest.mark.parametrize("column", [pd.Series, pa.array, lambda cells: pa.chunked_array([cells])])
 def test_a_column_is_texts_or_token_lists(spans, column):
-    with pytest.warns(WordvaneWarning, match="1 row with no words"):
-        corpus = Corpus(column(["The dog.", None, "Two\nlines"]))
-    assert spans(corpus, "document") == [["the", "dog"], ["two", "lines"]]
-    assert corpus.document_names() == ["1", "3"]
+    corpus = Corpus(column(["The dog.", None, "Two\nlines"]))
+    assert "Kept 1 document with no words." in corpus.summary()
+    assert spans(corpus, "document") == [["the", "dog"], [], ["two", "lines"]]
+    assert corpus.document_names() == ["1", "2", "3"]
     assert spans(Corpus(column([["A.", "b"], None, ["c"]]))) == [["A.", "b"], ["c"]]
 
 

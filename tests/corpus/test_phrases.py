@@ -3,14 +3,19 @@ import pytest
 from gensim.models.phrases import Phrases
 
 from wordvane import Corpus
+from wordvane.corpus.contents import finish
+from wordvane.corpus.encoding.vocabulary import WordLists
+from wordvane.corpus.options import Options
+from wordvane.corpus.report import Report
+from wordvane.corpus.sources.token_lists import read_token_lists
 from wordvane.errors import InputError, SettingError
 
 
 def lines(seed=0):
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     pool = [f"w{n}" for n in range(150)] + ["of", "the"] * 10
     pool += ["new york", "new york times", "bank of england", "end of the line", "york new"] * 2
-    return [" ".join(chance.choice(pool, chance.integers(1, 12))) for _ in range(500)]
+    return [" ".join(rng.choice(pool, rng.integers(1, 12))) for _ in range(500)]
 
 
 @pytest.mark.parametrize("connectors", [[], ["of", "the"]])
@@ -53,3 +58,30 @@ def test_what_cannot_make_phrases_is_refused():
         Corpus.from_texts(["a of b"], phrases=True, stop_words=["of"], connectors="english")
     with pytest.raises(SettingError, match="between -1 and 1"):
         Corpus([["a"]], phrases=True, phrase_score="npmi", phrase_threshold=10)
+
+
+def test_token_lists_are_served_as_they_were_trained(spans):
+    sentences = [line.split() for line in lines()]
+    corpus = Corpus(sentences, phrases=True, phrase_threshold=3, stop_words=["of"], min_count=1)
+    assert "bank_england" in corpus.words
+    assert spans(corpus, "document") == list(map(corpus.tokenizer.join, sentences))
+
+
+def test_token_lists_keep_a_given_tokenizer_and_are_not_split(spans):
+    tokenizer = Corpus.from_texts(lines(), phrases=True, phrase_threshold=3).tokenizer
+    options = Options(tokenizer=tokenizer)
+    draft = read_token_lists([["new", "york", "A, b", 7, "x" * 2000]])
+    contents = finish(draft, options, WordLists.read(options), Report())
+    assert spans(contents) == [["new_york", "A, b", 7, "x" * 2000]]
+    assert contents.tokenizer == tokenizer
+
+
+def test_new_phrases_are_added_to_a_tokenizers_own(spans):
+    options = {"phrases": True, "phrase_threshold": 3, "min_count": 1}
+    old = Corpus.from_texts(lines(), connectors="english", **options).tokenizer
+    texts = [line.replace("new york", "san jose") for line in lines(1)] + ["new york"]
+    corpus = Corpus.from_texts(texts, tokenizer=old, **options)
+    assert {"new_york", "san_jose", "bank_of_england"} <= set(corpus.words)
+    assert spans(corpus) == list(map(corpus.tokenizer, texts))
+    with pytest.raises(SettingError, match="other connectors"):
+        Corpus.from_texts(texts, tokenizer=old, connectors=["de"], **options)

@@ -20,14 +20,12 @@ CYRILLIC = Tokenizer()("и все семьи похожи друг на кажд
 
 
 def prose(words=LATIN, paragraphs=40, sentences=(1, 7)):
-    chance = random.Random(1)
+    rng = random.Random(1)
 
     def sentence():
-        return " ".join(chance.choices(words, k=chance.randint(4, 25))).capitalize() + "."
+        return " ".join(rng.choices(words, k=rng.randint(4, 25))).capitalize() + "."
 
-    return [
-        " ".join(sentence() for _ in range(chance.randint(*sentences))) for _ in range(paragraphs)
-    ]
+    return [" ".join(sentence() for _ in range(rng.randint(*sentences))) for _ in range(paragraphs)]
 
 
 @given(st.lists(st.binary(min_size=1, max_size=3).map(lambda b: b"\0" * (b[0] % 20) + b)))
@@ -43,7 +41,7 @@ def test_interner_numbers_keys_as_a_dict_does(keys):
 @pytest.mark.parametrize("rule", ["words", "whitespace"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_a_file_gives_what_the_tokenizer_gives(write, spans, small_pieces, rule, end):
-    chance = random.Random(2)
+    rng = random.Random(2)
     alphabet = [
         "a",
         "B",
@@ -60,7 +58,7 @@ def test_a_file_gives_what_the_tokenizer_gives(write, spans, small_pieces, rule,
         "𝒜",
         "abcdefghi",
     ]
-    lines = ["".join(chance.choices(alphabet, k=chance.randrange(150))) for _ in range(80)]
+    lines = ["".join(rng.choices(alphabet, k=rng.randrange(150))) for _ in range(80)]
     name = write("a.txt", "\ufeff" + end.join(lines))
     tokens = [words for line in lines if (words := Tokenizer(rule)(line))]
     in_memory = Corpus(tokens, min_count=1)
@@ -214,3 +212,11 @@ def test_a_function_gets_whole_lines(write, spans, small_pieces):
 def test_a_setting_is_used_or_refused(write, options, message):
     with pytest.raises(SettingError, match=message):
         Corpus(write("a.txt", "some text"), **options)
+
+
+def test_every_string_and_every_file_with_text_is_a_document(write, spans):
+    corpus = Corpus.from_texts(["", "rain", ":)", None, "sun", " "])
+    assert spans(corpus, "document") == [[], ["rain"], [], [], ["sun"], []]
+    assert spans(corpus) == [["rain"], ["sun"]]
+    write("d/a.txt", "***"), write("d/b.txt", "rain")
+    assert spans(Corpus("d"), "document") == [[], ["rain"]]

@@ -1,7 +1,7 @@
 import pytest
 
 from wordvane import Corpus
-from wordvane.errors import InputError, WordvaneWarning
+from wordvane.errors import InputError, SettingError, WordvaneWarning
 
 TEXT = ["The c b a, the d b c the"]
 
@@ -56,3 +56,29 @@ def test_a_list_under_the_home_folder_is_not_read_as_text(write, monkeypatch, tm
     with pytest.warns(WordvaneWarning, match="zebra"):
         corpus = Corpus("d", vocabulary="~/d/words.txt")
     assert (corpus.words, corpus.counts.tolist()) == (["the"], [3])
+
+
+def test_comments_in_a_list_are_not_words(write):
+    listing = " | Good words\n#a king\n\ni   | a king\nthe # a king\n#tag\n"
+    corpus = Corpus.from_texts(["I saw the good king, a #tag"], stop_words=write("s.txt", listing))
+    assert corpus.words == ["a", "good", "king", "saw"]
+    keys = ["#", "#tag", "Mug | blue", "run|VERB", "|"]
+    assert Corpus([[*keys, "a"]], vocabulary=write("v.txt", "\n".join(keys))).words == keys
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("English", "I'm sure the good United team won", "sure good united team won"),
+        ("fr", "L'école est dans une rue qu'il aime", "école rue aime"),
+        ("de", "Der Hund und die Katze", "hund katze"),
+    ],
+)
+def test_stop_words_by_language(spans, language, text, words):
+    corpus = Corpus.from_texts([text], stop_words=language)
+    assert spans(corpus) == [words.split()] == [corpus.tokenizer(text)]
+
+
+def test_a_language_without_stop_words_is_refused():
+    with pytest.raises(SettingError, match="give a file, or one of Chinese, Danish"):
+        Corpus.from_texts(TEXT, stop_words="xx")

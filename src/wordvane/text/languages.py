@@ -1,7 +1,7 @@
 """What depends on the language: elisions, the Turkish I, and telling when a text needs them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -105,9 +105,23 @@ def _elisions(language: str) -> re.Pattern[str]:
 def elided_tokens(counts: Mapping[str, int]) -> dict[str, int]:
     """For each language that elides, how many tokens of these words it would split."""
     return {
-        language: sum(n for word, n in counts.items() if _elisions(language).match(word))
+        language: sum(map(counts.__getitem__, filter(_elisions(language).match, counts)))
         for language in _ELIDING
     }
+
+
+def language_of_keys(keys: Sequence[str | int]) -> str:
+    """The language for text that is looked up in another tool's vectors, commonest key first.
+
+    Keys such as l' show that the tool split elisions. Catalan's are all among those of French.
+
+    >>> language_of_keys(["de", "l'", "d'", "eau"]), language_of_keys(["the", "of"])
+    ('fr', '')
+    """
+    commonest = {str(key).replace("’", "'") for key in keys[:200]}
+    if "dell'" in commonest:
+        return "it"
+    return "fr" if {"l'", "d'"} <= commonest else ""
 
 
 def detect(tokens: int, markers: Mapping[str, int], elided: Mapping[str, int], dotless: int) -> str:

@@ -1,4 +1,4 @@
-"""Joining known phrases in a list of words. `corpus/phrases.py` finds them."""
+"""Joining known phrases in a list of words. `corpus/encoding/phrases.py` finds them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -121,7 +121,9 @@ class Tokenizer:
             if chunks.isascii():
                 return chunks
             return "\n".join([" ".join(chunk.split()) for chunk in chunks.split("\n")])
-        return words.split_chunks(self._normalised(chunks), self._find_words)
+        from wordvane.text.bulk import split_chunks  # here, since it needs NumPy
+
+        return split_chunks(self._normalised(chunks), self._find_words)
 
     def apply_language(self, text: str) -> str:
         """The last step of the rule "words", on words that have white space between them."""

@@ -23,8 +23,6 @@ _TYPOGRAPHIC_VARIANTS = {
 _ENTITY = re.compile("&(?:amp|lt|gt|quot|apos|nbsp|#39);")
 # With an accent after it, the letter is another one.
 _CAPITAL_I = re.compile("I(?![\u0300-\u036f])")
-_OUTER = ",.\"')(;:?!«»“”"
-_NET = ("net", "Net", "NET")
 
 _ALNUM = r"[\p{L}\p{N}\p{Co}]"
 _RUN = rf"{_ALNUM}[\p{{L}}\p{{N}}\p{{Co}}\p{{M}}]*+"
@@ -37,10 +35,11 @@ _INNER = (
 # In an abbreviation the mark comes before the last letter, which only an ending may follow.
 _GERSHAYIM = r'(?<=[א-ת])"(?=[א-ת](?:ים|ות|ית|י)?(?![א-ת]))'
 
+_PLAIN = r"\p{L}++(?=\s)"  # the commonest case, which then needs no other to be tried
 _IN_URL = r"""[^\s\p{Cc}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\p{So}<>"|…—，。、]"""
 _URL = rf"(?:https?://|www\.)(?:{_IN_URL}|\({_IN_URL}+\))*(?:{_RUN}|\({_IN_URL}+\))"
 _C_PLUS_PLUS = rf"\p{{L}}(?:\+\+|#)(?!{_ALNUM})"
-_DOT_NET = rf"(?<!{_ALNUM}|\.)\.(?:{'|'.join(_NET)})(?!{_ALNUM}|\p{{M}})"
+_DOT_NET = rf"\.(?<!(?:{_ALNUM}|\.).)(?:net|Net|NET)(?!{_ALNUM}|\p{{M}})"
 # Signs such as © and ™ lie below U+2600, and are emoji only with a variation selector.
 _PICTURE = (
     r"(?:[\p{Emoji_Presentation}[\p{Extended_Pictographic}--[\x00-\u25ff]]]"
@@ -52,33 +51,17 @@ _EMOJI = rf"\p{{Regional_Indicator}}{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*+"
 
 @cache
 def word_finder(symbols: bool, typography: bool) -> Callable[[str], list[str]]:
-    """A function from normalised text to its words; the arguments are `Tokenizer`'s."""
+    """A function from normalised text to its words and line feeds. See `Tokenizer` for the rest."""
     import regex
 
     inner = f"{_INNER}|{_GERSHAYIM}" if typography else _INNER
     if not symbols:
-        return regex.compile(rf"{_RUN}(?:(?:{inner})++{_RUN})*+", regex.V1).findall
+        return regex.compile(rf"{_RUN}(?:(?:{inner})++{_RUN})*+|\n", regex.V1).findall
     # C/C++ is two words, and notepad++ is one.
     word = rf"{_RUN}(?:(?!/{_C_PLUS_PLUS})(?:{inner})++{_RUN})*+(?:\+\+(?<=\p{{L}}..))?"
     tag = rf"[#@](?=[\d_]*+\p{{L}})_*+{_RUN}(?:(?:(?![#@])(?:{inner}))++{_RUN})*+_*+"
-    kinds = (_URL, _C_PLUS_PLUS, word, tag, _DOT_NET, _EMOJI)
+    kinds = (r"\n", _PLAIN, _URL, _C_PLUS_PLUS, word, tag, _DOT_NET, _EMOJI)
     return regex.compile("|".join(kinds), regex.V1).findall
-
-
-def split_chunks(chunks: str, find_words: Callable[[str], list[str]]) -> str:
-    """Replace each line, which has no ASCII space or control, by its words between spaces."""
-    if all(some.replace("\n", "").isalnum() for some in (chunks[:500], chunks)):
-        return chunks
-    # Most chunks are one word with at most some punctuation around it, and need no pattern.
-    return "\n".join(
-        [
-            word
-            if (word := chunk).isalnum()
-            or ((word := chunk.strip(_OUTER)).isalnum() and word not in _NET)
-            else " ".join(find_words(chunk))
-            for chunk in chunks.split("\n")
-        ]
-    )
 
 
 def folded_variants(text: str, typography: bool) -> str:

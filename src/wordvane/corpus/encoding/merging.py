@@ -47,7 +47,8 @@ def merge_and_clean(
         shares.append(word_filter.unsegmented(words, group.counts))
         weights.append(float(group.keys.characters() @ group.counts))
         dropped.append(unwanted.any())
-        return np.select([unwanted, rare], [DROPPED, UNNAMED], NAMED)
+        unused = group.counts == 0  # such as the halves of a word that was rejoined
+        return np.select([unwanted | unused, rare], [DROPPED, UNNAMED], NAMED)
 
     keys, draft.nameless = segments.merge(draft.ids, classify)
     draft.words, draft.segments = segments.spell(keys), None

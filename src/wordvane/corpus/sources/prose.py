@@ -187,6 +187,9 @@ class Prose:
         layout = lay_out(lines, parts, unit or "line", document, rows=rows)
         if document == "file":
             self._report.leave_out(layout.blank_documents, document, "with no words")
+        starts = pieces(layout.document_starts, overlap=1)
+        if empty := sum(int((some[1:] == some[:-1]).sum()) for some in starts):
+            self._report.facts.append(f"Kept {counted(empty, 'document')} with no words.")
         line = "line or hard-wrapped paragraph" if wrapped else "line"
         return Draft(
             words,
