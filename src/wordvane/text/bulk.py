@@ -6,6 +6,7 @@ the punctuation, so that the slow pattern sees only the others.
 
 from collections.abc import Callable
 from functools import cache
+from itertools import chain, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,12 +31,21 @@ def split_chunks(chunks: str, find_words: Callable[[str], list[str]]) -> str:
     needs_pattern[line_of_mark[classes == _OTHER]] = True
     codes[marks[(classes == _OUTER) & ~needs_pattern[line_of_mark]]] = ord(" ")
 
-    lines = str(codes[:-1].data, "utf-32-le").split("\n")
-    chosen = np.flatnonzero(needs_pattern).tolist()
-    found = " ".join(find_words("\n".join([lines[i] for i in chosen])))
-    for i, words in zip(chosen, found.split("\n"), strict=False):
-        lines[i] = words
-    return "\n".join(lines)
+    text = str(codes[:-1].data, "utf-32-le")
+    line_bounds = np.append(0, marks[classes == _LINE_FEED] + 1)
+    starts = line_bounds[:-1][needs_pattern].tolist()
+    stops = (line_bounds[1:][needs_pattern] - 1).tolist()
+    return _split_spans(text, starts, stops, find_words)
+
+
+def _split_spans(
+    text: str, starts: list[int], stops: list[int], find_words: Callable[[str], list[str]]
+) -> str:
+    """Replace some lines of `text` by their words, with one call of the pattern for them all."""
+    lines = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
+    split = " ".join(find_words("\n".join(lines))).split("\n")
+    between = [text[a:b] for a, b in zip([0, *stops], [*starts, len(text)], strict=True)]
+    return "".join(chain.from_iterable(zip_longest(between, split, fillvalue="")))
 
 
 @cache

@@ -1,6 +1,5 @@
 """The tokenizer, which is saved with a model so that later text is split the same way."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -220,7 +219,7 @@ class Tokenizer:
         if self.symbols:
             text = words.unescaped(text)
         text = words.folded_variants(text, self.typography)
-        return unicodedata.normalize("NFC", text) if self.keep_case else words.lowered(text)
+        return words.composed(text) if self.keep_case else words.lowered(text)
 
     def _call_function(self, line: str) -> list[str]:
         if self.function is None:

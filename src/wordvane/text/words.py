@@ -21,6 +21,7 @@ _TYPOGRAPHIC_VARIANTS = {
     "\N{HEBREW PUNCTUATION GERSHAYIM}": '"',
 }
 _ENTITY = re.compile("&(?:amp|lt|gt|quot|apos|nbsp|#39);")
+_SOME_LINES = re.compile(r"(?s:.{1,500}).*")
 # With an accent after it, the letter is another one.
 _CAPITAL_I = re.compile("I(?![\u0300-\u036f])")
 
@@ -90,4 +91,10 @@ def lowered(text: str) -> str:
     if "I" in text:
         cuts = [-1, *(match.start() for match in _CAPITAL_I.finditer(text)), len(text)]
         lower = "I".join([lower[start + 1 : stop] for start, stop in pairwise(cuts)])
-    return unicodedata.normalize("NFC", lower.replace("i\u0307", "i"))
+    return composed(lower.replace("i\u0307", "i"))
+
+
+def composed(text: str) -> str:
+    """NFC. Long text goes a few lines at a time, since one accent slows all that comes with it."""
+    blocks = _SOME_LINES.findall(text) if len(text) > 10_000 else [text]
+    return "".join([unicodedata.normalize("NFC", block) for block in blocks])
