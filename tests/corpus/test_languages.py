@@ -79,6 +79,12 @@ def test_a_book_that_breaks_only_at_real_hyphens_keeps_them(write):
     assert "anglo-saxon" in Corpus(write("a.txt", text)).words
 
 
+def test_a_new_compound_is_spelled_as_its_like_are(write):
+    text = "".join(map(wrapped_book, ["in-/side", "sea-/side", "well-/known"]))
+    words = Corpus(write("a.txt", f"{text} in side inside well known well-made")).words
+    assert {"seaside", "well-known"} <= set(words)
+
+
 @pytest.mark.parametrize("option", ["unit", "document"])
 def test_lines_that_were_asked_for_stay_lines(write, option):
     text = wrapped_book("impro-/vement")

@@ -20,7 +20,7 @@ _TYPOGRAPHIC_VARIANTS = {
     "\N{HEBREW PUNCTUATION GERESH}": "'",
     "\N{HEBREW PUNCTUATION GERSHAYIM}": '"',
 }
-_ENTITY = re.compile("&(?:amp|lt|gt|quot|apos|nbsp|#39);")
+_ENTITY = re.compile("&(?:amp|lt|gt|quot|apos|nbsp|#39|#x200B);")
 _SOME_LINES = re.compile(r"(?s:.{1,500}).*")
 # With an accent after it, the letter is another one.
 _CAPITAL_I = re.compile("I(?![\u0300-\u036f])")
@@ -96,5 +96,7 @@ def lowered(text: str) -> str:
 
 def composed(text: str) -> str:
     """NFC. Long text goes a few lines at a time, since one accent slows all that comes with it."""
-    blocks = _SOME_LINES.findall(text) if len(text) > 10_000 else [text]
+    if len(text) < 10_000 or text.isascii():
+        return unicodedata.normalize("NFC", text)
+    blocks = _SOME_LINES.findall(text)
     return "".join([unicodedata.normalize("NFC", block) for block in blocks])

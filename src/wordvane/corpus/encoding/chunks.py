@@ -97,12 +97,12 @@ class ChunkEncoder(segments.Encoder):
         yield from self._segments.sealed(ids)
         yield Segment(self._words.keys(), ids[start:], start)
 
-    def count_words(self, wanted: Set[str]) -> Counter[str]:
-        """How often each of some lower-case words occurs, in any letter case."""
+    def count_words(self, wanted: Set[str], form: Callable[[str], str] = str.lower) -> Counter[str]:
+        """How many tokens have each of the `wanted` forms."""
         totals: Counter[str] = Counter()
         for keys, ids, _ in self.segments():
             counts = count_ids(ids, keys.size).tolist()
-            for word, count in zip(map(str.lower, keys.strings()), counts, strict=True):
+            for word, count in zip(map(form, keys.strings()), counts, strict=True):
                 if word in wanted:
                     totals[word] += count
         return totals

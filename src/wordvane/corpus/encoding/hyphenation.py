@@ -36,32 +36,54 @@ def rejoined_words(encoder: ChunkEncoder, shapes: NDArray[np.uint8]) -> Replacem
         return Replacements(tails, [])
     breaks = list(map(_Break, encoder.words_at(tails - 1), encoder.words_at(tails), soft.tolist()))
     times = Counter(breaks)
-    counts = encoder.count_words({*chain.from_iterable(each.spellings() for each in times)})
-    for each, count in times.items():  # a half is no evidence for itself
-        counts.subtract(dict.fromkeys(each.spellings()[2:], count))
-    # Some books hyphenate to fill their lines, and others break only where a word has a hyphen.
-    votes = (np.sign(counts[a] - counts[b]) for a, b, *_ in map(_Break.spellings, times))
-    hyphenates = sum(votes) >= 0
-    wholes = {each: _whole(each, counts, hyphenates) for each in times}
+    evidence = _Evidence(encoder, times)
+    wholes = {each: evidence.whole(each) for each in times}
     joined = np.array([bool(wholes[each]) for each in breaks])
     places = np.column_stack([tails[joined] - 1, tails[joined]]).ravel()
     words = [word for each in breaks if wholes[each] for word in (wholes[each], "")]
     return Replacements(places, words)
 
 
-def _whole(broken: _Break, counts: Counter[str], hyphenates: bool) -> str:
-    """The word that was broken, or '' if these are two."""
-    solid, hyphenated, heads, tails = (counts[word] for word in broken.spellings())
-    if broken.soft or solid > hyphenated:
-        hyphen = ""
-    elif hyphenated:
-        hyphen = "-"
-    elif broken.tail in _CONJUNCTIONS:
-        return ""
-    else:
-        both_are_words = heads > 0 and tails > 0
-        hyphen = "" if hyphenates and not both_are_words else "-"
-    return broken.head + hyphen + broken.tail
+class _Evidence:
+    """How the rest of the corpus spells the broken words, and words like them."""
+
+    def __init__(self, encoder: ChunkEncoder, breaks: Counter[_Break]) -> None:
+        self._counts = encoder.count_words({*chain.from_iterable(map(_Break.spellings, breaks))})
+        self._prefixes = encoder.count_words({each.head.lower() for each in breaks}, _prefix)
+        for each, times in breaks.items():
+            for half in each.spellings()[2:]:  # which is no evidence for itself
+                self._counts[half] -= times
+        # Some books hyphenate to fill their lines, and others break only where a word has a hyphen.
+        leads = {each: np.sign(self._solid_lead(each)) for each in breaks}
+        self._hyphenates = sum(leads.values()) >= 0
+        self._solid_compounds = sum(leads[each] for each in filter(self._is_compound, breaks)) > 0
+
+    def whole(self, broken: _Break) -> str:
+        """The word that was broken, or '' if these are two."""
+        if broken.soft or self._solid_lead(broken) > 0:
+            solid = True
+        elif self._counts[broken.spellings()[1]]:
+            solid = False
+        elif broken.tail in _CONJUNCTIONS:
+            return ""
+        elif self._is_compound(broken):
+            solid = self._solid_compounds and not self._prefixes[broken.head.lower()]
+        else:
+            solid = self._hyphenates
+        return broken.head + ("" if solid else "-") + broken.tail
+
+    def _solid_lead(self, broken: _Break) -> int:
+        solid, hyphenated, _, _ = broken.spellings()
+        return self._counts[solid] - self._counts[hyphenated]
+
+    def _is_compound(self, broken: _Break) -> bool:
+        """Whether both halves are words elsewhere."""
+        return all(self._counts[half] > 0 for half in broken.spellings()[2:])
+
+
+def _prefix(word: str) -> str:
+    """The "well" of "well-made"; '' if there is no hyphen."""
+    return word.partition("-")[0].lower() if "-" in word else ""
 
 
 def _find_breaks(
