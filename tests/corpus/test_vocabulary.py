@@ -81,4 +81,4 @@ def test_stop_words_by_language(spans, language, text, words):
 
 def test_a_language_without_stop_words_is_refused():
     with pytest.raises(SettingError, match="give a file, or one of Chinese, Danish"):
-        Corpus.from_texts(TEXT, stop_words="xx")
+        Corpus.from_texts(TEXT, stop_words="klingon")

@@ -58,7 +58,7 @@ def _hash_all(
     lengths = np.diff(ends, prepend=0)
     left = np.repeat(ends, lengths) - np.arange(len(starts))  # characters up to the word's end
 
-    # state[i] is the hash of the n characters from character i on; each turn adds one more.
+    # state[i] is the hash of the n characters from character i on; each step adds one more.
     sizes = range(max(min_n, 1), min(max_n, lengths.max()) + 1)
     state = np.full(len(starts), _FNV_OFFSET)
     hashes = np.empty((len(starts), len(sizes)), np.uint32)

@@ -24,8 +24,8 @@ def stop_words(language: str) -> list[str]:
     lists = _lists()
     if language not in lists:
         raise SettingError(
-            f"There is no list of stop words for {NAMES.get(language, language)!r}; give a file, "
-            f"or one of {', '.join(sorted(NAMES[code] for code in lists))}."
+            f"There is no file or list of stop words named {NAMES.get(language, language)!r}; "
+            f"give a file, or one of {', '.join(sorted(NAMES[code] for code in lists))}."
         )
     if language == "en":
         return [word for word in lists["en"] if word not in _NOT_STOPPED] + _CONTRACTIONS.split()

@@ -203,7 +203,7 @@ def _number(
     scratch: NDArray[np.uint64],
     add: bool,
 ) -> tuple[int, int]:
-    """Number keys from `done` on, until there is no room. Gives how far it got, and the count."""
+    """Number keys from `done` on, until room runs out. Returns how far it got, and the count."""
     slots, arena, offsets = store
     one, eight, half = uint64(1), uint64(8), uint64(32)
     for first in range(done, len(ids), _BATCH):

@@ -235,7 +235,7 @@ def _find_spans(
 ) -> tuple[int, int]:
     """Write the byte offsets, from `start`, of the candidates that begin before `stop`.
 
-    Gives their number, and how many of the sentences' `ends` were passed.
+    Returns their number, and how many of the sentences' `ends` were passed.
     """
     count = sentence = 0
     for first in range(start, stop):

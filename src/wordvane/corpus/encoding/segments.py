@@ -127,8 +127,8 @@ class Segments:
     ) -> tuple[Keys, int]:
         """Make `ids` indices into the `NAMED` keys, which are in the order of first occurrence.
 
-        Gives those, and the number of `UNNAMED` keys, each of which has its own id from `NAMELESS`
-        up. The tokens of `DROPPED` keys become -1.
+        Returns those, and the number of `UNNAMED` keys, each of which has its own id from
+        `NAMELESS` up. The tokens of `DROPPED` keys become -1.
         """
         kept, ranks, shares = [], Growing(np.int64), []
         outcomes, nameless = Spilling(np.int32), 0

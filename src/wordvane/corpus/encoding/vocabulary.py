@@ -57,8 +57,10 @@ class WordLists(NamedTuple):
 
 def _read_stop_words(options: Options) -> list[Key]:
     given = options.stop_words
-    if isinstance(given, str) and not os.path.isfile(given) and (code := language_code(given)):
-        return list(stop_words(code))
+    if isinstance(given, str) and not os.path.isfile(given):
+        code = language_code(given)
+        if code or given.isalpha():  # a bare word is more likely a language than a missing file
+            return list(stop_words(code or given))
     return read_list(options, "stop_words") or []
 
 
