@@ -5,11 +5,16 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from wordvane.common.messages import listed, shortened
 from wordvane.errors import InputError
+
+# How databases and spreadsheets write a missing value. NA and None are real keys too.
+NULLS = ("", "NULL", "null", "\\N", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>")
 
 _SPACING = re.compile(r"[\s_\ufeff]+")
 
@@ -42,17 +47,19 @@ def column_list(names: Iterable[str]) -> str:
 
 
 def column(table: pa.Table, wanted: str, name: str) -> pa.Array:
-    """A column as one plain array."""
+    """A column as one array."""
     cells = table.column(find_column(table.column_names, wanted, name))
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
     return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+
+
+def is_list(cells: Any) -> bool:
+    return hasattr(cells.type, "value_field")
 
 
 def as_strings(cells: Any, what: str) -> Any:
     """Cells as strings, with '' for what is missing."""
     try:
-        if hasattr(cells.type, "value_field"):  # a list, of words or sentences
+        if is_list(cells):
             cells = pc.binary_join(cells.cast(pa.list_(pa.string())), " ")
         elif pa.types.is_floating(cells.type):
             cells = pc.if_else(pc.is_nan(cells), None, cells)
@@ -64,6 +71,15 @@ def as_strings(cells: Any, what: str) -> Any:
 
 def trimmed(cells: Any, what: str) -> Any:
     return pc.utf8_trim_whitespace(as_strings(cells, what))
+
+
+def filled_rows(table: pa.Table) -> NDArray[np.bool_]:
+    """Which rows are not wholly blank."""
+    filled = np.zeros(table.num_rows, np.bool_)
+    for cells in table.columns:
+        if not filled.all():
+            filled |= pc.binary_length(trimmed(cells, "A column")).to_numpy() > 0
+    return filled
 
 
 def descriptions(table: pa.Table, without: int | None = None) -> pa.Table:

@@ -9,29 +9,25 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import uint32, uint64
-from numpy.typing import NDArray
 
 from wordvane.common.messages import counted, shortened
-from wordvane.corpus.encoding.draft import Draft, Key, Origins, copied, count_ids
+from wordvane.corpus.encoding.draft import Draft, Key, Origins
 from wordvane.corpus.encoding.interner import PADDING, Interner
-from wordvane.corpus.encoding.intrinsics import prefetch
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
 from wordvane.corpus.sources.files import Source
 from wordvane.corpus.sources.sniffing import Kind
-from wordvane.corpus.sources.tables.columns import column, trimmed
+from wordvane.corpus.sources.tables.columns import NULLS, column, filled_rows, trimmed
 from wordvane.corpus.sources.tables.formats import read_frame, read_table
+from wordvane.corpus.sources.tables.grouping import grouped
 from wordvane.corpus.sources.tables.ordinals import Ordinals, present
 from wordvane.corpus.sources.tables.where import Where
 from wordvane.corpus.sources.token_lists import IntegerKeys
 from wordvane.errors import InputError
-from wordvane.system.jit import kernel
-from wordvane.system.mapped import Growing, fits, slices
+from wordvane.system.mapped import Spilling
 from wordvane.text.spelling import folded
 
-_SHORT_GROUP = 128  # up to here, sorting by insertion beats a call to NumPy
-_AHEAD = 16
+_NULLS = pa.array(NULLS, pa.large_string())
 _PLAIN = re.compile(r"[a-z0-9_:/-]*+|[A-Z0-9_:/-]*+")  # as most ids are; no two such look alike
 
 
@@ -39,6 +35,7 @@ class Events:
     """Reads one table after another into a draft."""
 
     def __init__(self, options: Options, report: Report, pool: ThreadPoolExecutor | None) -> None:
+        options.refuse(("name_pattern",), "on a table, whose columns describe its rows")
         self._options, self._report, self._where = options, report, Where(options)
         self._pool = pool
         self._items, self._groups = _Keys(options.column or ""), _Keys(options.group_by or "")
@@ -64,8 +61,13 @@ class Events:
         items = self._items.words(self._report)
         names = list(map(str, self._groups.words(self._report)))
         times = None if self._order_by is None else self._times.finish()
-        ids, bounds = _grouped(self._items.ids.view(), self._groups.ids.view(), len(names), times)
-        ids = ids if fits(ids.nbytes, tokens=True) else copied(ids)
+        ids, bounds = grouped(self._items.ids.view(), self._groups.ids.view(), len(names), times)
+        largest = names[np.diff(bounds).argmax()] if len(names) > 1 else ""
+        if largest in ("NA", "None"):
+            self._report.notes.append(
+                f"The largest group is {largest!r}; if that means a missing value, leave it out "
+                f"with --where '{self._groups.name}!={largest}'."
+            )
         order = "the table's order" if times is None else f"order of {self._order_by!r}"
         self._report.facts.append(
             f"Grouped {counted(len(ids), 'event')} by {self._groups.name!r}, in {order}."
@@ -79,17 +81,18 @@ class Events:
         for batch in batches:
             if self._where.columns:
                 passing = self._where.passes(batch, name)
-                self._where.tally(batch.num_rows, int(passing.sum()))
+                self._where.count(batch.num_rows, int(passing.sum()))
                 batch = batch.filter(passing)
             found = [keys.present(batch, name) for keys in (self._items, self._groups)]
             if self._order_by is not None:
                 found.append(present(column(batch, self._order_by, name), name))
             cells = [values for values, _ in found]
             if any(known.false_count for _, known in found):
-                known = np.array([known.to_numpy(zero_copy_only=False) for _, known in found])
-                whole = known.all(axis=0)
-                lacking = np.count_nonzero(known.any(axis=0) & ~whole)
-                self._report.leave_out(lacking, "row", "with an empty item, group or order")
+                whole = np.all([known.to_numpy(zero_copy_only=False) for _, known in found], axis=0)
+                lacking = pa.table({each: column(batch, each, name) for each in self._columns})
+                count = filled_rows(lacking.filter(~whole)).sum()
+                reason = "with an empty item, group or order (NULL, NaN and the like are empty)"
+                self._report.leave_out(count, "row", reason)
                 cells = [values.filter(whole) for values in cells]
             self._items.add(cells[0])
             self._groups.add(cells[1])
@@ -103,7 +106,7 @@ class _Keys:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.ids = Growing(np.int32)
+        self.ids = Spilling(np.int32)
         self._integers, self._strings = IntegerKeys(), Interner()
         self._are_integers: bool | None = None
 
@@ -122,7 +125,7 @@ class _Keys:
         if pa.types.is_integer(cells.type) and self._are_integers is not False:
             return cells, cells.is_valid()
         cells = trimmed(cells, what)
-        return cells, pc.greater(pc.binary_length(cells), 0)
+        return cells, pc.invert(pc.is_in(cells, _NULLS))
 
     def add(self, cells: pa.Array) -> None:
         if not len(cells):
@@ -175,55 +178,3 @@ def _ahead(batches: Iterator[pa.Table], pool: ThreadPoolExecutor) -> Iterator[pa
             yield batch
     finally:
         wait(coming)  # the file must outlive its reader
-
-
-def _grouped(
-    items: NDArray[np.int32], groups: NDArray[np.int32], count: int, times: NDArray | None
-) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """A counting sort by group, then a sort by time within each. Both keep the order of ties."""
-    bounds = np.concatenate([[0], np.cumsum(count_ids(groups, count))])
-    ids = _dealt(items, groups, bounds)
-    if times is None:
-        return ids, bounds
-    times = _dealt(times, groups, bounds)
-    for some in slices(count, 1 << 15):
-        _sort_short_groups(ids, times, bounds[some.start : some.stop + 1])
-    for group in np.flatnonzero(np.diff(bounds) > _SHORT_GROUP):
-        span = slice(bounds[group], bounds[group + 1])
-        ids[span] = ids[span][np.argsort(times[span], kind="stable")]
-    return ids, bounds
-
-
-def _dealt(values: NDArray, groups: NDArray[np.int32], bounds: NDArray[np.int64]) -> NDArray:
-    result, places = np.empty_like(values), bounds.copy()
-    for part in slices(len(values)):
-        _deal(values[part], groups[part], places, result)
-    return result
-
-
-@kernel
-def _deal(
-    values: NDArray, groups: NDArray[np.int32], places: NDArray[np.int64], result: NDArray
-) -> None:
-    for i in range(len(values)):
-        if i + 2 * _AHEAD < len(values):
-            prefetch(places, groups[i + 2 * _AHEAD])
-            prefetch(result, places[uint32(groups[i + _AHEAD])])
-        group = uint32(groups[i])
-        result[uint64(places[group])] = values[i]
-        places[group] += 1
-
-
-@kernel
-def _sort_short_groups(ids: NDArray[np.int32], times: NDArray, bounds: NDArray[np.int64]) -> None:
-    one = uint64(1)
-    for group in range(len(bounds) - 1):
-        first, stop = bounds[group], bounds[group + 1]
-        if stop - first <= _SHORT_GROUP:
-            for i in range(first + 1, stop):
-                at = uint64(i)
-                item, time = ids[at], times[at]
-                while at > uint64(first) and times[at - one] > time:
-                    ids[at], times[at] = ids[at - one], times[at - one]
-                    at -= one
-                ids[at], times[at] = item, time

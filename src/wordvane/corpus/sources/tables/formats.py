@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
+from functools import cache
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -14,11 +15,13 @@ from wordvane.corpus.sources.decoding import decode
 from wordvane.corpus.sources.files import Source
 from wordvane.corpus.sources.sniffing import Kind
 from wordvane.corpus.sources.tables.columns import find_column, folded
-from wordvane.corpus.sources.tables.delimited import Delimited, whole_lines
+from wordvane.corpus.sources.tables.delimited import MAX_ROW_CHARACTERS, Delimited
 from wordvane.errors import InputError
 
-_BATCH_ROWS = 1 << 16
-_BETWEEN = re.compile(r"(?:[\s,]+|(?:#|//|```).*)++")  # what people leave between records
+_BATCH_ROWS, _BATCH_BYTES = 1 << 16, 1 << 22
+# An array's punctuation, and what people leave between records.
+_BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff]+|(?:#|//|```).*\n)*+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read_table(
@@ -40,15 +43,35 @@ def read_table(
     return _parquet_batches(source, known if only_known else None)
 
 
+def is_pandas(frame: Any) -> bool:
+    return hasattr(type(frame), "iloc")
+
+
 def read_frame(frame: Any, only: Collection[str] | None = None) -> Iterator[pa.Table]:
-    """A pandas frame or an Arrow table, or `only` some of its columns."""
-    arrow = isinstance(frame, pa.Table | pa.RecordBatch)
-    names = frame.schema.names if arrow else list(map(str, frame.columns))
-    chosen = _chosen(names, only, "The table")
-    columns = [frame.column(i) if arrow else _from_pandas(frame.iloc[:, i]) for i in chosen]
-    table = pa.table(columns, [names[i] for i in chosen])
-    for start in range(0, max(1, table.num_rows), _BATCH_ROWS):
-        yield table.slice(start, _BATCH_ROWS)
+    """A pandas, Polars or Arrow table, or `only` some of its columns."""
+    if is_pandas(frame):
+        names = list(map(str, frame.columns))
+        chosen = _chosen(names, only, "The table")
+        columns = [_from_pandas(frame.iloc[:, i]) for i in chosen]
+        table = pa.table(columns, [names[i] for i in chosen])
+    else:
+        table = pa.table(frame)
+        table = table.select(_chosen(table.column_names, only, "The table"))
+    size = _batch_rows(table.get_total_buffer_size(), table.num_rows)
+    for start in range(0, max(1, table.num_rows), size):
+        yield _plain(table.slice(start, size))
+
+
+def leaves(value: Any) -> list[Any]:
+    """All that lists and objects hold at any depth, less what is missing.
+
+    >>> leaves([["a", None], {"key": "b"}])
+    ['a', 'b']
+    """
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return list(chain.from_iterable(map(leaves, items)))
+    return [] if value is None or value != value else [value]
 
 
 def _chosen(names: list[str], only: Collection[str] | None, table: str) -> list[int]:
@@ -57,86 +80,112 @@ def _chosen(names: list[str], only: Collection[str] | None, table: str) -> list[
     return sorted({find_column(names, name, table) for name in only})
 
 
+def _batch_rows(size: int, rows: int) -> int:
+    """How many rows make a batch, where so many `rows` take `size` bytes."""
+    return min(_BATCH_ROWS, 1 + _BATCH_BYTES * rows // (size + 1))
+
+
+def _plain(table: pa.Table) -> pa.Table:
+    """Without categories, or the views that Polars makes, for which Arrow has few functions."""
+    columns = []
+    for cells in table.columns:
+        kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+        if pa.types.is_string_view(kind):
+            kind = pa.large_string()
+        if pa.types.is_dictionary(cells.type):
+            cells = cells.cast(pa.dictionary(cells.type.index_type, kind))
+        columns.append(cells.cast(kind))
+    return pa.table(columns, table.column_names)
+
+
 def _from_pandas(series: Any) -> Any:
     try:
         return pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError, UnicodeError):  # cells of several types
-        return pa.array(map(_cell, series.to_numpy(object, na_value=None)), pa.large_string())
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        return _strings(series.to_numpy(object, na_value=None).tolist())
+
+
+def _strings(values: list[Any]) -> pa.Array:
+    """Values of any types as a column of strings or, if they are all lists, of lists of strings."""
+    kinds = set(map(type, values)) - {type(None)}
+    # Lists of objects, such as a chat's messages, hold text and not tokens.
+    lists = kinds == {list} and not any(value and type(value[0]) is dict for value in values)
+    kind = pa.large_list(pa.large_string()) if lists else pa.large_string()
+    try:
+        return pa.array(values, kind)
+    except (pa.ArrowException, UnicodeError):
+        # Tweets that were cut short end in half a surrogate pair, which UTF-8 cannot hold.
+        cells = [[_SURROGATE.sub("?", str(leaf)) for leaf in leaves(value)] for value in values]
+        return pa.array(cells if lists else map(" ".join, cells), kind)
 
 
 def _parquet_batches(source: Source, only: Collection[str] | None) -> Iterator[pa.Table]:
     from pyarrow.parquet import ParquetFile
 
     try:
-        file = ParquetFile(source.whole())
+        # Without a buffer size, Arrow loads a whole row group, which may be the whole file.
+        file = ParquetFile(source.whole(), pre_buffer=False, buffer_size=1 << 20)
         names = file.schema_arrow.names
         columns = [names[i] for i in _chosen(names, only, source.name)]
-        for batch in file.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
-            yield pa.Table.from_batches([batch])
+        for group in range(file.num_row_groups):
+            # The stored size counts a repeated text only once, so some rows are measured too.
+            stored = file.metadata.row_group(group)
+            size = _batch_rows(stored.total_byte_size, stored.num_rows)
+            for first in islice(file.iter_batches(16, [group], columns, use_threads=False), 1):
+                size = min(size, _batch_rows(first.nbytes, first.num_rows))
+            for batch in file.iter_batches(size, [group], columns, use_threads=False):
+                yield _plain(pa.table(batch))
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{source.name} is not a whole Parquet file; save it again.") from error
 
 
 def _records(pieces: Iterator[str], name: str) -> Iterator[list[Any]]:
-    """The objects of JSON Lines, of indented objects one after another, or of one array."""
+    """The objects of JSON Lines, of indented objects one after another, or of an array.
+
+    Arrow's own reader takes no array, and refuses a key whose values change type.
+    """
     decode_one = json.JSONDecoder(strict=False, parse_float=str, parse_int=str).raw_decode
-    held: list[str] = []
-    line = size = needed = 0
-    for piece in chain(whole_lines(pieces), [""]):
-        held.append(piece.replace("\ufeff", ""))
-        size += len(piece)
-        if piece and size < needed:
-            continue
-        text, records = "".join(held), []
-        at = _next_value(text, 0)
-        while at < len(text):
+    text, line, open_arrays = "", 1, 0
+    for piece in chain(pieces, [None]):
+        text += piece or "\n"
+        records, at = [], 0
+        while between := _BETWEEN.match(text, at):
+            at = between.end()
+            if "[" in between[0] or "]" in between[0]:
+                open_arrays += between[0].count("[") - between[0].count("]")
             try:
-                value, end = decode_one(text, at)
+                record, end = decode_one(text, at)
             except (json.JSONDecodeError, RecursionError) as error:
-                where = getattr(error, "pos", at)
-                if piece and (where >= len(text) - 1 or "Unterminated" in str(error)):
-                    break  # it goes on in the next piece
-                number = line + text.count("\n", 0, where if text[at] == "[" else at)
+                # A record may go on in the next piece, which a fault on an earlier line rules out.
+                cut = "Unterminated" in str(error) or "\n" not in text[getattr(error, "pos", at) :]
+                if (piece and cut and len(text) - at <= MAX_ROW_CHARACTERS) or at == len(text):
+                    break
+                line += text.count("\n", 0, at)
                 raise InputError(
-                    f"{name} line {number + 1:,} is not valid JSON; mend it."
+                    f"{name} line {line:,} is not valid JSON, or starts a record of over "
+                    f"{MAX_ROW_CHARACTERS:,} characters; mend it."
                 ) from None
-            values = value if isinstance(value, list) else [value]
-            if not all(isinstance(record, dict) for record in values):
-                number = line + text.count("\n", 0, at)
+            if not isinstance(record, dict):
+                line += text.count("\n", 0, at)
                 raise InputError(
-                    f'{name} line {number + 1:,} is not an object such as {{"text": "..."}}; '
+                    f'{name} line {line:,} is not an object such as {{"text": "..."}}; '
                     "to read the file as plain text, pass --read-as text."
                 )
-            records += values
-            at = _next_value(text, end)
+            records.append(record)
+            at = end
         line += text.count("\n", 0, at)
-        held, size = [text[at:]], len(text) - at
-        needed = 4 * size  # so that a huge value is not parsed again for each piece
+        text = text[at:]
         yield records
-
-
-def _next_value(text: str, at: int) -> int:
-    between = _BETWEEN.match(text, at)
-    return between.end() if between else at
+    if open_arrays > 0:
+        raise InputError(f"{name} ends inside its JSON array; it may have been cut short.")
 
 
 def _json_batches(batches: Iterator[list[Any]]) -> Iterator[pa.Table]:
     names: dict[str, str] = {}  # keys that differ only in letter case are one column
-    for records in batches:
-        cells: dict[str, list[str | None]] = {
-            name: [None] * len(records) for name in names.values()
-        }
-        spellings: dict[str, list[str | None]] = {}
-        for row, record in enumerate(records):
-            for key, value in _flattened(record):
-                if key not in spellings:
-                    name = names.setdefault(folded(key), key)
-                    if name not in cells:
-                        cells[name] = [None] * len(records)
-                    spellings[key] = cells[name]
-                spellings[key][row] = _cell(value)
-        if records:
-            yield pa.table({_cell(n): pa.array(c, pa.large_string()) for n, c in cells.items()})
+    name_of = cache(lambda key: names.setdefault(folded(key), _SURROGATE.sub("?", key)))
+    for records in filter(None, batches):
+        rows = [{name_of(key): value for key, value in _flattened(record)} for record in records]
+        yield pa.table({name: _strings([row.get(name) for row in rows]) for name in names.values()})
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -145,15 +194,3 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
-
-
-def _cell(value: Any) -> str | None:
-    if isinstance(value, list):
-        return " ".join(filter(None, map(_cell, value)))
-    if isinstance(value, dict):
-        return _cell(list(value.values()))
-    if value is None or value != value:
-        return None
-    text = str(value)
-    # Tweets that were cut short end in half a surrogate pair, which UTF-8 cannot hold.
-    return text if text.isascii() else text.encode(errors="replace").decode()

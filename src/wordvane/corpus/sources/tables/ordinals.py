@@ -1,6 +1,8 @@
 """Reading a column of numbers or dates so that it can be ordered. What is ambiguous is an error."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache, partial
 from typing import Any
@@ -11,11 +13,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wordvane.common.messages import shortened
-from wordvane.corpus.sources.tables.columns import trimmed
+from wordvane.corpus.sources.tables.columns import NULLS, trimmed
 from wordvane.errors import InputError
-from wordvane.system.mapped import Growing
+from wordvane.system.mapped import Spilling, release
 
-_MISSING = pa.array("|NA|N/A|n/a|#N/A|NaN|nan|NaT|NULL|null|None|\\N|-".split("|"))  # noqa: SIM905
+_MISSING = pa.array([*NULLS, "NA", "None", "-"], pa.large_string())
 _NUMBER_STYLES = ((",' \xa0\u202f", "."), (".' \xa0\u202f", ","))  # thousands, then the point
 _DATE_AND_CLOCK = r"(?s)^(?P<date>.*?)(?:(?:^|[ T,]+)(?P<clock>\d{1,2}:\d\d.*))?$"
 _CLOCK = re.compile(
@@ -35,7 +37,7 @@ def present(cells: pa.Array, what: str) -> tuple[pa.Array, Any]:
     if pa.types.is_primitive(cells.type) or pa.types.is_decimal(cells.type):
         return cells, pc.invert(pc.is_null(cells, nan_is_null=True))
     cells = trimmed(cells, what)
-    return cells, pc.invert(pc.is_in(cells, _MISSING.cast(cells.type)))
+    return cells, pc.invert(pc.is_in(cells, _MISSING))
 
 
 class Ordinals:
@@ -43,10 +45,12 @@ class Ordinals:
 
     def __init__(self, what: str, date_format: str | None) -> None:
         self._what, self._format = what, date_format
-        self._values = Growing(np.int64)
+        self._values = Spilling(np.int64)
         self._kinds: set[str] = set()
+        # Times of day wait for their dates, any one of which may show how all are to be read.
         self._dates: dict[str, int] = {}
-        self._dated: list[tuple[int, NDArray[np.int32]]] = []  # values that lack their day
+        self._date_numbers = Spilling(np.int32)
+        self._waiting: list[slice] = []
 
     @property
     def are_numbers(self) -> bool:
@@ -72,26 +76,26 @@ class Ordinals:
                 pa.int64() if pa.types.is_integer(cells.type) else pa.float64(), safe=False
             ).to_numpy()
             if values.dtype.kind == "f" and self._values.items.typecode != "d":
-                whole, self._values = self._values.view(), Growing(np.float64)
+                whole, self._values = self._values.view(), Spilling(np.float64)
                 self._values.extend(whole)
         if len(self._kinds) > 1:
             raise InputError(f"{self._what} mixes {' and '.join(sorted(self._kinds))}; use one.")
         self._values.extend(values)
 
     def finish(self) -> NDArray:
-        values = self._values.view()
-        days = self._days()
-        for start, dates in self._dated:
-            values[start : start + len(dates)] += days[dates]
+        values, numbers, days = self._values.view(), self._date_numbers.view(), self._days()
+        for span in self._waiting:
+            some, numbers = np.split(numbers, [span.stop - span.start])
+            values[span] += days[some]
+            release(values[span], some)
         return values
 
     def _typed(self, cells: pa.Array) -> pa.Array:
         """Numbers and ISO 8601 dates, which Arrow reads; other strings stay as they are."""
-        for kind in (pa.int64(), pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
-            if self._format and not pa.types.is_timestamp(kind):
-                continue
-            if self._format and "-%d-" in self._format:
-                break
+        kinds = [] if self._format else [pa.int64(), pa.float64()]
+        if "-%d-" not in (self._format or ""):
+            kinds += [pa.timestamp("us"), pa.timestamp("us", "UTC")]
+        for kind in kinds:
             try:
                 cells[:16].cast(kind)  # failing is slow, so try a few first
                 typed = cells.cast(kind)
@@ -120,34 +124,38 @@ class Ordinals:
         return readings[0] if readings else cells
 
     def _written_dates(self, cells: pa.Array) -> NDArray[np.int64]:
-        """Give the times of day, and keep the dates for later."""
+        """Microseconds; without a format, only those since midnight."""
         dates, clocks = cells, np.zeros(len(cells), np.int64)
         if self._format and re.search("%[HI]", self._format):
             self._kinds.add(_ZONED if "%z" in self._format else _LOCAL)
         else:
             dates, written = pc.extract_regex(cells, _DATE_AND_CLOCK).flatten()
-            written = written.dictionary_encode()
-            times = [_clock(text) or self._refuse(text) for text in written.dictionary.to_pylist()]
-            self._kinds.update(kind for _, kind in times)
-            clocks = np.array([time for time, _ in times])[written.indices.to_numpy()]
-        dates = dates.dictionary_encode()
-        distinct = dates.dictionary.to_pylist()
-        known = len(self._dates)
-        numbers = [self._dates.setdefault(date, len(self._dates)) for date in distinct]
-        new = [date for date, number in zip(distinct, numbers, strict=True) if number >= known]
-        # Among numbers, it is the cell that is not one which needs mending.
-        for date in sorted(new, key=lambda date: not date.strip("0123456789.,-")):
-            if all(self._day(date, reading) is None for reading in _READINGS):
-                self._refuse(date)
-        self._dated.append((len(self._values), np.array(numbers, np.int32)[dates.indices]))
+            clocks = _converted(written, self._time_of_day)
+        if self._format:
+            return clocks + _converted(dates, self._formatted)
+        self._date_numbers.extend(_converted(dates, self._date_number))
+        self._waiting.append(slice(len(self._values), len(self._values) + len(cells)))
         return clocks
+
+    def _time_of_day(self, text: str) -> int:
+        microseconds, kind = _clock(text) or self._refuse(text)
+        self._kinds.add(kind)
+        return microseconds
+
+    def _formatted(self, date: str) -> int:
+        moment = _moment(date, (self._format,))
+        return self._refuse(date) if moment is None else moment
+
+    def _date_number(self, date: str) -> int:
+        if date not in self._dates and set(_readings(date)) == {None}:
+            self._refuse(date)
+        return self._dates.setdefault(date, len(self._dates))
 
     def _days(self) -> NDArray[np.int64]:
         dates = list(self._dates)
         if "" in self._dates and len(dates) > 1:
             raise InputError(f"{self._what} has times with a date and without; use one kind.")
-        tried = _READINGS[:1] if self._format else _READINGS
-        readings = [[self._day(date, reading) for date in dates] for reading in tried]
+        readings = list(zip(*map(_readings, dates), strict=True)) or [()]
         possible = [days for days in readings if None not in days]
         if not possible:
             first, second = (dates[days.index(None)] for days in readings[:2])
@@ -160,28 +168,41 @@ class Ordinals:
                 )
         return np.array(possible[0], np.int64)
 
-    def _day(self, date: str, reading: tuple[str, ...]) -> int | None:
-        if not date:
-            return 0
-        formats = (self._format,) if self._format else (*reading, *_PLAIN)
-        if not self._format:
-            date = " ".join(
-                re.findall(r"[^\s,./-]+", re.sub(r"^[A-Za-z]+, |(?<=\d)(st|nd|rd|th)", "", date))
-            )
-        for pattern in formats:
-            try:
-                moment = datetime.strptime(date, pattern)
-            except (ValueError, re.error):
-                continue
-            return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MICROSECOND
-        return None
-
     def _refuse(self, value: str) -> Any:
         wanted = f"a date like {self._format}" if self._format else "a number or a date"
         raise InputError(
             f"{self._what} has {shortened(value)!r}, which is not {wanted}; "
             "mend it, or say how dates are written with --date-format."
         )
+
+
+def _converted(cells: pa.Array, convert: Callable[[str], int]) -> NDArray[np.int64]:
+    """Convert each distinct cell once."""
+    encoded = cells.dictionary_encode()
+    # Among numbers, it is the cell that is not one which needs mending, so it is met first.
+    distinct = encoded.dictionary.to_pylist()
+    values = {cell: convert(cell) for cell in sorted(distinct, key=_is_numeric)}
+    return np.array([values[cell] for cell in distinct], np.int64)[encoded.indices.to_numpy()]
+
+
+def _is_numeric(cell: str) -> bool:
+    return not cell.strip("0123456789.,-")
+
+
+def _readings(date: str) -> list[int | None]:
+    """A date as it is read with the day first, the month first and the year first."""
+    parts = re.findall(r"[^\s,./-]+", re.sub(r"^[A-Za-z]+, |(?<=\d)(st|nd|rd|th)", "", date))
+    return [_moment(" ".join(parts) or date, (*reading, *_PLAIN)) for reading in _READINGS]
+
+
+@lru_cache(1 << 16)
+def _moment(date: str, formats: tuple[str, ...]) -> int | None:
+    """Microseconds since 1970, by the first format that fits. Arrow's would take February 30."""
+    for pattern in formats:
+        with suppress(ValueError, re.error):
+            moment = datetime.strptime(date, pattern)
+            return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MICROSECOND
+    return None if date else 0
 
 
 @lru_cache(1 << 17)
