@@ -13,10 +13,17 @@ def table(times):
 
 
 @pytest.mark.parametrize("form", ["frame", "csv", "parquet", "jsonl"])
-def test_grouping_equals_a_stable_sort_by_pandas(write, spans, small_pieces, form):
-    chance = np.random.default_rng(0)
-    columns = {"user": chance.zipf(1.5, 1500), "time": chance.integers(-50, 50, 1500)}
-    frame = pd.DataFrame(columns).assign(item=[f"i{n}" for n in chance.integers(0, 99, 1500)])
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_grouping_equals_a_stable_sort_by_pandas(
+    write, spans, small_pieces, monkeypatch, form, on_disk
+):
+    if on_disk:
+        monkeypatch.setattr("wordvane.system.mapped.IN_MEMORY", 64)
+        monkeypatch.setattr("wordvane.corpus.sources.tables.grouping._BUCKET_EVENTS", 100)
+        monkeypatch.setattr("wordvane.corpus.sources.tables.grouping._BUCKET_GROUPS", 16)
+    rng = np.random.default_rng(0)
+    columns = {"user": rng.zipf(1.5, 1500), "time": rng.integers(-50, 50, 1500)}
+    frame = pd.DataFrame(columns).assign(item=[f"i{n}" for n in rng.integers(0, 99, 1500)])
     source = {
         "frame": lambda: frame,
         "csv": lambda: write("a.csv", frame.to_csv()),
@@ -36,6 +43,28 @@ def test_keys_survive_and_the_tables_order_is_the_default(write, spans):
         corpus = Corpus(name, column="item", group_by="user")
     assert spans(corpus) == [["00123", "AB-1", "Blue Mug", "NA"], ["x"]]
     assert corpus.tokenizer is None
+
+
+@pytest.mark.parametrize("null", ["NULL", "\\N", "n/a", "NaN", " null "])
+def test_a_databases_null_is_no_group_and_no_item(write, spans, null):
+    name = write("a.csv", f"user,item\nUS,NA\n{null},a\nUS,{null}\nNA,None\nUS,b\n{null},{null}\n")
+    with pytest.warns(WordvaneWarning, match="3 rows with an empty item"):
+        corpus = Corpus(name, column="item", group_by="user")
+    assert (spans(corpus), corpus.document_names()) == ([["NA", "b"], ["None"]], ["US", "NA"])
+    assert "3 rows with an empty item" in " ".join(corpus.summary())
+
+
+def test_na_as_the_largest_group_is_kept_and_named(write, spans):
+    name = write("a.csv", "user,item\nNA,a\nu,b\nNA,c\n")
+    with pytest.warns(WordvaneWarning, match="--where 'user!=NA'"):
+        assert spans(Corpus(name, column="item", group_by="user")) == [["a", "c"], ["b"]]
+    assert spans(Corpus(name, column="item", group_by="user", where="user!=NA")) == [["b"]]
+
+
+def test_more_groups_than_a_bucket_holds():
+    users = np.tile(np.arange(70_000), 2)
+    corpus = Corpus(pd.DataFrame({"user": users, "item": users % 7, "time": 0}), **EVENTS)
+    assert np.array_equal(np.array(corpus.words)[corpus.ids], np.sort(users) % 7)
 
 
 @pytest.mark.parametrize("twin", ["café au", "Cafe\u0301 au", "Café\xa0au", "Café  au", "Café au."])

@@ -1,12 +1,19 @@
 import csv
 import io
 import json
+import random
+import re
+from contextlib import nullcontext
 
 import pandas as pd
 import pyarrow as pa
 import pytest
 
 from wordvane import Corpus
+from wordvane.corpus.options import Options
+from wordvane.corpus.report import Report
+from wordvane.corpus.sources.files import open_one
+from wordvane.corpus.sources.tables.formats import read_table
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 
 HEADER = ["id", "year", "party", "text"]
@@ -93,7 +100,16 @@ def test_a_very_long_cell(write):
     [
         ("a.csv", "text\none, two\nthree, four\n", {}, "one two|three four"),
         ("a.csv", '"One, two three four"\nfive\n', {}, "one two three four|five"),
-        ("a.csv", "id,speech\n1,a b c d e\n", {}, "a b c d e"),
+        ("a.csv", "text\na\ntext\nb\n", {}, "a|text|b"),
+        ("a.csv", "id,word\n1,a\n2,text\n3,b\n", {"column": "word"}, "a|text|b"),
+        ("a.csv", "one\ntwo\ntext\nthree\n", {}, "two|text|three"),
+        ("a.csv", 'id,text\n1,"a\nb, c"\n2,"d\n3,000"\n', {}, "a b c|d 3,000"),
+        ("a.tsv", 'id\ttext\n1\t"a\nb"\n2\t"c\td\ne"\n', {}, "a b|c d e"),
+        ("a.tsv", 'label\ttext\nx\t"a\n\tb\n\tc"\n', {}, "a b c"),
+        ("a.csv", 'id,text\n1,a 5" nail\n2,"b" c\n3,6" d\n', {}, "a 5 nail|b c|6 d"),
+        ("a.jsonl", '{"text": ["It rains.", "It pours!"]}', {}, "it rains it pours"),
+        ("a.jsonl", '{"text": [{"content": "Hi there"}]}', {}, "hi there"),
+        ("a.jsonl", '{"text": ["New York"]}', {"tokenizer": "words"}, "new york"),
         ("a.tsv", 'id\ttext\n1\t"a b\n2\t"c" d\n3\te\n', {}, "a b|c d|e"),
         ("a.txt", "pos\ta b\nneg\tc\n", {"column": "2", "no_header": True}, "a b|c"),
         ("a.txt", "a\tb\nc\td\n", {"read_as": "text"}, "a b|c d"),
@@ -120,19 +136,130 @@ def test_odd_shapes(write, spans, name, content, options, documents):
         ("a.csv", "id,text\n1,a\n2,b, c\n", {}, "line 3 has 3 cells"),
         ("a.csv", "id,text\n", {}, "no words"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b\n', {}, "line 2 is not valid JSON"),
+        ("a.json", '[{"text": "a"},\n', {}, "ends inside its JSON array"),
+        ("a.jsonl", '{"text": ["a"]}', {"keep_case": True}, "keep-case has no effect"),
         ("a.jsonl", '{"text": "a"}\n"b"\n', {}, "line 2 is not an object"),
         ("a.parquet", b"PAR1\x15\0\0 cut", {}, "not a whole Parquet file"),
     ],
 )
 def test_a_table_is_never_silently_misread(write, name, content, options, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises((InputError, SettingError), match=message):
         Corpus(write(name, content), **options)
 
 
-def test_empty_cells_are_reported(write):
-    with pytest.warns(WordvaneWarning, match="1 row with no words"):
-        corpus = Corpus(write("a.csv", "id,text\n1,a\n2,\n3,b\n"))
-    assert corpus.column("id") == ["1", "3"]
+@pytest.mark.filterwarnings("ignore:.*with no words")
+def test_only_blank_rows_are_skipped_and_the_others_keep_their_numbers(write, spans):
+    corpus = Corpus(write("a.csv", "id,text\n1,a\n2,\n\n,\n4,...\n5,b\n"))
+    assert spans(corpus, "document") == [["a"], [], [], ["b"]]
+    assert corpus.column("id") == ["1", "2", "4", "5"]
+    assert corpus.document_names() == ["a.csv:1", "a.csv:2", "a.csv:4", "a.csv:5"]
+
+
+def test_a_frames_rows_are_named_by_its_index_or_else_from_zero():
+    frame = pd.DataFrame(RECORDS, index=["w", 7, "y", "z"])
+    assert Corpus(frame, where="party=whig").document_names() == ["7", "y"]
+    assert Corpus(pa.Table.from_pylist(RECORDS), where="party=whig").document_names() == ["1", "2"]
+    assert len(Corpus(frame, document="file").document_names()) == 1
+
+
+def test_polars_frames_and_their_string_views(spans):
+    polars = pytest.importorskip("polars")
+    frame = polars.DataFrame(RECORDS, schema_overrides={"party": polars.Categorical})
+    frame = frame.rename({"text": "body"}).with_columns(tokens=polars.col("party").cast(str))
+    frame = frame.with_columns(polars.col("tokens").str.split(" "))
+    corpus = Corpus(frame, where="party=whig and id>7")
+    assert (spans(corpus, "document"), corpus.column("party")) == (DOCUMENTS[1:3], ["Whig", "whig"])
+    assert spans(Corpus(frame, column="tokens", where="id=10")) == [["Green", "Party"]]
+    assert spans(Corpus(frame, column="id", group_by="party", where="id=8")) == [["8"]]
+
+
+@pytest.mark.parametrize("form", ["frame", "parquet", "jsonl"])
+def test_a_column_of_token_lists_is_taken_as_it_is(write, spans, small_pieces, form):
+    lists = [None] * 30 + [["C++", "New York", None, "NaN"], ["skip"], [], ["#tag", "😍", "C++"]]
+    frame = pd.DataFrame({"tokens": lists, "year": range(34)})
+    source = {
+        "frame": lambda: frame,
+        "parquet": lambda: write("a.parquet", frame.to_parquet()),
+        "jsonl": lambda: write("a.jsonl", frame.to_json(orient="records", lines=True)),
+    }[form]()
+    corpus = Corpus(source, column="tokens", where="year!=31 and year>0")
+    assert spans(corpus, "document")[28:] == [[], ["C++", "New York", "NaN"], [], lists[-1]]
+    assert corpus.column("year")[28:] == ["29", "30", "32", "33"]
+    assert corpus.tokenizer is None
+
+
+def test_token_lists_and_text_do_not_mix(write):
+    write("d/a.jsonl", '{"text": ["a"]}'), write("d/b.jsonl", '{"text": "b"}')
+    with pytest.raises(InputError, match="lists of tokens in some rows and text in others"):
+        Corpus("d")
+    assert Corpus("d", tokenizer="words").words == ["a", "b"]
+
+
+@pytest.mark.parametrize("separator", "\t,")
+def test_stray_quotation_marks_do_not_swallow_the_rows_between(write, small_pieces, separator):
+    texts = ["plain words"] * 150
+    texts[110], texts[140] = '"We will win', 'she said."'
+    name = write("a.csv", "".join(f"{n}{separator}{text}\n" for n, text in enumerate(texts)))
+    with pytest.warns(WordvaneWarning, match="quotation mark.*line 111"):
+        corpus = Corpus(name, no_header=True, column="2")
+    assert corpus.column("1") == list(map(str, range(150)))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b'id,text\n1,"open\n' + b"2,more\n" * 2000, "line 2 is not closed"),
+        ("a.csv", b"id,text\n1," + b"more " * 2000, "line of over 1,000"),
+        ("a.jsonl", b'{"text": "open\n' + b"more\n" * 2000, "line 1 .* record of over 1,000"),
+    ],
+    ids=["quoted", "line", "json"],
+)
+def test_an_endless_cell_is_refused_early(write, small_pieces, monkeypatch, name, content, message):
+    for module in ("delimited", "formats"):
+        monkeypatch.setattr(f"wordvane.corpus.sources.tables.{module}.MAX_ROW_CHARACTERS", 1000)
+    with pytest.raises(InputError, match=message):
+        Corpus(write(name, content + b"\xff"))  # which would be another error, if it were reached
+
+
+def test_awkward_cells_come_back_as_they_were_written(write, small_pieces):
+    rng, limit = random.Random(0), csv.field_size_limit()
+    for delimiter in ",;\t|":
+        cells = ["".join(rng.choices(['"', "\n", "é", " ", *",;\t|"], k=6)) for _ in range(200)]
+        rows = [["text", "cell"], *(["1", f"<{cell}>"] for cell in cells)]
+        corpus = Corpus(write("a.csv", saved(rows, delimiter=delimiter)))
+        assert corpus.column("cell") == [row[1] for row in rows[1:]]
+    assert csv.field_size_limit() == limit
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "line", "doubtful"),
+    [
+        (WAYS["joined.csv"], {}, "Skipped 1 row equal to the header", False),
+        (WAYS["title.csv"], {}, "Skipped 1 line above the table.*'Speeches, as exported'", False),
+        (saved(), {}, "The text is in the column 'text'", False),
+        ("a b\n1,c\n2,d\n", {"no_header": True, "column": "2"}, "Skipped 1 line.*'a b'", True),
+        ("a,b\nid,text\n1,c\n", {}, "Skipped 1 line.*'a,b'", True),
+        ("id,speech\n1,a b c d e\n", {}, "Took the column 'speech'", True),
+    ],
+)
+def test_a_guess_is_in_the_summary_and_warns_if_in_doubt(write, content, options, line, doubtful):
+    with pytest.warns(WordvaneWarning, match=line) if doubtful else nullcontext():
+        corpus = Corpus(write("a.csv", content), **options)
+    assert re.search(line, "\n".join(corpus.summary()))
+
+
+def test_columns_survive_a_move_to_disk(write, small_pieces, monkeypatch):
+    monkeypatch.setattr("wordvane.system.mapped.IN_MEMORY", 64)
+    name = write("a.csv", saved([["n", "text"], *([n, "word"] for n in range(300))]))
+    Corpus(name).save("a.wvc")
+    assert Corpus(name).column("n") == Corpus("a.wvc").column("n") == list(map(str, range(300)))
+
+
+def test_long_rows_of_parquet_come_in_small_batches(write):
+    name = write("a.parquet", pd.DataFrame({"text": ["word " * 20_000] * 200}).to_parquet())
+    with open_one(name) as source:
+        sizes = [batch.nbytes for batch in read_table(source, "parquet", Options(), Report(), [])]
+    assert max(sizes) < 5e6 < 20e6 < sum(sizes)
 
 
 def test_a_folder_is_its_tables_or_its_texts(write, spans):

@@ -157,12 +157,13 @@ class Delimited:
 
     def _are_rows(self, text: str) -> bool:
         """Whether each of the lines that a quoted cell spans is a row by itself."""
-        separator, count = self._separator, len(self._names) - 1
-        lines = list(filter(None, text.split("\n")))
-        if not count or any(line.count(separator) != count for line in lines):
+        separator, width = self._separator, len(self._names)
+        rows = [line.split(separator) for line in text.split("\n") if line]
+        if width == 1 or '""' in text or any(len(row) != width or not row[0] for row in rows):
             return False
         # Prose has commas too, but one to each line only by accident, and with a space after it.
-        return separator == "\t" or (len(lines) > 2 and not re.search(rf"[{separator}]\s", text))
+        prose = separator != "\t" and (len(rows) < 3 or f"{separator} " in text)
+        return not prose and len({row[0].isdigit() for row in rows}) == 1
 
     def _repeats_header(self, table: pa.Table) -> np.ndarray:
         """As where files were concatenated. In a lone column, such a row may well be data."""

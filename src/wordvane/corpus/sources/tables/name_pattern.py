@@ -72,10 +72,8 @@ class NamePattern:
     def finish(self, report: Report) -> None:
         if not self._unmatched:
             return
-        problem = (
-            f"--name-pattern {self._pattern!r} does not match {counted(len(self._unmatched), 'file')} "
-            f"({listed(self._unmatched)})"
-        )
+        files = f"{counted(len(self._unmatched), 'file')} ({listed(self._unmatched)})"
+        problem = f"--name-pattern {self._pattern!r} does not match {files}"
         remedy = "a field that may hold the separator needs a *, as in {name*}"
         if not self._matched:
             raise InputError(f"{problem}; {remedy}.")
