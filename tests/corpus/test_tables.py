@@ -5,6 +5,7 @@ import random
 import re
 from contextlib import nullcontext
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -70,7 +71,9 @@ def test_every_way_of_saving_a_table_gives_its_rows(write, spans, small_pieces, 
 
 
 def test_parquet_and_frames(write, spans):
-    frame = pd.DataFrame(RECORDS).astype({"party": "category"}).assign(odd=[1, "a", None, 2.5])
+    frame = (
+        pd.DataFrame(RECORDS).astype({"party": "category"}).assign(odd=[1, "a", None, np.ones(2)])
+    )
     write("a.parquet", frame.drop(columns="odd").to_parquet())
     table = pa.Table.from_pylist(RECORDS)
 
@@ -147,7 +150,6 @@ def test_a_table_is_never_silently_misread(write, name, content, options, messag
         Corpus(write(name, content), **options)
 
 
-@pytest.mark.filterwarnings("ignore:.*with no words")
 def test_only_blank_rows_are_skipped_and_the_others_keep_their_numbers(write, spans):
     corpus = Corpus(write("a.csv", "id,text\n1,a\n2,\n\n,\n4,...\n5,b\n"))
     assert spans(corpus, "document") == [["a"], [], [], ["b"]]
@@ -186,6 +188,13 @@ def test_a_column_of_token_lists_is_taken_as_it_is(write, spans, small_pieces, f
     assert spans(corpus, "document")[28:] == [[], ["C++", "New York", "NaN"], [], lists[-1]]
     assert corpus.column("year")[28:] == ["29", "30", "32", "33"]
     assert corpus.tokenizer is None
+
+
+def test_lists_in_json_describe_rows_too_and_may_be_missing(write, spans):
+    records = '{"tokens": ["A b", 1], "tags": ["x", "y"]}\n{"tokens": ""}\n{"tokens": NaN}'
+    corpus = Corpus(write("a.jsonl", records), column="tokens")
+    assert spans(corpus, "document") == [["A b", "1"], [], []]
+    assert corpus.column("tags") == ["x y", "", ""]
 
 
 def test_token_lists_and_text_do_not_mix(write):

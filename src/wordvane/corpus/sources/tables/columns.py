@@ -56,6 +56,12 @@ def is_list(cells: Any) -> bool:
     return hasattr(cells.type, "value_field")
 
 
+def holds_strings(cells: Any) -> bool:
+    """Whether cells are strings, or lists of them."""
+    kind = cells.type.value_type if is_list(cells) else cells.type
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
 def as_strings(cells: Any, what: str) -> Any:
     """Cells as strings, with '' for what is missing."""
     try:
@@ -87,7 +93,8 @@ def descriptions(table: pa.Table, without: int | None = None) -> pa.Table:
     kept: dict[str, Any] = {}
     for index, (name, cells) in enumerate(zip(table.column_names, table.columns, strict=True)):
         opaque = pa.types.is_nested(cells.type) or "binary" in str(cells.type)
-        if index != without and not opaque and not isinstance(cells.type, pa.BaseExtensionType):
+        opaque |= isinstance(cells.type, pa.BaseExtensionType)
+        if index != without and (holds_strings(cells) or not opaque):
             key = folded(name) if folded(name) not in kept else f"{folded(name)}_{index + 1}"
             kept[key] = trimmed(cells, f"The column {name!r}")
     return pa.table(kept)

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from wordvane.corpus.options import Options
@@ -102,14 +103,15 @@ def _from_pandas(series: Any) -> Any:
     try:
         return pa.array(series, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError):
-        return _strings(series.to_numpy(object, na_value=None).tolist())
+        values = series.to_numpy(object, na_value=None)
+        return _strings([list(v) if isinstance(v, np.ndarray | tuple) else v for v in values])
 
 
 def _strings(values: list[Any]) -> pa.Array:
     """Values of any types as a column of strings or, if they are all lists, of lists of strings."""
-    kinds = set(map(type, values)) - {type(None)}
+    filled = [value for value in filter(None, values) if value == value]
     # Lists of objects, such as a chat's messages, hold text and not tokens.
-    lists = kinds == {list} and not any(value and type(value[0]) is dict for value in values)
+    lists = filled and all(type(value) is list and type(value[0]) is not dict for value in filled)
     kind = pa.large_list(pa.large_string()) if lists else pa.large_string()
     try:
         return pa.array(values, kind)

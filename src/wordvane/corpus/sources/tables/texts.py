@@ -68,7 +68,8 @@ class TextRows:
         """Read a frame, whose rows are named by its index or else by their positions."""
         for _ in self._add(read_frame(frame), "", skip_blank=False):
             pass
-        self._labels = list(map(str, frame.index if is_pandas(frame) else range(len(frame))))
+        labels = frame.index if is_pandas(frame) else range(len(frame))
+        self._labels = [*map(str, labels), ""]  # the empty name shows that these are no paths
 
     def export(self) -> _Exported:
         """In place of `finish`, where another machine will `absorb` the rows."""
@@ -102,9 +103,7 @@ class TextRows:
         else:
             draft = self._prose.finish(parts, rows=True, lone_file=False)
         if self._column:
-            content = (
-                "Lists of tokens, taken as they are, are" if self._are_tokens else "The text is"
-            )
+            content = "The lists of tokens are" if self._are_tokens else "The text is"
             self._report.facts.append(f"{content} in the column {self._column!r}.")
         if self._labels and draft.document != "file":
             row = (draft.origins.number - 1).astype(np.int32)
@@ -123,11 +122,11 @@ class TextRows:
             self._column = self._column or _obvious_column(batch, name, self._report)
             index = columns.find_column(batch.column_names, self._column, name)
             passing = np.flatnonzero(rows & self._where.passes(batch, name))
-            self._where.count(int(rows.sum()), len(passing))
+            self._where.tally(int(rows.sum()), len(passing))
             self._name.extend(np.full(len(passing), len(self._names) - 1))
             self._number.extend(first + passing)
             cells, descriptions = batch.column(index), columns.descriptions(batch, without=index)
-            if not columns.is_list(cells):
+            if not columns.is_list(cells) or pa.types.is_struct(cells.type.value_type):
                 cells = columns.as_strings(cells, f"The column {self._column!r} of {name}")
             values = cells.to_pylist()
             if len(passing) < batch.num_rows:
@@ -228,8 +227,7 @@ def _obvious_column(table: pa.Table, name: str, report: Report) -> str:
 
 
 def _mean_spaces(cells: Any) -> float:
-    kind = cells.type.value_type if columns.is_list(cells) else cells.type
-    if kind not in (pa.string(), pa.large_string(), pa.string_view()):
+    if not columns.holds_strings(cells):
         return 0
     cells = columns.as_strings(cells, "A column")
     return pc.mean(pc.count_substring(cells.filter(pc.not_equal(cells, "")), " ")).as_py() or 0

@@ -70,18 +70,18 @@ class Where:
             self._examples = pc.unique(trimmed(cells, name))[:10].to_pylist()
         return result
 
-    def count(self, seen: int, passed: int) -> None:
+    def tally(self, seen: int, passed: int) -> None:
         self._seen += seen
         self._passed += passed
 
     def absorb(self, other: "Where") -> None:
         """Add what a worker saw."""
-        self.count(other._seen, other._passed)
+        self.tally(other._seen, other._passed)
         self._examples = self._examples or other._examples
 
     def finish(self, noun: str, report: Report) -> None:
         """Say how many passed, and refuse an empty result."""
-        if self._text is None:
+        if self._text is None or not self._seen:
             return
         if not self._passed:
             raise InputError(
