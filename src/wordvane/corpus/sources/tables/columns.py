@@ -79,6 +79,17 @@ def trimmed(cells: Any, what: str) -> Any:
     return pc.utf8_trim_whitespace(as_strings(cells, what))
 
 
+def has_value(cells: pa.Array, nulls: Sequence[str] = NULLS) -> NDArray[np.bool_]:
+    """Which cells are not missing. Strings must be trimmed already."""
+    if not pa.types.is_large_string(cells.type):
+        return ~pc.is_null(cells, nan_is_null=True).to_numpy(zero_copy_only=False)
+    # Hashing is slow, and most cells are too long to need it.
+    short = pc.binary_length(cells).to_numpy() <= max(map(len, nulls))
+    missing = pc.is_in(cells.filter(short), pa.array(nulls, cells.type))
+    short[short] = missing.to_numpy(zero_copy_only=False)
+    return ~short
+
+
 def filled_rows(table: pa.Table) -> NDArray[np.bool_]:
     """Which rows are not wholly blank."""
     filled = np.zeros(table.num_rows, np.bool_)

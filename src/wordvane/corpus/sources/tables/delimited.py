@@ -59,7 +59,8 @@ class Delimited:
 
         separator = re.escape(self._separator)
         cell = rf'(?:"[^"\n]*(?:""[^"\n]*)*"| *(?:[^" \n{separator}][^\n{separator}]*)?)'
-        self._plain_cells = rf"^(?:{cell}[\n{separator}])*$"
+        self._plain_cells = rf"^(?:{cell}[\n{separator}])*$"  # for Arrow's RE2
+        cell = cell.replace("*", "*+")  # Python would otherwise backtrack
         self._plain_rows = re.compile(rf"(?:(?:{cell}{separator}){{{len(cells) - 1}}}{cell}\n)*+")
 
     def __iter__(self) -> Iterator[pa.Table]:
@@ -109,11 +110,12 @@ class Delimited:
         return self._parse("".join(rows).encode(errors="replace")), at
 
     def _parse(self, data: bytes) -> pa.Table:
+        """All in one block, so that Arrow need not look for line feeds inside cells first."""
         numbers = list(map(str, range(len(self._names))))
         table = csv.read_csv(
             pa.BufferReader(data or b"\n"),
             csv.ReadOptions(column_names=numbers, use_threads=False, block_size=len(data) + 2),
-            csv.ParseOptions(delimiter=self._separator, newlines_in_values=True),
+            csv.ParseOptions(delimiter=self._separator),
             csv.ConvertOptions(
                 column_types=dict.fromkeys(numbers, pa.large_string()), check_utf8=False
             ),
@@ -158,12 +160,14 @@ class Delimited:
     def _are_rows(self, text: str) -> bool:
         """Whether each of the lines that a quoted cell spans is a row by itself."""
         separator, width = self._separator, len(self._names)
-        rows = [line.split(separator) for line in text.split("\n") if line]
-        if width == 1 or '""' in text or any(len(row) != width or not row[0] for row in rows):
+        lines = list(filter(None, text.split("\n")))
+        if width == 1 or any(line.count(separator) != width - 1 for line in lines):
             return False
         # Prose has commas too, but one to each line only by accident, and with a space after it.
-        prose = separator != "\t" and (len(rows) < 3 or f"{separator} " in text)
-        return not prose and len({row[0].isdigit() for row in rows}) == 1
+        prose = separator != "\t" and (len(lines) < 3 or f"{separator} " in text)
+        firsts = [line.partition(separator)[0] for line in lines]
+        alike = all(firsts) and len(set(map(str.isdigit, firsts))) == 1
+        return alike and not prose and '""' not in text
 
     def _repeats_header(self, table: pa.Table) -> np.ndarray:
         """As where files were concatenated. In a lone column, such a row may well be data."""

@@ -17,7 +17,7 @@ from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
 from wordvane.corpus.sources.files import Source
 from wordvane.corpus.sources.sniffing import Kind
-from wordvane.corpus.sources.tables.columns import NULLS, column, filled_rows, trimmed
+from wordvane.corpus.sources.tables.columns import column, filled_rows, has_value, trimmed
 from wordvane.corpus.sources.tables.formats import read_frame, read_table
 from wordvane.corpus.sources.tables.grouping import grouped
 from wordvane.corpus.sources.tables.ordinals import Ordinals, present
@@ -27,7 +27,6 @@ from wordvane.errors import InputError
 from wordvane.system.mapped import Spilling
 from wordvane.text.spelling import folded
 
-_NULLS = pa.array(NULLS, pa.large_string())
 _PLAIN = re.compile(r"[a-z0-9_:/-]*+|[A-Z0-9_:/-]*+")  # as most ids are; no two such look alike
 
 
@@ -87,8 +86,8 @@ class Events:
             if self._order_by is not None:
                 found.append(present(column(batch, self._order_by, name), name))
             cells = [values for values, _ in found]
-            if any(known.false_count for _, known in found):
-                whole = np.all([known.to_numpy(zero_copy_only=False) for _, known in found], axis=0)
+            whole = np.all([known for _, known in found], axis=0)
+            if not whole.all():
                 lacking = pa.table({each: column(batch, each, name) for each in self._columns})
                 count = filled_rows(lacking.filter(~whole)).sum()
                 reason = "with an empty item, group or order (NULL, NaN and the like are empty)"
@@ -122,10 +121,9 @@ class _Keys:
                 ) from None
         if pa.types.is_nested(cells.type):
             raise InputError(f"{what} holds lists; give each item a row of its own.")
-        if pa.types.is_integer(cells.type) and self._are_integers is not False:
-            return cells, cells.is_valid()
-        cells = trimmed(cells, what)
-        return cells, pc.invert(pc.is_in(cells, _NULLS))
+        if not pa.types.is_integer(cells.type) or self._are_integers is False:
+            cells = trimmed(cells, what)
+        return cells, has_value(cells)
 
     def add(self, cells: pa.Array) -> None:
         if not len(cells):

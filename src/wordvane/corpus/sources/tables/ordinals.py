@@ -13,11 +13,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wordvane.common.messages import shortened
-from wordvane.corpus.sources.tables.columns import NULLS, trimmed
+from wordvane.corpus.sources.tables.columns import NULLS, has_value, trimmed
 from wordvane.errors import InputError
 from wordvane.system.mapped import Spilling, release
 
-_MISSING = pa.array([*NULLS, "NA", "None", "-"], pa.large_string())
 _NUMBER_STYLES = ((",' \xa0\u202f", "."), (".' \xa0\u202f", ","))  # thousands, then the point
 _DATE_AND_CLOCK = r"(?s)^(?P<date>.*?)(?:(?:^|[ T,]+)(?P<clock>\d{1,2}:\d\d.*))?$"
 _CLOCK = re.compile(
@@ -32,12 +31,11 @@ _EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=
 _NUMBERS, _LOCAL, _ZONED = "numbers", "dates", "dates with a time zone"
 
 
-def present(cells: pa.Array, what: str) -> tuple[pa.Array, Any]:
+def present(cells: pa.Array, what: str) -> tuple[pa.Array, NDArray[np.bool_]]:
     """Cells as `Ordinals.add` takes them, and which of them are not missing."""
-    if pa.types.is_primitive(cells.type) or pa.types.is_decimal(cells.type):
-        return cells, pc.invert(pc.is_null(cells, nan_is_null=True))
-    cells = trimmed(cells, what)
-    return cells, pc.invert(pc.is_in(cells, _MISSING))
+    if not (pa.types.is_primitive(cells.type) or pa.types.is_decimal(cells.type)):
+        cells = trimmed(cells, what)
+    return cells, has_value(cells, (*NULLS, "NA", "None", "-"))
 
 
 class Ordinals:
@@ -133,7 +131,13 @@ class Ordinals:
             clocks = _converted(written, self._time_of_day)
         if self._format:
             return clocks + _converted(dates, self._formatted)
-        self._date_numbers.extend(_converted(dates, self._date_number))
+        new = [date for date in dates.unique().to_pylist() if date not in self._dates]
+        # Among numbers, it is the cell that is not one which needs mending.
+        for date in sorted(new, key=lambda date: not date.strip("0123456789.,-")):
+            if set(_readings(date)) == {None}:
+                self._refuse(date)
+            self._dates[date] = len(self._dates)
+        self._date_numbers.extend(_converted(dates, self._dates.__getitem__))
         self._waiting.append(slice(len(self._values), len(self._values) + len(cells)))
         return clocks
 
@@ -145,11 +149,6 @@ class Ordinals:
     def _formatted(self, date: str) -> int:
         moment = _moment(date, (self._format,))
         return self._refuse(date) if moment is None else moment
-
-    def _date_number(self, date: str) -> int:
-        if date not in self._dates and set(_readings(date)) == {None}:
-            self._refuse(date)
-        return self._dates.setdefault(date, len(self._dates))
 
     def _days(self) -> NDArray[np.int64]:
         dates = list(self._dates)
@@ -179,14 +178,8 @@ class Ordinals:
 def _converted(cells: pa.Array, convert: Callable[[str], int]) -> NDArray[np.int64]:
     """Convert each distinct cell once."""
     encoded = cells.dictionary_encode()
-    # Among numbers, it is the cell that is not one which needs mending, so it is met first.
-    distinct = encoded.dictionary.to_pylist()
-    values = {cell: convert(cell) for cell in sorted(distinct, key=_is_numeric)}
-    return np.array([values[cell] for cell in distinct], np.int64)[encoded.indices.to_numpy()]
-
-
-def _is_numeric(cell: str) -> bool:
-    return not cell.strip("0123456789.,-")
+    values = np.fromiter(map(convert, encoded.dictionary.to_pylist()), np.int64)
+    return values[encoded.indices.to_numpy()]
 
 
 def _readings(date: str) -> list[int | None]:

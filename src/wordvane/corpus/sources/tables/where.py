@@ -107,9 +107,8 @@ class Where:
         values, limit = Ordinals(what, date_format), Ordinals("--where", date_format)
         values.add(cells.filter(known))
         limit.add(pa.array([value], pa.large_string()))
-        result = known.to_numpy(zero_copy_only=False, writable=True)
-        if result.any() and values.are_numbers != limit.are_numbers:
+        if known.any() and values.are_numbers != limit.are_numbers:
             example = "a number" if values.are_numbers else "a date such as 1850-01-01"
             raise SettingError(f"{what} cannot be compared with {value}; give {example}.")
-        result[result] = _ORDERS[sign](values.finish(), limit.finish()[0])
-        return result
+        known[known] = _ORDERS[sign](values.finish(), limit.finish()[0])
+        return known
