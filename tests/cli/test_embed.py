@@ -43,6 +43,17 @@ def test_printed_vectors_name_the_document_with_no_known_word(run, tmp_path):
     assert name == "lines.txt:1" and np.array_equal(np.array(numbers, "f4"), ROWS_OF(TEXTS)[0])
 
 
+@pytest.mark.parametrize("command", ["embed", "cluster", "classify"])
+@pytest.mark.parametrize("name, head", [("lines.txt", ""), ("rows.csv", "text\n")])
+def test_a_line_or_row_with_no_word_gets_its_output_row(run, tmp_path, command, name, head):
+    model = "words.wv"
+    if command == "classify":
+        run("classify", "words.wv", "news.csv", "--save", model := "desks.wv")
+    (tmp_path / name).write_text(f"{head}arts1\n:)\n...\nsport1\n", "utf-8")
+    assert not run(command, model, name, "-o", "out.csv").code
+    assert pd.read_csv("out.csv")["name"].tolist() == [f"{name}:{n}" for n in (1, 2, 3, 4)]
+
+
 def test_a_name_stays_text_in_a_spreadsheet(run, tmp_path):
     (tmp_path / "odd.csv").write_text("id,text\n=1+1,arts1 and arts2\n")
     done = run("embed", "words.wv", "odd.csv", "--names", "id", "-o", "out.csv")

@@ -3,8 +3,8 @@ from itertools import pairwise
 import pandas as pd
 import pytest
 
-from wordvane import WordvaneError
-from wordvane.models.texts import tokenize
+from wordvane import Corpus, Vectors, WordvaneError
+from wordvane.models.texts import encode, tokenize
 from wordvane.text import Tokenizer
 from wordvane.text.phrases import Phrases
 
@@ -33,6 +33,14 @@ def test_texts_are_split_as_the_tokenizer_splits_them(tokenizer, copies):
 
 def test_texts_with_no_words_at_all_keep_their_places():
     assert spelled(tokenize(["?! " * 9000, ""], Tokenizer())) == [[], []]
+
+
+@pytest.mark.parametrize("wrap", [list, Corpus])
+def test_token_lists_get_the_phrases_that_training_joined(wrap):
+    tokenizer = Tokenizer("whitespace", phrases=Phrases(({("new", "york"): "new_york"},)))
+    vectors = Vectors(["new_york", "new", "york"], [[1], [2], [3]], tokenizer=tokenizer)
+    ids, bounds = encode(vectors, wrap([["new", "york", "new"], ["york", "new_york"]]))
+    assert (ids.tolist(), bounds.tolist()) == ([0, 1, 2, 0], [0, 2, 4])
 
 
 def test_a_pandas_column_is_read_in_its_order_with_its_gaps():

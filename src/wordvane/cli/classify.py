@@ -1,26 +1,20 @@
 """wordvane classify"""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import numpy as np
 from cyclopts import Parameter
 
 from wordvane.analysis import documents as analysis
 from wordvane.analysis.documents.classifier import check_name, holds_classifier, load_classifier
-from wordvane.analysis.documents.collection import CUTTING
-from wordvane.analysis.documents.methods import Method
-from wordvane.analysis.documents.scores import Classification, Scores
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
-from wordvane.cli.embed import Names, Output, read_for
+from wordvane.cli.embed import Names, Output, locations
 from wordvane.cli.neighbors import Limit
-from wordvane.cli.output import Json, print_aligned, print_json, print_rows
-from wordvane.common.messages import counted
-from wordvane.common.progress import printable, say
+from wordvane.cli.output import Json, report
+from wordvane.common.arguments import DEFAULT_SEED
+from wordvane.common.progress import say
 from wordvane.errors import SettingError
-from wordvane.results.table_file import check_table, write_table
+from wordvane.results.table_file import check_table
 from wordvane.vectors import load
 
 LabelColumn = Annotated[
@@ -30,8 +24,6 @@ LabelColumn = Annotated[
         help="The column of labels. Default: one with a name such as label, or else the folders.",
     ),
 ]
-
-_NAMED_COLUMNS = 10  # a wider table's columns are numbered
 
 
 def command(
@@ -64,7 +56,8 @@ def command(
     test
         Score on these other documents, in place of cross-validation.
     method
-        How documents get vectors: mean (the default), tf-idf, sif or paragraph.
+        How documents get vectors: mean, tf-idf, sif or paragraph. Default: an LSA or LDA model's
+        own, and otherwise mean.
     folds
         For cross-validation. Default: 5.
     save
@@ -72,7 +65,7 @@ def command(
     output
         Write each document's predicted label to this .csv, .tsv or .parquet file.
     seed
-        Deals the folds. Default: 1.
+        Assigns the folds. Default: 1.
     """
     if output or save:
         inputs = [vectors, *reading.inputs([*documents, *(test or [])])]
@@ -81,88 +74,32 @@ def command(
         if save:
             check_name(save, inputs)
     loaded = load(vectors, limit)
+    options = {"names": names, "threads": threads, "progress": True, **reading.given()}
     if holds_classifier(loaded):
         if any(x is not None for x in (label, test, method, folds, save, seed, limit)):
             raise SettingError(
                 f"{vectors} is a trained classifier, which takes none of --label, --test, "
                 "--method, --folds, --save, --seed and --limit."
             )
-        _apply(vectors, documents, reading, names, threads, output, json)
+        predictions = load_classifier(vectors).apply(locations(documents), **options)
+        if output and not json:
+            predictions.save(output)
+            say(f"Saved {predictions.headline()} in {output}.")
+        else:
+            report(predictions, json, output)
         return
-    chosen: dict[str, Any] = {"method": method or "mean", "seed": 1 if seed is None else seed}
-    Method.of(loaded, chosen["method"], chosen["seed"], threads)
-    corpus = read_for(loaded, documents, reading, threads)
-    if test:
-        uncut: dict[str, Any] = dict.fromkeys(CUTTING)
-        chosen["test"] = read_for(loaded, test, replace(reading, **uncut), threads)
     result = analysis.classify(
-        loaded, corpus, label, folds=folds, names=names, threads=threads, **chosen
+        loaded,
+        locations(documents),
+        label,
+        test=locations(test) if test else None,
+        method=method,
+        folds=folds,
+        seed=DEFAULT_SEED if seed is None else seed,
+        **options,
     )
-    if json:
-        print_json(result.to_dict())
-    else:
-        _print_scores(result)
+    report(result, json, output)
     say("No weight or classifier saw the documents it was scored on; the word vectors may have.")
-    if output:
-        write_table(
-            output, {"name": result.names, "label": result.labels, "predicted": result.predicted}
-        )
     if save:
         result.classifier.save(save)
         say(f"Saved the classifier; label new documents with: wordvane classify {save} DOCUMENTS")
-
-
-def _apply(
-    path: Path,
-    documents: Sequence[str],
-    reading: CorpusOptions,
-    names: str | None,
-    threads: int | None,
-    output: Path | None,
-    json: bool,
-) -> None:
-    classifier = load_classifier(path)
-    corpus = read_for(classifier, documents, reading, threads)
-    found = classifier.apply(corpus, names=names, threads=threads)
-    if output:
-        keys, labels, chances = zip(*found, strict=True)
-        write_table(
-            output, {"name": keys, "label": labels, "probability": np.array(chances, float)}
-        )
-        say(f"Saved the labels of {counted(len(found), 'document')} in {output}.")
-    if json:
-        print_json([prediction._asdict() for prediction in found])
-    elif not output:
-        print_rows((n, "", "") if p is None else (n, label, f"{p:.3f}") for n, label, p in found)
-
-
-def _print_scores(result: Classification) -> None:
-    def row(name: str, scores: Any) -> list[str]:
-        interval = "{:.1%} to {:.1%}".format(*scores.interval)
-        return [name, f"{scores.accuracy:.1%}", interval, f"{scores.macro_f1:.3f}"]
-
-    how = f"{result.folds}-fold cross-validation" if result.folds else "The test set"
-    size = f"{counted(len(result.names), 'document')}, labelled by {result.labelled_by}"
-    print(printable(f"{how}: {size}."))
-    if result.duplicates:
-        fate = "kept with their originals" if result.folds else "left out of training"
-        print(f"Duplicates {fate}: {result.duplicates:,}.")
-    print(f"Tokens with a vector: {result.coverage:.1%}. Commonest class: {result.majority:.1%}.\n")
-    baseline: Scores | None = result.baseline
-    assert baseline and result.difference_interval
-    gain = f"{result.accuracy - baseline.accuracy:+.1%}"
-    print_aligned(
-        [
-            ["", "accuracy", "95% interval", "macro F1"],
-            row(f"vectors ({result.method})", result),
-            row("tf-idf baseline", baseline),
-            ["difference", gain, "{:+.1%} to {:+.1%}".format(*result.difference_interval), ""],
-        ]
-    )
-    print()
-    classes = heads = list(map(str, result.classes))
-    if len(classes) > _NAMED_COLUMNS:
-        heads = [str(number) for number in range(1, len(classes) + 1)]
-        classes = [f"{head} {name}" for head, name in zip(heads, classes, strict=True)]
-    counts = zip(classes, result.confusion.tolist(), strict=True)
-    print_aligned([["true \\ predicted", *heads], *([c, *map(str, row)] for c, row in counts)])

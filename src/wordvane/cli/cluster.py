@@ -6,13 +6,13 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wordvane.analysis import documents as analysis
-from wordvane.analysis.documents.methods import Method
 from wordvane.cli.classify import LabelColumn
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
-from wordvane.cli.embed import Names, Output, read_for
+from wordvane.cli.embed import Names, Output, locations
 from wordvane.cli.neighbors import Limit
-from wordvane.cli.output import Json, print_json, print_rows
-from wordvane.results.table_file import check_table, write_table
+from wordvane.cli.output import Json, report
+from wordvane.common.arguments import DEFAULT_SEED
+from wordvane.results.table_file import check_table
 from wordvane.vectors import load
 
 
@@ -27,7 +27,7 @@ def command(
     typical: int = 10,
     output: Output = None,
     names: Names = None,
-    seed: int = 1,
+    seed: int = DEFAULT_SEED,
     limit: Limit = None,
     threads: Threads = None,
     json: Json = False,
@@ -44,7 +44,8 @@ def command(
     k
         How many clusters. Default: as many as the documents have classes, or else 10.
     method
-        How documents get vectors: mean, tf-idf (the default), sif or paragraph.
+        How documents get vectors: mean, tf-idf, sif or paragraph. Default: an LSA or LDA model's
+        own, and otherwise tf-idf.
     top_words
         Cluster only this many of the commonest words.
     typical
@@ -54,17 +55,13 @@ def command(
     seed
         The same seed gives the same clusters.
     """
-    if not documents:
-        reading.refuse(reading.given(), "without documents")
     if output:
         check_table(
             output, [vectors, *(reading.inputs(list(documents), output) if documents else [])]
         )
-    loaded = load(vectors, limit)
-    Method.of(loaded, method or "mean", seed, threads)
     found = analysis.cluster(
-        loaded,
-        read_for(loaded, documents, reading, threads) if documents else None,
+        load(vectors, limit),
+        locations(documents) if documents else None,
         k,
         labels=label,
         names=names,
@@ -73,23 +70,7 @@ def command(
         typical=typical,
         seed=seed,
         threads=threads,
+        progress=True,
+        **reading.given(),
     )
-    if output:
-        noun = "name" if documents else "word"
-        write_table(output, {noun: found.names, "cluster": found.labels})
-    if json:
-        print_json(found.to_dict())
-        return
-    columns = {
-        "cluster": list(map(str, range(len(found.sizes)))),
-        "size": list(map(str, found.sizes)),
-    }
-    if found.table is not None and found.classes:
-        columns["commonest class"] = [
-            f"{found.classes[row.argmax()]} ({row.max() / row.sum():.0%})" if row.any() else ""
-            for row in found.table
-        ]
-    columns["typical words"] = [" ".join(map(str, words)) for words in found.typical_words]
-    print_rows([columns, *zip(*columns.values(), strict=True)])
-    if found.purity is not None:
-        print(f"\nPurity {found.purity:.1%}, NMI {found.nmi:.3f}.")
+    report(found, json, output)

@@ -1,27 +1,21 @@
 """wordvane embed"""
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordvane.analysis.documents.collection import read_corpus
+from wordvane.analysis.documents.collection import Location
 from wordvane.analysis.documents.embedding import embed
-from wordvane.analysis.documents.methods import Method
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.output import Json, print_json, print_matrix
 from wordvane.common.progress import say
-from wordvane.errors import OutputError, SettingError, WordvaneWarning
+from wordvane.errors import OutputError, SettingError
 from wordvane.results.table_file import SUFFIXES, check_table, write_table
-from wordvane.vectors import Vectors, check_destination, load
+from wordvane.vectors import check_destination, load
 from wordvane.vectors.formats import EXTENSIONS
-
-if TYPE_CHECKING:
-    from wordvane.analysis.documents.classifier import Classifier
-    from wordvane.corpus import Corpus
 
 Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
 Names = Annotated[
@@ -34,7 +28,7 @@ def command(
     /,
     *documents: str,
     output: Output = None,
-    method: str = "mean",
+    method: str | None = None,
     names: Names = None,
     seed: int | None = None,
     limit: Limit = None,
@@ -53,7 +47,8 @@ def command(
     output
         A table (.csv, .tsv, .parquet) or a vector file (.wv, .bin, .txt, .vec). Default: print.
     method
-        mean, tf-idf, sif, or paragraph to train paragraph vectors on the documents.
+        mean, tf-idf, sif, or paragraph to train paragraph vectors on the documents. Default: an
+        LSA or LDA model's own document vectors, and otherwise mean.
     seed
         For --method paragraph.
     """
@@ -66,10 +61,14 @@ def command(
             raise OutputError(f"Cannot tell a format from {output}; end it in one of {endings}.")
         inputs = [vectors, *reading.inputs(list(documents), output)]
         (check_table if as_table else check_destination)(output, inputs)
-    loaded = load(vectors, limit)
-    Method.of(loaded, method, seed or 0, threads)
-    corpus = read_for(loaded, documents, reading, threads)
-    found = embed(loaded, corpus, method=method, names=names, seed=seed, threads=threads)
+    options = {
+        "method": method,
+        "names": names,
+        "seed": seed,
+        "threads": threads,
+        **reading.given(),
+    }
+    found = embed(load(vectors, limit), locations(documents), progress=True, **options)
     if json:
         rows = zip(found.words, found.matrix, strict=True)
         print_json([{"name": name, "vector": vector.tolist()} for name, vector in rows])
@@ -84,19 +83,8 @@ def command(
         say(f"Saved {len(found):,} vectors in {output}.")
 
 
-def read_for(
-    vectors: "Vectors | Classifier",
-    sources: Sequence[str],
-    reading: CorpusOptions,
-    threads: int | None,
-) -> "Corpus":
-    """Read documents as the vectors' corpus was read, and print the summary on standard error."""
-    if not sources:
+def locations(documents: Sequence[str]) -> list[Location]:
+    """A command's arguments, marked so that they are not taken for texts."""
+    if not documents:
         raise SettingError("Name the documents: files, a folder, a table, or - for standard input.")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", WordvaneWarning)
-        options = {"threads": threads, "progress": True, **reading.given()}
-        corpus = read_corpus(list(sources), vectors, **options)
-    for line in corpus.summary():
-        say(line)
-    return corpus
+    return list(map(Location, documents))

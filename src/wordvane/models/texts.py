@@ -1,13 +1,16 @@
 """New text, split as a trained model's corpus was, and in that model's word numbers."""
 
+import re
 from collections.abc import Iterable, Mapping, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordvane.corpus.options import Options
+from wordvane.corpus.report import Report
 from wordvane.errors import SettingError
 from wordvane.system.threads import thread_count
 from wordvane.text import Tokenizer
@@ -15,6 +18,14 @@ from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key, plain_key
 
 _BULK_CHARACTERS = 20_000  # fewer are split sooner in Python than by the corpus's kernels
+# What this project's tokenizer leaves on a word, and the tokenizers of others mostly take off.
+_AFFIXES = re.compile(
+    r"^[#@]"
+    r"|^(?:[cdjlmnst]|un|\w*qu|[dn]?[ae]ll|sull)'"  # elisions in French, Italian and Catalan
+    r"|'s$"
+    r"|[\ufe0f\U0001f3fb-\U0001f3ff]",  # an emoji's style and skin tone
+    re.IGNORECASE,
+)
 
 
 class Tokens(NamedTuple):
@@ -26,7 +37,7 @@ class Tokens(NamedTuple):
 
 
 def encode(
-    vectors: Vectors, texts: Any, by_sentence: bool = False
+    vectors: Vectors, texts: Any, by_sentence: bool = False, threads: int | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The ids of the known words, and each text's bounds in them.
 
@@ -34,10 +45,9 @@ def encode(
     unless `by_sentence`.
     """
     if hasattr(texts, "document_bounds"):
-        bounds = texts.sentence_bounds if by_sentence else texts.document_bounds
-        tokens = Tokens(texts.words, texts.ids, bounds)
+        tokens = corpus_tokens(texts, vectors.tokenizer, by_sentence)
     else:
-        tokens = tokenize(texts, vectors.tokenizer)
+        tokens = tokenize(texts, vectors.tokenizer, threads)
     return renumber(tokens.ids, tokens.bounds, find_rows(vectors, tokens.words))
 
 
@@ -51,6 +61,43 @@ def find_rows(vectors: Vectors, words: list[Key], exact: bool = False) -> np.nda
     return rows
 
 
+def find_token_rows(
+    vectors: Vectors, words: list[Key], tokenizer: Tokenizer | None, respell: bool = True
+) -> np.ndarray:
+    """Each word's row, or -1, for words that `tokenizer` made.
+
+    Vectors with no tokenizer were split by unknown rules, so a word that they lack is tried in
+    lower case and, with `respell`, in other Unicode forms and without its affixes.
+
+    >>> vectors = Vectors(["apple", "école", "U.S."], np.eye(3))
+    >>> find_token_rows(vectors, ["#Apple", "L'école", "U.S", "pear"], Tokenizer()).tolist()
+    [0, 1, 2, -1]
+    """
+    # A user's function must not split its own output again.
+    rows = find_rows(
+        vectors, words, exact=bool(tokenizer and tokenizer.rule == "custom" and vectors.tokenizer)
+    )
+    if vectors.tokenizer:
+        return rows
+    if tokenizer and tokenizer.rule == "words":
+        for missing in np.flatnonzero(rows < 0).tolist():
+            found = map(vectors.lookup.find, _spellings(str(words[missing])))
+            rows[missing] = next((row for row in found if row is not None), -1)
+    for i in [] if respell else np.flatnonzero(rows >= 0).tolist():
+        if str(vectors.words[rows[i]]) not in (str(words[i]), str(words[i]).lower()):
+            rows[i] = -1
+    return rows
+
+
+def _spellings(word: str) -> list[str]:
+    """How others may have spelled a word, the closest first."""
+    if word.isalnum():
+        return [word.lower()]
+    abbreviation = f"{word}." if "." in word else word
+    forms = word, word.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}"), abbreviation
+    return [cased for form in (*forms, _AFFIXES.sub("", word)) for cased in (form, form.lower())]
+
+
 def renumber(
     ids: np.ndarray, bounds: np.ndarray, new_ids: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -59,8 +106,32 @@ def renumber(
     return ids[ids >= 0], bounds - np.searchsorted(np.flatnonzero(ids < 0), bounds)
 
 
+def choose_vocabulary(
+    tokens: Tokens, tokenizer: Tokenizer | None, min_count: int | None, max_words: int | None = None
+) -> Any:
+    """The words, counts and new ids that a corpus of just these texts would choose."""
+    from wordvane.corpus.encoding import vocabulary
+    from wordvane.corpus.encoding.draft import Draft, Origins
+
+    options, report = Options(min_count=min_count, max_words=max_words), Report()
+    if not len(tokens.ids):
+        raise SettingError("These documents have no words to learn from.")
+    ids, bounds, origins = tokens.ids.copy(), tokens.bounds.copy(), Origins.numbered(0)
+    draft = Draft(tokens.words, ids, bounds, bounds, origins, tokenizer, "", "")
+    return vocabulary.choose(draft, vocabulary.clean(draft, [], report), options, None, report)
+
+
+def corpus_tokens(corpus: Any, tokenizer: Tokenizer | None, by_sentence: bool = False) -> Tokens:
+    """A corpus's documents or sentences. One made of token lists gets the tokenizer's phrases."""
+    bounds = corpus.sentence_bounds if by_sentence else corpus.document_bounds
+    if corpus.tokenizer or not (tokenizer and tokenizer.phrases):
+        return Tokens(corpus.words, corpus.ids, bounds)
+    keys = np.array(corpus.words, object)
+    return tokenize([keys[corpus.ids[a:b]] for a, b in pairwise(bounds)], tokenizer)
+
+
 def tokenize(texts: Any, tokenizer: Tokenizer | None, threads: int | None = None) -> Tokens:
-    """Split the strings among `texts`, and take lists of keys as they are. None is an empty text.
+    """Split the strings among `texts`, and join the phrases in lists of keys. None is empty.
 
     >>> tokenize(["To be", None, ["be", 2]], Tokenizer())
     Tokens(words=['to', 'be', 2], ids=array([0, 1, 1, 2], dtype=int32), bounds=array([0, 2, 2, 4]))
@@ -71,8 +142,8 @@ def tokenize(texts: Any, tokenizer: Tokenizer | None, threads: int | None = None
         # Only the corpus's reader joins phrases across the lines of hard-wrapped text.
         if size > (0 if tokenizer.phrases else _BULK_CHARACTERS):
             return _in_bulk(texts, tokenizer, thread_count(threads))
-    lists = [_keys(text, tokenizer) for text in texts]
     try:
+        lists = [_keys(text, tokenizer) for text in texts]
         words = list(dict.fromkeys(chain.from_iterable(lists)))
     except TypeError:
         raise SettingError("A text's keys must be strings or whole numbers, not lists.") from None
@@ -106,13 +177,12 @@ def _keys(text: Any, tokenizer: Tokenizer | None) -> list[Any]:
         return tokenizer(text)
     if isinstance(text, bytes | Mapping) or not isinstance(text, Iterable):
         raise SettingError(f"A text is a string or a list of keys, not {type(text).__name__}.")
-    return sorted(text, key=repr) if isinstance(text, Set) else list(text)
+    keys = sorted(text, key=repr) if isinstance(text, Set) else list(text)
+    return tokenizer.join(keys) if tokenizer else keys
 
 
 def _in_bulk(texts: list[str | None], tokenizer: Tokenizer, threads: int) -> Tokens:
     from wordvane.corpus.encoding.phrases import apply_phrases
-    from wordvane.corpus.options import Options
-    from wordvane.corpus.report import Report
     from wordvane.corpus.sources.reading import Reader, Texts
 
     with ThreadPoolExecutor(1) if threads > 1 else nullcontext() as pool:
@@ -121,6 +191,4 @@ def _in_bulk(texts: list[str | None], tokenizer: Tokenizer, threads: int) -> Tok
         draft.drop(np.array([tokenizer.stops(str(word)) for word in draft.words], bool))
     if tokenizer.phrases and len(draft.ids):
         apply_phrases(draft, tokenizer.phrases)
-    lengths = np.zeros(len(texts) + 1, np.int64)  # the reader leaves out texts with no words
-    lengths[draft.origins.number] = np.diff(draft.sentence_bounds[draft.document_starts])
-    return Tokens(draft.words, draft.ids, lengths.cumsum())
+    return Tokens(draft.words, draft.ids, draft.sentence_bounds[draft.document_starts])

@@ -1,4 +1,6 @@
+import json
 import shutil
+from pathlib import Path
 
 import newsroom
 import numpy as np
@@ -13,6 +15,7 @@ from wordvane.vectors.formats import wv
 
 VECTORS, (TEXTS, LABELS) = newsroom.vectors(), newsroom.articles()
 NEW, NEW_LABELS = newsroom.articles(each=3, seed=1)
+VERSION_1 = Path(__file__).with_name("version_1")  # classifiers, and what they answered then
 
 
 def test_the_scores_are_scikit_learns():
@@ -61,7 +64,7 @@ def test_every_kind_of_source_gives_the_same_result(tmp_path):
         (tmp_path / f"{name}.txt").write_text("\n".join(lines))
     results = [
         classify(VECTORS, folder),
-        classify(VECTORS, [str(folder / name) for name in newsroom.CLASSES]),
+        classify(VECTORS, [folder / name for name in newsroom.CLASSES]),
         classify(VECTORS, shutil.make_archive(tmp_path / "packed", "zip", tmp_path, "news")),
         classify(VECTORS, tmp_path / "news.wvc"),
         classify(VECTORS, tmp_path.glob("*.txt"), document="line"),
@@ -119,6 +122,33 @@ def test_a_saved_classifier_gives_the_same_bits(method, tmp_path):
         assert loaded.predict([*NEW[::3], "zzz"]) == [0, 10, 20, None]
 
 
+@pytest.mark.parametrize("name", ["mean", "tf-idf", "sif", "paragraph", "foreign", "lda-mean"])
+@pytest.mark.filterwarnings("ignore:.*no known word")
+def test_a_classifier_of_version_1_answers_as_it_did_even_when_saved_again(name, tmp_path):
+    recorded = json.loads((VERSION_1 / "answers.json").read_text("utf-8"))
+    load_classifier(VERSION_1 / f"{name}.wv").save(tmp_path / "again.wv")
+    for path in (VERSION_1 / f"{name}.wv", tmp_path / "again.wv"):
+        found = load_classifier(path).predict_proba(recorded["texts"])
+        assert np.allclose(found, recorded["probabilities"][name], rtol=0, atol=1e-5)
+
+
+def test_the_table_has_a_row_even_for_a_document_with_no_label():
+    frame = pd.DataFrame({"text": TEXTS, "label": [None, *LABELS[1:]]}, index=range(100, 136))
+    with pytest.warns(WordvaneWarning, match="no label were left out: at index 100"):
+        result = classify(VECTORS, frame, seed=3)
+    table = result.to_pandas()
+    assert table["name"].tolist() == list(range(100, 136))
+    assert table["predicted"].isna().tolist() == [True] + [False] * 35
+    assert table["label"].tolist()[1:] == LABELS[1:]
+    assert repr(result) == "<Classification: accuracy 100.0%, F1 1.000>"
+    assert json.loads(json.dumps(result.to_dict()))["seed"] == 3
+
+
+def test_scores_print_without_a_baseline():
+    text = str(classify(VECTORS, TEXTS, LABELS, baseline=False))
+    assert "vectors (mean)" in text and "baseline" not in text
+
+
 def test_two_classes_and_the_empty_rows_of_a_frame():
     classifier = classify(VECTORS, TEXTS[:24], [True] * 12 + [False] * 12).classifier
     frame = pd.DataFrame({"text": [None, NEW[0], "", NEW[3]]})
@@ -140,7 +170,7 @@ def test_files_that_hold_no_usable_classifier_are_refused(tmp_path):
     vectors, facts, arrays = wv.read(tmp_path / "good.wv")
     changes = {
         "no classifier": None,
-        "upgrade": facts | {"version": 2},
+        "upgrade": facts | {"version": 3},
         "damaged": facts | {"classes": [1]},
     }
     for cause, changed in changes.items():
@@ -164,6 +194,7 @@ def test_a_classifier_opened_as_a_model_points_to_its_own_loader(tmp_path):
         (TEXTS, {"labels": range(36)}, "too many to be classes"),
         (TEXTS, {"folds": 37}, "lower --folds"),
         (TEXTS, {"method": "max"}, "method must be"),
+        (TEXTS, {"method": "lda"}, "needs a model"),
         (TEXTS, {"encoding": "cp1252"}, "no effect"),
         (TEXTS, {"test": NEW, "test_labels": NEW_LABELS, "folds": 3}, "no effect"),
         (TEXTS, {"test": TEXTS, "test_labels": LABELS}, "training documents themselves"),

@@ -43,6 +43,15 @@ def test_many_words_give_the_same_clusters_on_any_number_of_threads():
     assert np.array_equal(one, three) and len(one) == 10_500
 
 
+def test_a_clustering_is_a_table_and_records_its_settings():
+    found = cluster(VECTORS, TEXTS[::12] * 2, names=list("abcdef"), seed=5)
+    assert found.to_pandas().to_dict("list") == {"name": list("abcdef"), "cluster": [0, 1, 2] * 2}
+    facts = found.to_dict()
+    assert (facts["seed"], facts["settings"]["method"], facts["settings"]["k"]) == (5, "tf-idf", 3)
+    assert repr(found) == "<Clustering: 6 in 3 clusters>"
+    assert list(cluster(VECTORS, k=2).to_pandas()) == ["word", "cluster"]
+
+
 def test_the_default_k_fits_a_few_vectors():
     assert cluster(Vectors(["a", "b", "c"], [[1, 0], [2, 0], [0, 1]])).sizes == [2, 1]
     assert cluster(Vectors(["a"], [[1, 0]])).typical_words == [["a"]]

@@ -71,7 +71,9 @@ def test_the_three_weightings_follow_their_formulas():
         return np.log((len(KNOWN) + 1) / sum(word in words for words in KNOWN))
 
     shares = dict(zip(VECTORS.words, VECTORS.counts / VECTORS.counts.sum(), strict=True))
-    sif = means(lambda word: 1e-3 / (1e-3 + shares[word]))
+    sif = np.array(
+        [np.mean([1e-3 / (1e-3 + shares[w]) * VECTORS[w] for w in ws], 0) for ws in KNOWN]
+    )
     common = np.linalg.svd(sif)[2][0]
     expected = {
         "mean": means(lambda _: 1),
@@ -84,7 +86,7 @@ def test_the_three_weightings_follow_their_formulas():
 
 def test_sif_leaves_a_lone_document_its_vector_and_needs_no_counts():
     row = MeanVectors(newsroom.vectors(counts=None), "sif").fit_transform(["arts1"])
-    assert np.allclose(row[0], VECTORS["arts1"])
+    assert np.allclose(row[0], 1e-3 / (1e-3 + 1) * VECTORS["arts1"])
 
 
 def test_only_the_plain_mean_works_unfitted():
@@ -136,6 +138,7 @@ def test_inferred_paragraph_vectors_lie_with_the_trained_ones_and_follow_the_see
         (MeanVectors(None), TEXTS, "Give vectors"),
         (MeanVectors(VECTORS), "one text", "Give a list"),
         (ParagraphVectors(dim=0), TEXTS, "dim must be"),
+        (MeanVectors(VECTORS, tokenizer=Tokenizer(stop_words={"a"})), TEXTS, "own tokenizer"),
         (ParagraphVectors(), TEXTS[:1], "two or more"),
         (BagOfWords(), ["", "?"], "no words"),
         (OneHot(), ["这是一个没有空格的很长的中文句子，它不能被直接切分。"], "segmenter"),
@@ -144,6 +147,12 @@ def test_inferred_paragraph_vectors_lie_with_the_trained_ones_and_follow_the_see
 def test_mistakes_are_named(transformer, texts, cause):
     with pytest.raises(WordvaneError, match=cause):
         transformer.fit(texts)
+
+
+def test_paragraph_vectors_that_cannot_fit_in_memory_are_refused(monkeypatch):
+    monkeypatch.setattr("wordvane.system.memory.available_memory", lambda: 10**8)
+    with pytest.raises(WordvaneError, match=r"Paragraph vectors .* 10,800 documents .* of memory"):
+        ParagraphVectors(dim=4000, epochs=1).fit(TEXTS * 300)
 
 
 def test_tokens_given_in_lists_are_built_from_ngrams_as_a_query_would_be():

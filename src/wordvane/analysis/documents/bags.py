@@ -7,9 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordvane.analysis.documents.collection import Documents
-from wordvane.analysis.documents.means import Encoded
-from wordvane.models.texts import renumber
+from wordvane.analysis.documents.tokenized import Documents, Encoded
+from wordvane.models.texts import choose_vocabulary, renumber
 from wordvane.models.topics.bags import bags, weigh, word_weights
 from wordvane.vectors.keys import Key
 
@@ -36,18 +35,16 @@ class Bags:
     def fit(
         cls, documents: Documents, weighting: str, min_count: int = 1, max_words: int | None = None
     ) -> Self:
-        chosen, weights = documents.vocabulary(min_count, max_words), None
+        chosen = choose_vocabulary(documents.tokens, documents.tokenizer, min_count, max_words)
+        weights = None
         if weighting == "tf-idf":
             ids, bounds = renumber(documents.ids, documents.bounds, chosen.new_ids)
             weights = idf(ids, bounds, len(chosen.words))
         return cls({word: i for i, word in enumerate(chosen.words)}, weighting, weights)
 
-    def find(self, documents: Documents) -> np.ndarray:
-        """The column of each of the documents' words, or -1."""
-        return np.fromiter(map(self.columns.get, documents.words, repeat(-1)), np.int32)
-
     def encode(self, documents: Documents, threads: int) -> Encoded:
-        ids, bounds = renumber(documents.ids, documents.bounds, self.find(documents))
+        columns = np.fromiter(map(self.columns.get, documents.words, repeat(-1)), np.int32)
+        ids, bounds = renumber(documents.ids, documents.bounds, columns)
         matrix = bags(ids, bounds, len(self.columns))
         if self.weights is not None:
             as_tf_idf(matrix, self.weights)

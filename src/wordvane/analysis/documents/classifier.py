@@ -1,18 +1,23 @@
 """A trained classifier, and its file. Applying one needs no scikit-learn."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvane.analysis.documents.collection import read_documents
 from wordvane.analysis.documents.labels import Label
 from wordvane.analysis.documents.means import Means
+from wordvane.analysis.documents.methods import Inference
+from wordvane.common.messages import counted
+from wordvane.common.progress import printable
 from wordvane.errors import InputError, OutputError
 from wordvane.models.catalog import CLASSIFIER
-from wordvane.results.table_file import SUFFIXES
+from wordvane.models.topics.model import DOCUMENT_MODELS, restore
+from wordvane.results.result import Result
+from wordvane.results.table_file import SUFFIXES, Columns
 from wordvane.system.files import PathLike, check_output
 from wordvane.system.threads import thread_count
 from wordvane.text import Tokenizer
@@ -21,10 +26,7 @@ from wordvane.vectors.formats import EXTENSIONS, wv
 from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
 
-if TYPE_CHECKING:
-    from wordvane.analysis.documents.paragraphs import Paragraphs
-
-VERSION = 1
+VERSION = 2  # version 1 has no LSA or LDA, and finds a word only as written or in lower case
 
 _STRENGTH = 0.1  # scikit-learn's C, for features whose mean variance is 1
 _LEAST_EVIDENCE = 1000  # C times the features' number; with less, the commonest class always wins
@@ -57,7 +59,7 @@ class Linear(NamedTuple):
             )
         return cls(model.classes_, coefficients, intercepts)
 
-    def chances(self, matrix: np.ndarray) -> np.ndarray:
+    def probabilities(self, matrix: np.ndarray) -> np.ndarray:
         scores = np.einsum("ij,kj->ik", unit(matrix), self.coefficients) + self.intercepts
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
@@ -71,18 +73,43 @@ class Prediction(NamedTuple):
     probability: float | None
 
 
+class Predictions(Result, list[Prediction]):
+    """A list with each document's name, label and probability."""
+
+    def headline(self) -> str:
+        return f"the labels of {counted(len(self), 'document')}"
+
+    def columns(self) -> Columns:
+        return {
+            "name": [one.name for one in self],
+            "label": [one.label for one in self],
+            "probability": np.array([one.probability for one in self], float),
+        }
+
+    def to_dict(self) -> list[dict[str, Any]]:
+        return [prediction._asdict() for prediction in self]
+
+    def __str__(self) -> str:
+        rows = (
+            (name, "", "") if p is None else (name, label, f"{p:.3f}") for name, label, p in self
+        )
+        return "\n".join("\t".join(map(printable, row)) for row in rows)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifier:
     """Labels new documents. It comes from `classify(...).classifier` or `load_classifier`.
 
-    Its methods take documents and reading options as `classify` does.
+    Its methods take documents and reading options as `classify` does, except that a string is
+    always text: only a `Path` is opened.
     """
 
     classes: list[Label]
     method: str
-    encoder: "Means | Paragraphs"
+    encoder: Means | Inference
     linear: Linear
     tokenizer: Tokenizer  # that of the training documents, with their stop words
+    version: int = VERSION
 
     def __repr__(self) -> str:
         return f"<Classifier: {len(self.classes):,} classes, by {self.method} vectors>"
@@ -96,45 +123,41 @@ class Classifier:
 
         They are equal for a document with no known word.
         """
-        return self._chances(documents, "got equal probabilities", **options)[1]
+        return self._classify(documents, "got equal probabilities", **options)[1]
 
-    def apply(self, documents: Any, **options: Any) -> list[Prediction]:
+    def apply(self, documents: Any, **options: Any) -> Predictions:
         """Each document's name, likeliest class and the probability of that class."""
-        names, chances, known = self._chances(documents, "got no label", **options)
-        rows = zip(names, chances.argmax(axis=1), chances.max(axis=1).tolist(), known, strict=True)
-        return [
-            Prediction(name, self.classes[best], chance) if count else Prediction(name, None, None)
-            for name, best, chance, count in rows
-        ]
+        names, probs, known = self._classify(documents, "got no label", **options)
+        rows = zip(names, probs.argmax(axis=1), probs.max(axis=1).tolist(), known, strict=True)
+        return Predictions(
+            Prediction(name, self.classes[best], prob) if count else Prediction(name, None, None)
+            for name, best, prob, count in rows
+        )
 
-    def _chances(
-        self,
-        source: Any,
-        fate: str,
-        names: str | None = None,
-        threads: int | None = None,
-        **options: Any,
+    def _classify(
+        self, source: Any, outcome: str, threads: int | None = None, **options: Any
     ) -> tuple[Any, np.ndarray, np.ndarray]:
-        documents = read_documents(source, self, threads, **options).named_by(names)
+        documents = read_documents(source, self, threads, strings_are_text=True, **options)
+        documents = replace(documents, respell=self.version > 1)
         matrix, known = self.encoder.encode(documents, thread_count(threads))
-        documents.warn_of(known == 0, f"with no known word {fate}")
-        chances = self.linear.chances(matrix)
-        chances[known == 0] = 1 / len(self.classes)
-        return documents.names, chances, known
+        documents.warn_of(known == 0, f"with no known word {outcome}")
+        probs = self.linear.probabilities(matrix)
+        probs[known == 0] = 1 / len(self.classes)
+        return documents.names, probs, known
 
     def save(self, path: PathLike) -> None:
         """Write one file, whole or not at all, that holds the word vectors too."""
         check_name(path)
+        same = self.tokenizer == self.encoder.vectors.tokenizer
         facts = {
             "name": CLASSIFIER,
-            "version": VERSION,
+            "version": self.version,
             "classes": self.classes,
             "method": self.method,
+            "tokenizer": None if same else self.tokenizer.to_dict(),
+            "settings": self.encoder.settings(),
         }
         arrays = {"coefficients": self.linear.coefficients, "intercepts": self.linear.intercepts}
-        same = self.tokenizer == self.encoder.vectors.tokenizer
-        facts["tokenizer"] = None if same else self.tokenizer.to_dict()
-        facts["settings"] = self.encoder.settings()
         wv.write(path, self.encoder.vectors, facts, arrays | self.encoder.arrays())
 
 
@@ -162,25 +185,37 @@ def load_classifier(path: PathLike) -> Classifier:
                 f"to version {VERSION}; upgrade wordvane."
             )
         classes, method = list(facts["classes"]), facts["method"]
-        shapes = {"coefficients": (len(classes), vectors.dim), "intercepts": (len(classes),)}
-        shapes |= {"weights": (len(vectors) + 1,), "common": (vectors.dim,)}
-        if any(a.shape != shapes[name] or not np.isfinite(a).all() for name, a in arrays.items()):
-            raise KeyError
-        linear = Linear(np.arange(len(classes)), arrays["coefficients"], arrays["intercepts"])
-        tokenizer = (
-            vectors.tokenizer
-            if facts["tokenizer"] is None
-            else Tokenizer.from_dict(facts["tokenizer"])
+        _check_shapes(arrays, len(classes), len(vectors), vectors.dim)
+        linear = Linear(
+            np.arange(len(classes)), arrays.pop("coefficients"), arrays.pop("intercepts")
         )
+        saved = facts["tokenizer"]
+        tokenizer = vectors.tokenizer if saved is None else Tokenizer.from_dict(saved)
         if tokenizer is None:
-            raise KeyError
-        if method == "paragraph":
-            from wordvane.analysis.documents.paragraphs import Paragraphs, ParagraphSettings
-
-            paragraphs = Paragraphs(vectors, ParagraphSettings(**facts["settings"]))
-            return Classifier(classes, method, paragraphs, linear, tokenizer)
-        weights = None if method == "mean" else arrays["weights"]
-        means = Means(vectors, weights, arrays.get("common"))
-        return Classifier(classes, method, means, linear, tokenizer)
+            raise KeyError("tokenizer")
+        encoder = _load_encoder(method, facts["settings"], vectors, arrays)
+        return Classifier(classes, method, encoder, linear, tokenizer, facts["version"])
     except (KeyError, TypeError) as error:
         raise InputError(f"The classifier in {path} is damaged; make it again.") from error
+
+
+def _check_shapes(arrays: dict[str, np.ndarray], classes: int, words: int, dim: int) -> None:
+    shapes = {"coefficients": (classes, dim), "intercepts": (classes,)}
+    shapes |= {"weights": (words + 1,), "common": (dim,)}
+    shapes |= {"topic_counts": (words, dim), "word_weights": (words,), "singular_values": (dim,)}
+    for name, array in arrays.items():
+        if array.shape != shapes[name] or not np.isfinite(array).all():
+            raise KeyError(name)
+
+
+def _load_encoder(
+    method: str, settings: dict[str, Any], vectors: Vectors, arrays: dict[str, np.ndarray]
+) -> Means | Inference:
+    if method in DOCUMENT_MODELS:
+        return Inference(restore(method, settings, vectors, arrays))
+    if method == "paragraph":
+        from wordvane.models.paragraphs import ParagraphModel, ParagraphSettings
+
+        return Inference(ParagraphModel(vectors, ParagraphSettings(**settings)))
+    weights = None if method == "mean" else arrays["weights"]
+    return Means(vectors, method, weights, arrays.get("common"))

@@ -1,133 +1,34 @@
-"""Documents as token ids, from whatever a user has, and split as the vectors' corpus was."""
+"""Reading documents from whatever a user has, split as the vectors' corpus was."""
 
-import hashlib
 import os
-import re
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
-import numpy as np
-
-from wordvane.common.messages import counted, listed, shown
+from wordvane.analysis.documents.tokenized import Documents
+from wordvane.common.messages import some
+from wordvane.common.progress import say
 from wordvane.corpus.options import FOR_PHRASES, Options, flag
-from wordvane.corpus.report import Report
 from wordvane.errors import SettingError, WordvaneWarning
-from wordvane.models.texts import as_list, find_rows, renumber, tokenize
+from wordvane.models.texts import as_list, corpus_tokens, tokenize
 from wordvane.text import Tokenizer
 from wordvane.vectors import Vectors, load
-from wordvane.vectors.keys import Key
+from wordvane.vectors.keys import Key, is_key, plain_key
 
-if TYPE_CHECKING:
-    from wordvane.analysis.documents.classifier import Classifier
-    from wordvane.corpus import Corpus
-
-CUTTING = ("min_count", "max_words", "vocabulary")  # the options that drop words
-
-_SPLITTING = ("tokenizer", "keep_case")
+_SPLITTING = ("tokenizer", "keep_case", "language")
 
 
-@dataclass(frozen=True, eq=False)
-class Documents:
-    """Document d is `ids[bounds[d] : bounds[d + 1]]`. It may be empty, and a word may not occur."""
+@dataclass(frozen=True)
+class Location:
+    """Marks a string as a path or an address. `Path` would respell "https://" and "./"."""
 
-    words: list[Key]
-    ids: np.ndarray
-    bounds: np.ndarray
-    names: Sequence[Key]  # positions, for texts in memory
-    tokenizer: Tokenizer | None  # None if the keys were given
-    corpus: "Corpus | None" = None  # which knows their folders or columns
-    places: np.ndarray | None = None  # of the corpus's documents among these, if it lacks some
-    # The last answer of `rows_in`, which parts of these documents share.
-    _found: list[Any] = field(default_factory=lambda: [None] * 3, repr=False)
+    name: str
 
-    def __len__(self) -> int:
-        return len(self.bounds) - 1
-
-    @property
-    def columns(self) -> list[str]:
-        table: Any = self.corpus and self.corpus.origins.table
-        return [] if table is None else table.column_names
-
-    def column(self, name: str) -> list[str]:
-        """Each document's cell in a column of its table; '' if it has none."""
-        if self.corpus is None or not isinstance(name, str):
-            raise SettingError(f"These documents have no table with a column {shown(name)}.")
-        cells = self.corpus.column(name)
-        if self.places is None:
-            return cells
-        found = dict(zip(self.places.tolist(), cells, strict=True))
-        return [found.get(place, "") for place in range(len(self))]
-
-    def named_by(self, column: str | None) -> Self:
-        return self if column is None else replace(self, names=self.column(column))
-
-    def take(self, chosen: np.ndarray) -> Self:
-        """The documents that a mask marks."""
-        if chosen.all():
-            return self
-        lengths = np.diff(self.bounds)
-        ids, bounds = self.ids[chosen.repeat(lengths)], np.append(0, lengths[chosen].cumsum())
-        return replace(self, ids=ids, bounds=bounds, names=self.named(chosen), corpus=None)
-
-    def named(self, chosen: np.ndarray) -> list[Key]:
-        return [self.names[i] for i in chosen.nonzero()[0].tolist()]
-
-    @property
-    def closed(self) -> bool:
-        """Whether the user chose the words, so that no later document may add any."""
-        return bool(self.corpus and {"max_words", "vocabulary"} & self.corpus.settings().keys())
-
-    def followed_by(self, other: Self) -> Self:
-        words = self.words if self.closed else list(dict.fromkeys([*self.words, *other.words]))
-        numbers = dict(zip(words, range(len(words)), strict=True))
-        new_ids = np.array([numbers.get(word, -1) for word in other.words], np.int32)
-        ids, bounds = renumber(other.ids, other.bounds, new_ids)
-        ids, bounds = np.append(self.ids, ids), np.append(self.bounds, bounds[1:] + len(self.ids))
-        names = [*self.names, *other.names]
-        return replace(self, words=words, ids=ids, bounds=bounds, names=names, corpus=None)
-
-    def originals(self) -> np.ndarray:
-        """For each document, the first one that has the same words in the same order."""
-        first: dict[bytes, int] = {}
-        ids = np.ascontiguousarray(self.ids).data
-        digests = (hashlib.sha256(ids[a:b]).digest() for a, b in pairwise(self.bounds.tolist()))
-        return np.array([first.setdefault(digest, i) for i, digest in enumerate(digests)], np.intp)
-
-    def rows_in(self, vectors: Vectors) -> np.ndarray:
-        """The row of each of `words`, or -1."""
-        words, those, rows = self._found
-        if words is self.words and those is vectors:
-            return rows
-        splitter = self.tokenizer
-        rows = find_rows(vectors, self.words, bool(splitter and splitter == vectors.tokenizer))
-        if vectors.tokenizer is None and splitter and splitter.keep_case:
-            missing = np.flatnonzero(rows < 0)  # such as the first word of a sentence
-            rows[missing] = find_rows(vectors, [str(self.words[i]).lower() for i in missing], True)
-        self._found[:] = self.words, vectors, rows
-        return rows
-
-    def vocabulary(self, min_count: int | None, max_words: int | None = None) -> Any:
-        """The words, counts and new ids that a corpus of just these documents would choose."""
-        from wordvane.corpus.encoding import vocabulary
-        from wordvane.corpus.encoding.draft import Draft, Origins
-
-        options, report = Options(min_count=min_count, max_words=max_words), Report()
-        if not len(self.ids):
-            raise SettingError("These documents have no words to learn from.")
-        ids, bounds, origins = self.ids.copy(), self.bounds.copy(), Origins.numbered(0)
-        draft = Draft(self.words, ids, bounds, bounds, origins, self.tokenizer, "", "")
-        return vocabulary.choose(draft, vocabulary.clean(draft, [], report), options, None, report)
-
-    def warn_of(self, chosen: np.ndarray, fault: str) -> None:
-        """Name the documents that a mask marks, if there are any."""
-        if names := self.named(chosen):
-            place = "at index " if isinstance(names[0], int) else ""
-            message = f"{counted(len(names), 'document')} {fault}: {place}{listed(names)}."
-            warnings.warn(message, WordvaneWarning, stacklevel=4)
+    def __fspath__(self) -> str:
+        return self.name
 
 
 def as_vectors(vectors: Any) -> Vectors:
@@ -140,104 +41,160 @@ def as_vectors(vectors: Any) -> Vectors:
     return found
 
 
-def tokenizer_for(vectors: Any, **splitting: Any) -> Tokenizer:
-    """The tokenizer that was saved with vectors or a classifier.
+def tokenizer_for(owner: Any, **splitting: Any) -> Tokenizer:
+    """The tokenizer that was saved with `owner`, which is vectors or a classifier.
 
-    Without one, it is what the options `splitting` ask for, or else the usual one, which keeps
+    Without one, it is what the options `splitting` ask for, or else the default one, which keeps
     case if the keys do.
     """
-    saved = vectors.tokenizer
+    saved = owner.tokenizer
     if not any(splitting.values()):
-        return saved or Tokenizer(keep_case=vectors.lookup.cased)
+        return saved or Tokenizer(keep_case=owner.lookup.cased)
     from wordvane.corpus.sources.prose import make_tokenizer
 
+    if saved is None and not splitting.get("tokenizer") and owner.lookup.cased:
+        splitting["keep_case"] = True
     asked = make_tokenizer(Options(**splitting))
     if saved is None:
         return asked
-    if asked.rule != saved.rule or (asked.keep_case and not saved.keep_case):
+    if asked.function and saved.rule == "custom":
+        return saved.with_function(asked.function)
+    if (
+        asked.rule != saved.rule
+        or (asked.keep_case and not saved.keep_case)
+        or (asked is splitting.get("tokenizer") and asked != saved)
+    ):
+        flags = " and ".join(flag(name) for name, value in splitting.items() if value)
         raise SettingError(
-            f"The vectors bring their own tokenizer ({saved.describe()}); "
-            "leave out --tokenizer and --keep-case."
+            f"The vectors bring their own tokenizer ({saved.describe()}); leave out {flags}."
         )
-    return saved.with_function(asked.function) if asked.function else saved
+    return saved
 
 
 def read_documents(
-    source: Any, vectors: "Vectors | Classifier", threads: int | None = None, **options: Any
+    source: Any,
+    owner: Any,
+    threads: int | None = None,
+    *,
+    names: Any = None,
+    progress: bool | None = None,
+    strings_are_text: bool = False,
+    **options: Any,
 ) -> Documents:
-    """Read paths or a table with the corpus `options`, or take a `Corpus`, texts or token lists."""
-    if not isinstance(source, Documents) and not hasattr(source, "document_bounds"):
-        is_table = hasattr(type(source), "columns")
-        if not is_table and not isinstance(source, str | os.PathLike):
-            listing, source = source, as_list(source)
-            if isinstance(listing, Iterator) and all(isinstance(x, PurePath) for x in source):
-                source.sort(key=lambda path: path.parts)  # Path.glob's order is arbitrary
-        if is_table or not isinstance(source, list) or _are_paths(source):
-            documents = from_corpus(read_corpus(source, vectors, threads=threads, **options))
-            by_row = is_table and not any(map(options.get, ("where", "group_by", "document")))
-            return _with_every_row(documents, len(source)) if by_row else documents
-        splitting = {name: options.pop(name) for name in _SPLITTING if name in options}
-        _refuse(options, "on texts in memory")
-        return from_texts(source, tokenizer_for(vectors, **splitting), threads)
-    _refuse(options, "on a Corpus, which is read already")
-    documents = from_texts(source, None)
-    if documents is not source:
-        _check_split_alike(documents.tokenizer, vectors.tokenizer)
-    return documents
+    """Read paths or a table with the corpus `options`, or take a `Corpus`, texts or token lists.
+
+    `owner` is as for `tokenizer_for`. With `strings_are_text` the strings may be a stranger's, so
+    the file system is never asked about one.
+    """
+    if isinstance(source, str) and strings_are_text:
+        raise SettingError("Put one text in a list, as [text], or give a file as Path(name).")
+    if isinstance(source, Documents):
+        documents = source
+    elif hasattr(source, "document_bounds"):
+        refuse(options, "on a Corpus, which is read already")
+        _check_split_alike(source.tokenizer, owner.tokenizer)
+        documents = from_texts(source, owner.tokenizer)
+    elif hasattr(type(source), "columns"):
+        documents = _read(source, owner, threads, progress, options)
+        if options.get("group_by") is None:  # a corpus spells even integer labels as strings
+            labels = {str(label): label for label in _row_names(source, len(source))}
+            documents = replace(documents, names=[labels.get(str(n), n) for n in documents.names])
+    elif isinstance(source, str | os.PathLike):
+        documents = _read([os.fspath(source)], owner, threads, progress, options)
+    elif paths := _as_paths(items := as_list(source), ordered=not isinstance(source, Iterator)):
+        documents = _read(paths, owner, threads, progress, options)
+    else:
+        if not strings_are_text:
+            _refuse_file_names(items)
+        splitting = _pop_splitting(options)
+        refuse(options, "on texts in memory")
+        if items and not any(item is None or isinstance(item, str) for item in items):
+            refuse(splitting, "on token lists, which are split already")
+        documents = from_texts(items, tokenizer_for(owner, **splitting), threads)
+        documents = replace(documents, names=_row_names(source, len(items)))
+    return documents if names is None else _renamed(documents, names)
 
 
 def from_texts(texts: Any, tokenizer: Tokenizer | None, threads: int | None = None) -> Documents:
     """One document for each string or token list, or those of a `Corpus`."""
-    if isinstance(texts, Documents):
-        return texts
     if hasattr(texts, "document_bounds"):
-        return from_corpus(texts)
-    texts = as_list(texts)
-    split = all(text is None or isinstance(text, str) for text in texts)
-    tokens = tokenize(texts, tokenizer, threads)
-    return Documents(*tokens, range(len(texts)), tokenizer if split else None)
+        tokens = corpus_tokens(texts, tokenizer)
+        return Documents(*tokens, texts.document_names(), texts.tokenizer, texts)
+    items = as_list(texts)
+    split = all(item is None or isinstance(item, str) for item in items)
+    tokens = tokenize(items, tokenizer, threads)
+    return Documents(*tokens, _row_names(texts, len(items)), tokenizer if split else None)
 
 
-def from_corpus(corpus: "Corpus") -> Documents:
-    names = corpus.document_names()
-    return Documents(
-        corpus.words, corpus.ids, corpus.document_bounds, names, corpus.tokenizer, corpus
-    )
+def refuse(options: dict[str, Any], where: str) -> None:
+    """Raise if any of these options is set, since it would be ignored."""
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise SettingError(f"{flag(name)} has no effect {where}; leave it out.")
 
 
-def read_corpus(source: Any, vectors: "Vectors | Classifier", **options: Any) -> "Corpus":
-    """A corpus that keeps every word, split by the vectors' tokenizer."""
+def _read(
+    source: Any, owner: Any, threads: int | None, progress: bool | None, options: dict[str, Any]
+) -> Documents:
+    """With `progress`, the corpus's summary is printed in place of its warnings."""
     from wordvane.corpus import Corpus, encoded
-    from wordvane.corpus.sources.reading import as_paths
 
     unfit = ("phrases", *FOR_PHRASES, "hold_out_last")
-    _refuse({name: options.get(name) for name in unfit}, "here: the vectors decide the words")
-    paths = as_paths(source) or []
-    if len(paths) == 1 and encoded.recognises(os.path.expanduser(paths[0])):
-        corpus = Corpus(source, **options)
-        _check_split_alike(corpus.tokenizer, vectors.tokenizer)
-        return corpus
-    if options.get("group_by") is None:
-        splitting = {name: options.pop(name) for name in _SPLITTING if name in options}
-        options["tokenizer"] = tokenizer_for(vectors, **splitting)
-    return Corpus(source, **{**options, "min_count": options.get("min_count") or 1})
+    refuse({name: options.get(name) for name in unfit}, "here: the vectors decide the words")
+    min_count, options = options.get("min_count"), {**options}
+    lone_file = isinstance(source, list) and len(source) == 1
+    if not (lone_file and encoded.recognises(os.path.expanduser(source[0]))):
+        options["min_count"] = 1 if min_count is None else min_count
+        if options.get("group_by") is None:
+            options["tokenizer"] = tokenizer_for(owner, **_pop_splitting(options))
+    with warnings.catch_warnings() if progress else nullcontext():
+        if progress:
+            warnings.simplefilter("ignore", WordvaneWarning)
+        corpus = Corpus(source, threads=threads, progress=progress, **options)
+    for line in corpus.summary() if progress else ():
+        say(line)
+    _check_split_alike(corpus.tokenizer, owner.tokenizer)
+    return replace(from_texts(corpus, owner.tokenizer), min_count=min_count)
 
 
-def _with_every_row(documents: Documents, rows: int) -> Documents:
-    """Put back the empty rows of a table in memory, so that results line up with it."""
-    places = np.array(list(map(int, documents.names))) - 1
-    lengths = np.zeros(rows + 1, np.int64)
-    lengths[places + 1] = np.diff(documents.bounds)
-    return replace(documents, bounds=lengths.cumsum(), names=range(rows), places=places)
+def _pop_splitting(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options.pop(name) for name in _SPLITTING if name in options}
 
 
-def _are_paths(items: list[Any]) -> bool:
-    """Strings are texts, unless every one is such as "a.txt" or "news/" and is there."""
-    return bool(items) and all(
-        isinstance(item, os.PathLike)
-        or (isinstance(item, str) and os.path.exists(item) and re.search(r"\w[./\\]|/\w", item))
-        for item in items
-    )
+def _as_paths(items: list[Any], ordered: bool) -> list[str]:
+    """The items as strings if they are path objects, and otherwise nothing."""
+    if not any(isinstance(item, os.PathLike) for item in items):
+        return []
+    if not all(isinstance(item, os.PathLike) for item in items):
+        raise SettingError("The list mixes paths with texts; give every file as Path(name).")
+    paths = list(map(os.fspath, items))
+    return paths if ordered else sorted(paths, key=lambda path: PurePath(path).parts)
+
+
+def _refuse_file_names(items: list[Any]) -> None:
+    if items and all(isinstance(x, str) and os.path.exists(os.path.expanduser(x)) for x in items):
+        raise SettingError(
+            f"A list of strings is text, but these all name files ({some(items)}); give each as "
+            "Path(name) to read it, or Corpus.from_texts(strings) if they are the texts."
+        )
+
+
+def _row_names(source: Any, rows: int) -> Sequence[Key]:
+    """The labels of a pandas index, so that `frame.loc[name]` finds the row; else positions."""
+    return _as_names(source.index.tolist()) if hasattr(source, "iloc") else range(rows)
+
+
+def _as_names(labels: list[Any]) -> list[Key]:
+    return [plain_key(label) if is_key(label) else str(label) for label in labels]
+
+
+def _renamed(documents: Documents, names: Any) -> Documents:
+    if isinstance(names, str):
+        return replace(documents, names=documents.column(names))
+    names = _as_names(as_list(names, "names"))
+    if len(names) != len(documents):
+        raise SettingError(f"There are {len(names):,} names for {len(documents):,} documents.")
+    return replace(documents, names=names)
 
 
 def _check_split_alike(ours: Tokenizer | None, theirs: Tokenizer | None) -> None:
@@ -246,11 +203,5 @@ def _check_split_alike(ours: Tokenizer | None, theirs: Tokenizer | None) -> None
             f"The documents were split by another tokenizer ({ours.describe()}) than the vectors' "
             f"({theirs.describe()}); give their path instead.",
             WordvaneWarning,
-            stacklevel=5,
+            stacklevel=4,
         )
-
-
-def _refuse(options: dict[str, Any], where: str) -> None:
-    for name, value in options.items():
-        if value is not None and value is not False:
-            raise SettingError(f"{flag(name)} has no effect {where}; leave it out.")

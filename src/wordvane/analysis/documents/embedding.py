@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from wordvane.analysis.documents.collection import as_vectors, read_documents
+from wordvane.analysis.documents.collection import read_documents
 from wordvane.analysis.documents.methods import Method
+from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.common.messages import some
 from wordvane.errors import InputError, SettingError
 from wordvane.vectors import Vectors
@@ -14,10 +15,11 @@ def embed(
     vectors: Any,
     documents: Any,
     *,
-    method: str = "mean",
-    names: str | None = None,
+    method: str | None = None,
+    names: Any = None,
     seed: int | None = None,
     threads: int | None = None,
+    progress: bool | None = None,
     **options: Any,
 ) -> Vectors:
     """A vector for each document, keyed by its name, to search or to save as word vectors are.
@@ -26,9 +28,11 @@ def embed(
 
     Args:
         vectors: `Vectors`, a model or the path of a vector file.
-        documents: As for `classify`. Texts in memory are named by their positions, from 0.
-        method: "mean", "tf-idf", "sif" or "paragraph".
-        names: A column that names the documents, in place of their files and rows.
+        documents: As for `classify`. The rows of a pandas frame or Series are named by its index,
+            and other texts in memory by their positions, from 0.
+        method: "mean", "tf-idf", "sif" or "paragraph". Default: an LSA or LDA model's own document
+            vectors, and otherwise "mean".
+        names: A column that names the documents, or a list with a name for each.
         seed: For "paragraph". Default: 1.
         options: Those of `Corpus`, for paths and tables.
 
@@ -36,12 +40,16 @@ def embed(
     >>> embed(words, ["A cat.", "The tax.", "A dog."]).most_similar(0)
     [(2, 0.8), (1, 0.0)]
     """
-    way = Method.of(as_vectors(vectors), method, 1 if seed is None else seed, threads)
-    if seed is not None and way.name != "paragraph":
+    embedder = Method.of(vectors, method, DEFAULT_SEED if seed is None else seed, threads, progress)
+    if seed is not None and embedder.name != "paragraph":
         raise SettingError("--seed has no effect unless --method is paragraph; leave it out.")
-    texts = read_documents(documents, way.vectors, threads, **options).named_by(names)
+    options |= {"names": names, "progress": progress}
+    texts = read_documents(documents, embedder.vectors, threads, **options)
     if unfit := [key for key, count in Counter(texts.names).items() if count > 1 or key == ""]:
+        indexed = names is None and hasattr(documents, "iloc")
+        remedy = "call reset_index(drop=True) first" if indexed else "choose others with --names"
         raise InputError(
-            f"Each document needs a name of its own, but some are empty or repeated: {some(unfit)}."
+            f"Each document needs a name of its own, but some are empty or repeated "
+            f"({some(unfit)}); {remedy}."
         )
-    return Vectors(texts.names, way.encode(texts, "got zeros").matrix)
+    return Vectors(texts.names, embedder.encode(texts, "got zeros").matrix)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.analysis.documents.collection import Documents
+from wordvane.analysis.documents.tokenized import Documents
 from wordvane.common.messages import listed
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models.texts import as_list

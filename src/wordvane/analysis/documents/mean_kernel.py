@@ -17,10 +17,12 @@ def weighted_means(
     ids: np.ndarray,
     bounds: np.ndarray,
     threads: int,
+    by_count: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each document, Σ weights[id] · table[rows[id]] / Σ weights[id], and its number of terms.
 
-    An id whose row is -1 is skipped. If the weights sum to zero, the mean is zeros.
+    `by_count` divides by the number of terms instead. An id whose row is -1 is skipped. If the
+    weights sum to zero, the mean is zeros.
 
     >>> table, rows, weights = np.array([[4], [8]], "f4"), np.array([0, 1, -1]), np.array([3, 1, 9])
     >>> means, known = weighted_means(table, rows, weights, np.arange(3), np.array([0, 3, 3]), 1)
@@ -32,14 +34,15 @@ def weighted_means(
     words = read_only(table), np.asarray(rows, np.int32), np.asarray(weights, np.float32)
     ids, bounds = read_only(np.asarray(ids, np.int32)), read_only(np.asarray(bounds, np.int64))
     if len(ids) < _TASK_TOKENS:  # threads would take longer to start
-        _fill(*words, ids, bounds, np.empty(dim), means, known)
+        _fill(*words, ids, bounds, by_count, np.empty(dim), means, known)
         return means, known
     cuts = even_cuts(bounds, 1 + len(ids) // _TASK_TOKENS)
 
     def work(_: object, task: int) -> None:
         first, end = cuts[task : task + 2]
         sums = np.empty(dim + 16)[8:]  # on cache lines of its own
-        _fill(*words, ids, bounds[first : end + 1], sums, means[first:end], known[first:end])
+        part = bounds[first : end + 1]
+        _fill(*words, ids, part, by_count, sums, means[first:end], known[first:end])
 
     for_each(work, len(cuts) - 1, threads)
     return means, known
@@ -52,6 +55,7 @@ def _fill(
     weights: np.ndarray,
     ids: np.ndarray,
     bounds: np.ndarray,
+    by_count: bool,
     scratch: np.ndarray,
     means: np.ndarray,
     known: np.ndarray,
@@ -67,7 +71,7 @@ def _fill(
                 weight, vector = np.float64(weights[word]), row(table, rows[word])
                 for j in range(dim):
                     sums[j] += weight * vector[j]
-                total, terms = total + weight, terms + 1
+                total, terms = total + (1.0 if by_count else weight), terms + 1
         known[document], mean = terms, row(means, document)
         for j in range(dim if total > 0 else 0):
             mean[j] = sums[j] / total

@@ -1,11 +1,11 @@
 """A document as the mean of its words' vectors, plain or weighted."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from wordvane.analysis.documents.collection import Documents
+from wordvane.analysis.documents.tokenized import Documents, Encoded
 from wordvane.models.texts import renumber
 from wordvane.system.parallel import one_blas_thread
 from wordvane.vectors import Vectors
@@ -14,14 +14,12 @@ WEIGHTINGS = ("mean", "tf-idf", "sif")
 SIF_SMOOTHING = 1e-3
 
 
-class Encoded(NamedTuple):
-    matrix: Any  # a row for each document
-    known: np.ndarray  # how many of each one's tokens counted; with none, its row is zeros
-
-
 @dataclass(frozen=True, eq=False)
 class Means:
+    """Σ weight · vector, over Σ weight; for SIF (Arora et al. 2017), over the number of words."""
+
     vectors: Vectors
+    weighting: str = "mean"
     # One for each row, and a last one for words that are built from n-grams.
     weights: np.ndarray | None = None
     common: np.ndarray | None = None  # the direction that SIF takes out
@@ -41,12 +39,12 @@ class Means:
             from wordvane.analysis.documents.bags import idf
 
             ids, bounds = renumber(documents.ids, documents.bounds, documents.rows_in(vectors))
-            return cls(vectors, idf(ids, bounds, len(vectors) + 1).astype(np.float32))
+            return cls(vectors, weighting, idf(ids, bounds, len(vectors) + 1).astype(np.float32))
         if (counts := vectors.counts) is None or not counts.any():
             rows = documents.rows_in(vectors)[documents.ids]
             counts = np.bincount(rows[rows >= 0], minlength=len(vectors))
         shares = np.append(counts / max(counts.sum(), 1), 0)
-        means = cls(vectors, (smoothing / (smoothing + shares)).astype(np.float32))
+        means = cls(vectors, weighting, (smoothing / (smoothing + shares)).astype(np.float32))
         return replace(means, common=_common_direction(means.encode(documents, threads).matrix))
 
     def encode(self, documents: Documents, threads: int) -> Encoded:
@@ -59,7 +57,7 @@ class Means:
         if vectors.subwords:
             table, rows = _with_built_words(vectors, documents, rows)
         matrix, known = weighted_means(
-            table, rows, weights, documents.ids, documents.bounds, threads
+            table, rows, weights, documents.ids, documents.bounds, threads, self.weighting == "sif"
         )
         if self.common is not None:  # without BLAS, whose rounding would depend on the batch
             matrix -= np.einsum("ij,j->i", matrix, self.common)[:, None] * self.common

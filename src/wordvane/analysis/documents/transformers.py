@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from wordvane.analysis.documents.bags import Bags
-from wordvane.analysis.documents.collection import Documents, as_vectors, from_texts, tokenizer_for
+from wordvane.analysis.documents.collection import as_vectors, from_texts, tokenizer_for
 from wordvane.analysis.documents.means import SIF_SMOOTHING, WEIGHTINGS, Means
-from wordvane.analysis.documents.methods import one_of
+from wordvane.analysis.documents.methods import Inference, one_of
+from wordvane.analysis.documents.tokenized import Documents
 from wordvane.corpus.options import Options
 from wordvane.errors import SettingError
 from wordvane.system.threads import thread_count
@@ -20,7 +21,7 @@ from wordvane.text import Tokenizer
 
 
 class _Transformer(TransformerMixin, BaseEstimator):
-    """`X` holds strings or token lists, or is a `Corpus`. The result has a row for each."""
+    """`X` holds strings or token lists, or is a `Corpus`. A string is always text."""
 
     threads: int | None
     tokenizer: Any
@@ -81,8 +82,8 @@ class MeanVectors(_Transformer):
     Args:
         vectors: `Vectors`, a model or the path of a vector file. Clones share them.
         weighting: "mean"; "tf-idf", with document frequencies from `fit`; or "sif", which weighs a
-            word by smoothing / (smoothing + its share of the corpus) and takes out the direction
-            that the documents of `fit` have in common.
+            word by smoothing / (smoothing + its share of the corpus), divides by the number of
+            words, and takes out the direction that the documents of `fit` have in common.
         smoothing: For "sif" only.
         tokenizer: For vectors that have none, or whose function could not be saved.
 
@@ -132,7 +133,7 @@ class MeanVectors(_Transformer):
 class ParagraphVectors(_Transformer):
     """Each document as the vector that best predicts its words: PV-DBOW (Le and Mikolov 2014).
 
-    `fit` trains an output vector for each word. `transform` holds those still and infers each
+    `fit` trains an output vector for each word. `transform` holds those fixed and infers each
     document's vector, which depends on nothing but its words, the fit and the seed.
 
     Args:
@@ -172,13 +173,14 @@ class ParagraphVectors(_Transformer):
         self.tokenizer, self.threads = tokenizer, threads
 
     def _fit(self, documents: Documents) -> Any:
-        from wordvane.analysis.documents.paragraphs import Paragraphs, ParagraphSettings
+        from wordvane.models.paragraphs import ParagraphSettings, train_paragraphs
 
         given = {field.name: getattr(self, field.name) for field in fields(ParagraphSettings)}
-        encoder, self.document_vectors_, self.losses_ = Paragraphs.fit(
-            documents, ParagraphSettings(**given), thread_count(self.threads)
+        settings, threads = ParagraphSettings(**given), thread_count(self.threads)
+        model, self.document_vectors_, self.losses_ = train_paragraphs(
+            documents.tokens, documents.tokenizer, settings, threads
         )
-        return encoder
+        return Inference(model)
 
 
 class _Columns(_Transformer):

@@ -9,35 +9,38 @@ import numpy as np
 
 from wordvane.common.arguments import whole_number
 from wordvane.common.messages import some
-from wordvane.errors import SettingError, WordvaneWarning
+from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models.model import Model
 from wordvane.models.texts import encode
 from wordvane.models.topics.settings import LDA, LSA
 from wordvane.models.training.run import Run
-from wordvane.system.threads import usable_cores
+from wordvane.system.threads import thread_count
+from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
     from wordvane.models.topics.inference import Mixer
 
+DOCUMENT_MODELS = {"lsa": LSA, "lda": LDA}
+
 _TOPICS_SHOWN, _WORDS_SHOWN = 20, 8
-_SETTLED = 1e-5
+_TOLERANCE = 1e-5
 
 
 class DocumentModel(Model, ABC):
     @abstractmethod
     def top_words(self, topic: int, topn: int = 10) -> list[tuple[Key, float]]: ...
 
-    def _bags(self, documents: Any, gets: str) -> "csr_array":
-        from wordvane.models.topics.bags import bags
+    @abstractmethod
+    def infer(self, ids: np.ndarray, bounds: np.ndarray, threads: int) -> np.ndarray:
+        """As `embed`, for word numbers and their documents' bounds."""
 
-        ids, bounds = encode(self.vectors, documents)
+    def _embed(self, documents: Any, threads: int | None, if_empty: str) -> np.ndarray:
+        ids, bounds = encode(self.vectors, documents, threads=threads)
         if empty := np.flatnonzero(np.diff(bounds) == 0).tolist():
-            message = f"These documents have no known word, and get {gets}: {some(empty)}."
+            message = f"These documents have no known word, and get {if_empty}: {some(empty)}."
             warnings.warn(message, WordvaneWarning, stacklevel=3)
-        return bags(ids, bounds, len(self.vectors))
+        return self.infer(ids, bounds, thread_count(threads))
 
 
 class LSAModel(DocumentModel):
@@ -65,11 +68,14 @@ class LSAModel(DocumentModel):
         loadings = self.vectors.matrix[:, topic] / self.singular_values[topic]
         return self._best(loadings, topn, by=abs(loadings))
 
-    def embed(self, documents: Any) -> np.ndarray:
+    def embed(self, documents: Any, threads: int | None = None) -> np.ndarray:
         """For each string, token list or document of a `Corpus`: its weighted words times U."""
-        from wordvane.models.topics.bags import weigh
+        return self._embed(documents, threads, "zeros")
 
-        matrix, values = self._bags(documents, "zeros"), self.singular_values
+    def infer(self, ids: np.ndarray, bounds: np.ndarray, threads: int) -> np.ndarray:
+        from wordvane.models.topics.bags import bags, weigh
+
+        matrix, values = bags(ids, bounds, len(self.vectors)), self.singular_values
         weigh(matrix, self.arrays["word_weights"], self.settings.weighting)
         matrix.data = matrix.data.astype(np.float32)
         scaled = matrix @ self.vectors.matrix
@@ -81,7 +87,7 @@ class LDAModel(DocumentModel):
 
     >>> from wordvane import LDA, train
     >>> model = train([["cat", "cat", "dog"] * 3] * 30 + [["tax", "law"] * 3] * 20, LDA(dim=2))
-    >>> [word for word, chance in model.top_words(0, topn=2)]
+    >>> [word for word, probability in model.top_words(0, topn=2)]
     ['cat', 'dog']
     >>> model.embed([["law", "tax", "tax"]]).argmax(axis=1).tolist()
     [1]
@@ -105,25 +111,41 @@ class LDAModel(DocumentModel):
         """
         if by not in ("distinctive", "probability"):
             raise SettingError(f"by must be 'distinctive' or 'probability', not {by!r}.")
-        chances = self.topics[whole_number("The topic", topic, 0, self.vectors.dim - 1)]
+        probs = self.topics[whole_number("The topic", topic, 0, self.vectors.dim - 1)]
         if by == "probability":
-            return self._best(chances, topn)
+            return self._best(probs, topn)
         counts: Any = self.vectors.counts
-        return self._best(chances, topn, by=chances * np.log(chances * counts.sum() / counts))
+        return self._best(probs, topn, by=probs * np.log(probs * counts.sum() / counts))
 
-    def embed(self, documents: Any) -> np.ndarray:
+    def embed(self, documents: Any, threads: int | None = None) -> np.ndarray:
         """p(topic | document), with a row for each string, token list or document of a `Corpus`."""
+        return self._embed(documents, threads, "equal shares")
+
+    def infer(self, ids: np.ndarray, bounds: np.ndarray, threads: int) -> np.ndarray:
+        from wordvane.models.topics.bags import bags
         from wordvane.models.topics.inference import Bags
 
-        cells = self._bags(documents, "equal shares")
-        bags = Bags(cells.indptr, cells.indices, cells.data)
-        return self._mixer.mix(bags, _SETTLED, usable_cores())[0].astype(np.float64)
+        counts = bags(ids, bounds, len(self.vectors))
+        cells = Bags(counts.indptr, counts.indices, counts.data)
+        return self._mixer.mix(cells, _TOLERANCE, threads)[0].astype(np.float64)
 
     @cached_property
     def _mixer(self) -> "Mixer":
         from wordvane.models.topics.inference import Mixer
 
         return Mixer(self.arrays["topic_counts"] + self.settings.beta, self.settings.alpha)
+
+
+def restore(
+    name: str, settings: dict[str, Any], vectors: Vectors, arrays: dict[str, np.ndarray]
+) -> Any:
+    """A model that can infer, from the saved parts that inference needs."""
+    try:
+        used = DOCUMENT_MODELS[name](**settings)
+    except TypeError as error:
+        raise InputError("The model has settings that this wordvane lacks; upgrade it.") from error
+    history: dict[str, Any] = {"seed": 0, "losses": [], "corpus": {}}
+    return used.model_type()(settings=used, vectors=vectors, arrays=arrays, **history)
 
 
 def announce_topics(model: Any, run: Run) -> Model:
