@@ -14,18 +14,14 @@ from wordvane.corpus.report import Report
 from wordvane.errors import SettingError
 from wordvane.system.threads import thread_count
 from wordvane.text import Tokenizer
+from wordvane.text.languages import lower_capital_i, split_elisions
+from wordvane.text.words import lowered
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key, plain_key
 
 _BULK_CHARACTERS = 20_000  # fewer are split sooner in Python than by the corpus's kernels
-# What this project's tokenizer leaves on a word, and the tokenizers of others mostly take off.
-_AFFIXES = re.compile(
-    r"^[#@]"
-    r"|^(?:[cdjlmnst]|un|\w*qu|[dn]?[ae]ll|sull)'"  # elisions in French, Italian and Catalan
-    r"|'s$"
-    r"|[\ufe0f\U0001f3fb-\U0001f3ff]",  # an emoji's style and skin tone
-    re.IGNORECASE,
-)
+# A tag's sign, a possessive, and an emoji's style or skin tone, which others' keys often lack.
+_AFFIXES = re.compile(r"^[#@]|'s$|[\ufe0f\U0001f3fb-\U0001f3ff]", re.IGNORECASE)
 
 
 class Tokens(NamedTuple):
@@ -73,15 +69,13 @@ def find_token_rows(
     >>> find_token_rows(vectors, ["#Apple", "L'école", "U.S", "pear"], Tokenizer()).tolist()
     [0, 1, 2, -1]
     """
-    # A user's function must not split its own output again.
-    rows = find_rows(
-        vectors, words, exact=bool(tokenizer and tokenizer.rule == "custom" and vectors.tokenizer)
-    )
+    exact = tokenizer is not None and tokenizer.rule != "words" and tokenizer == vectors.tokenizer
+    rows = find_rows(vectors, words, exact)
     if vectors.tokenizer:
         return rows
     if tokenizer and tokenizer.rule == "words":
         for missing in np.flatnonzero(rows < 0).tolist():
-            found = map(vectors.lookup.find, _spellings(str(words[missing])))
+            found = map(vectors.lookup.find, _spellings(str(words[missing]), tokenizer.language))
             rows[missing] = next((row for row in found if row is not None), -1)
     for i in [] if respell else np.flatnonzero(rows >= 0).tolist():
         if str(vectors.words[rows[i]]) not in (str(words[i]), str(words[i]).lower()):
@@ -89,13 +83,15 @@ def find_token_rows(
     return rows
 
 
-def _spellings(word: str) -> list[str]:
+def _spellings(word: str, language: str) -> list[str]:
     """How others may have spelled a word, the closest first."""
-    if word.isalnum():
-        return [word.lower()]
-    abbreviation = f"{word}." if "." in word else word
-    forms = word, word.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}"), abbreviation
-    return [cased for form in (*forms, _AFFIXES.sub("", word)) for cased in (form, form.lower())]
+    forms = [word]
+    if not word.isalnum():
+        forms += [word.replace("'", "’"), f"{word}." if "." in word else word]
+        bare = _AFFIXES.sub("", word)
+        forms += [split_elisions(bare, code).rpartition(" ")[2] for code in ("fr", "it")]
+    cases = ((form, lower_capital_i(lowered(form), language)) for form in forms)
+    return list(dict.fromkeys(chain.from_iterable(cases)))
 
 
 def renumber(

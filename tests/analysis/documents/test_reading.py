@@ -106,6 +106,7 @@ def test_names_may_be_a_list(classifier):
         ("L'école", "école"),
         ("jusqu’ici", "ici"),
         ("aujourd’hui", "aujourd’hui"),
+        ("dell'arte", "arte"),
         ("dog's", "dog"),
         ("U.S.", "U.S."),
         ("\u095bरूर", "\u095bरूर"),  # which NFC takes apart

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
@@ -62,6 +63,7 @@ def tokenizer_for(owner: Any, **splitting: Any) -> Tokenizer:
     if (
         asked.rule != saved.rule
         or (asked.keep_case and not saved.keep_case)
+        or (splitting.get("language") and asked.language != saved.language)
         or (asked is splitting.get("tokenizer") and asked != saved)
     ):
         flags = " and ".join(flag(name) for name, value in splitting.items() if value)
@@ -198,7 +200,8 @@ def _renamed(documents: Documents, names: Any) -> Documents:
 
 
 def _check_split_alike(ours: Tokenizer | None, theirs: Tokenizer | None) -> None:
-    if ours and theirs and (ours.rule, ours.phrases) != (theirs.rule, theirs.phrases):
+    rules = attrgetter("rule", "phrases", "language")
+    if ours and theirs and rules(ours) != rules(theirs):
         warnings.warn(
             f"The documents were split by another tokenizer ({ours.describe()}) than the vectors' "
             f"({theirs.describe()}); give their path instead.",
