@@ -21,7 +21,7 @@ from wordvane.results.table_file import SUFFIXES, Columns
 from wordvane.system.files import PathLike, check_output
 from wordvane.system.threads import thread_count
 from wordvane.text import Tokenizer
-from wordvane.vectors import Vectors
+from wordvane.vectors import Vectors, load_whole
 from wordvane.vectors.formats import EXTENSIONS, wv
 from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
@@ -175,7 +175,7 @@ def holds_classifier(vectors: Vectors) -> bool:
 
 def load_classifier(path: PathLike) -> Classifier:
     """Open what `Classifier.save` or `wordvane classify --save` wrote. It runs no code."""
-    vectors, facts, arrays = wv.read(path)
+    vectors, facts, arrays = load_whole(path)
     if not facts or facts.get("name") != CLASSIFIER:
         raise InputError(f"{path} holds no classifier; make one with wordvane classify --save.")
     try:
