@@ -11,6 +11,7 @@ from sklearn import metrics
 from wordvane import Corpus, WordvaneError, WordvaneWarning, classify, load_classifier
 from wordvane.analysis.documents.methods import Method
 from wordvane.models import load_model
+from wordvane.vectors import load_whole
 from wordvane.vectors.formats import wv
 
 VECTORS, (TEXTS, LABELS) = newsroom.vectors(), newsroom.articles()
@@ -167,7 +168,7 @@ def test_a_saved_classifier_ignores_the_words_that_training_ignored(option, tmp_
 
 def test_files_that_hold_no_usable_classifier_are_refused(tmp_path):
     classify(VECTORS, TEXTS, LABELS).classifier.save(tmp_path / "good.wv")
-    vectors, facts, arrays = wv.read(tmp_path / "good.wv")
+    vectors, facts, arrays = load_whole(tmp_path / "good.wv")
     changes = {
         "no classifier": None,
         "upgrade": facts | {"version": 3},

@@ -133,7 +133,7 @@ def test_inferred_paragraph_vectors_lie_with_the_trained_ones_and_follow_the_see
     [
         (MeanVectors(VECTORS, "max"), TEXTS, "weighting must be"),
         (MeanVectors(VECTORS, smoothing=1), TEXTS, "no effect"),
-        (MeanVectors(VECTORS, "sif", smoothing=0), TEXTS, "positive"),
+        (MeanVectors(VECTORS, "sif", smoothing=0), TEXTS, "smoothing must be a number from"),
         (MeanVectors(VECTORS, tokenizer="whitespace"), TEXTS, "own tokenizer"),
         (MeanVectors(None), TEXTS, "Give vectors"),
         (MeanVectors(VECTORS), "one text", "Give a list"),

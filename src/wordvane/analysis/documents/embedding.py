@@ -46,10 +46,10 @@ def embed(
     options |= {"names": names, "progress": progress}
     texts = read_documents(documents, embedder.vectors, threads, **options)
     if unfit := [key for key, count in Counter(texts.names).items() if count > 1 or key == ""]:
-        indexed = names is None and hasattr(documents, "iloc")
-        remedy = "call reset_index(drop=True) first" if indexed else "choose others with --names"
+        by_index = names is None and hasattr(documents, "iloc") and not documents.index.is_unique
+        remedy = "call reset_index(drop=True) first" if by_index else "choose others with --names"
         raise InputError(
-            f"Each document needs a name of its own, but some are empty or repeated "
+            "Each document needs a name of its own, but some are empty or repeated "
             f"({some(unfit)}); {remedy}."
         )
     return Vectors(texts.names, embedder.encode(texts, "got zeros").matrix)

@@ -1,7 +1,6 @@
 """Document vectors as scikit-learn transformers, for a `Pipeline` or a grid search."""
 
 from dataclasses import fields
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from wordvane.analysis.documents.collection import as_vectors, from_texts, token
 from wordvane.analysis.documents.means import SIF_SMOOTHING, WEIGHTINGS, Means
 from wordvane.analysis.documents.methods import Inference, one_of
 from wordvane.analysis.documents.tokenized import Documents
+from wordvane.common.arguments import real_number
 from wordvane.corpus.options import Options
 from wordvane.errors import SettingError
 from wordvane.system.threads import thread_count
@@ -121,13 +121,12 @@ class MeanVectors(_Transformer):
         return tokenizer_for(self._vectors, tokenizer=self.tokenizer)
 
     def _fit(self, documents: Documents) -> Means:
-        weighting, smoothing = one_of("weighting", self.weighting, WEIGHTINGS), self.smoothing
-        if not isinstance(smoothing, Real) or not 1e-12 <= float(smoothing) <= 1e12:
-            raise SettingError(f"smoothing must be a positive number, not {smoothing!r}.")
+        weighting = one_of("weighting", self.weighting, WEIGHTINGS)
+        smoothing = real_number("smoothing", self.smoothing, 1e-12, 1e12)
         if weighting != "sif" and smoothing != SIF_SMOOTHING:
             raise SettingError("smoothing has no effect unless weighting is 'sif'; leave it out.")
         threads = thread_count(self.threads)
-        return Means.fit(self._vectors, documents, weighting, threads, float(smoothing))
+        return Means.fit(self._vectors, documents, weighting, threads, smoothing)
 
 
 class ParagraphVectors(_Transformer):
