@@ -93,7 +93,7 @@ def _given(labels: Any, count: int) -> list[Label | None]:
 
 def _from_paths(origins: Any, parts: bool) -> Labels | None:
     """By the first folder in which the paths differ; or by the file, if documents are `parts`."""
-    if origins.names == [""] or not len(origins.name):
+    if "" in origins.names or not len(origins.name):  # data in memory has the empty name
         return None
     paths = [PurePath(os.path.abspath(name)).parts for name in origins.names]
     steps = zip(*(path[:-1] for path in paths), strict=False)
