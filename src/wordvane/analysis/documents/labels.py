@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.analysis.documents.collection import Documents
+from wordvane.analysis.documents.tokenized import Documents
 from wordvane.common.messages import listed
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models.texts import as_list
@@ -93,7 +93,7 @@ def _given(labels: Any, count: int) -> list[Label | None]:
 
 def _from_paths(origins: Any, parts: bool) -> Labels | None:
     """By the first folder in which the paths differ; or by the file, if documents are `parts`."""
-    if origins.names == [""] or not len(origins.name):
+    if "" in origins.names or not len(origins.name):  # data in memory has the empty name
         return None
     paths = [PurePath(os.path.abspath(name)).parts for name in origins.names]
     steps = zip(*(path[:-1] for path in paths), strict=False)
