@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from gensim.models import KeyedVectors
 
 import wordvane
 from wordvane.models import MODELS
+from wordvane.models.training.train import fit
 
 QUICK = ["--dim", 12, "--epochs", 3]
 
@@ -28,6 +30,12 @@ def test_help_lists_the_models_settings(run, name):
     fields = MODELS[name].__dataclass_fields__
     assert all(f"--{field.replace('_', '-')}" in shown for field in vars(MODELS[name]()))
     assert ("--subwords" in shown) == ("subwords" in fields)
+    takes = MODELS[name].takes
+    for option in ("--start ", "--start-weight", "--freeze"):
+        assert (option in shown) == ("start" in takes)
+    assert ("--held-out" in shown) == ("held_out" in takes)
+    assert ("--resume" in shown) == ("checkpoint" in takes)
+    assert ("--device" in shown) == (name in ("skipgram", "cbow", "glove"))
 
 
 def test_it_shows_the_values_used_and_the_losses(run):
@@ -68,6 +76,35 @@ def test_it_goes_on_from_a_file(run):
     assert new.losses[0] < old.losses[0]
 
 
+def test_options_not_typed_come_from_the_start(run, tmp_path):
+    run("train", "cbow", "in.txt", "-o", "old.wv", *QUICK, "--window", 2, "--keep-case")
+    (tmp_path / "new.txt").write_text("a0 Paris a1\n" * 9, "utf-8")
+    going_on = ["train", "cbow", "new.txt", "--start", "old.wv", "-o"]
+    run(*going_on, "same.wv")
+    run(*going_on, "told.wv", "--window", 5, "--tokenizer", "whitespace")
+    run("encode", "new.txt", "-o", "new.wvc", "--keep-case")
+    assert run("train", "cbow", "new.wvc", "--start", "old.wv", "-o", "encoded.wv").code == 0
+    old, same, told = map(wordvane.load_model, ("old.wv", "same.wv", "told.wv"))
+    assert same.settings == replace(old.settings, sample=0)
+    assert same.vectors.words[-1] == "Paris"
+    assert (told.settings.dim, told.settings.window) == (12, 5)
+    assert told.vectors.tokenizer.rule == "whitespace"
+
+
+def test_a_model_that_cannot_be_saved_is_kept_elsewhere(run, tmp_path, monkeypatch):
+    def fit_and_lose_the_folder(*arguments):
+        os.rmdir("out")
+        return fit(*arguments)
+
+    os.mkdir("out")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("wordvane.cli.train.fit", fit_and_lose_the_folder)
+    done = run("train", "skipgram", "in.txt", "-o", "out/vectors.txt", *QUICK)
+    (spare,) = tmp_path.glob("*/model.wv")
+    assert done.code and str(spare) in done.err
+    assert len(wordvane.load_model(spare).losses) == 3
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -85,6 +122,9 @@ def test_it_goes_on_from_a_file(run):
         ("skipgram in.txt -o out.wv --context sum", "--context"),
         ("skipgram in.txt -o out.wv --min-count 9999", "--min-count"),
         ("skipgram in.txt -o out.wv --device tpu", "'cpu' or 'cuda'"),
+        ("lda in.txt -o out.wv --held-out", "lda cannot use held_out"),
+        ("lsa in.txt -o out.wv --resume", "cannot resume"),
+        ("lsa in.txt -o out.wv --device cuda", "no GPU kernel"),
         ("cwindow in.txt -o out.wv --subwords", "--subwords"),
     ],
 )

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from corpora import topic_purity, topics
 
-from wordvane import Corpus, GloVe, cooccurrences, train
+from wordvane import Corpus, GloVe, Vectors, cooccurrences, train
 from wordvane.errors import TrainingError, WordvaneWarning
 
 
@@ -50,3 +51,14 @@ def test_words_whose_vector_never_trains_are_left_out():
     np.testing.assert_array_equal(model.vectors.matrix, model.arrays["word"])
     with pytest.raises(TrainingError, match="No sentence has two"):
         train([["a"], ["b"]], GloVe())
+
+
+def test_topics_that_share_only_function_words_stay_apart():
+    random = np.random.default_rng(0)
+    lines = [
+        [f"z{random.integers(20)}" if random.random() < 0.3 else word for word in line]
+        for line in topics(count=10, words=40, lines=5000)
+    ]
+    vectors = train(lines, GloVe()).vectors
+    content = [word for word in vectors.words if not word.startswith("z")]
+    assert topic_purity(Vectors(content, vectors[content])) > 0.95

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from corpora import topics
 
 from wordvane import LDA, Corpus, load_model, train
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning
@@ -75,11 +76,24 @@ def test_a_sample_takes_parts_of_long_documents_and_all_of_a_short_corpus():
 def test_each_setting_and_the_seed_reach_the_sampler(planted):
     corpus, usual = Corpus(planted[0]), {"dim": 3, "epochs": 2}
     changes = [{}, {"alpha": 1e-6}, {"alpha": 1e3}, {"beta": 1e-6}, {"beta": 1e3}, {"dim": 1}]
-    models = [train(corpus, LDA(**usual | c)) for c in [*changes, {"sample_tokens": 1000}]]
+    models = [
+        train(corpus, LDA(**usual | c)) for c in [*changes, {"sample_tokens": 1000}, {"starts": 1}]
+    ]
     models += [train(corpus, LDA(**usual), seed=seed) for seed in (0, 2**32 + 1, 2**64 - 1)]
     assert len({model.losses[-1] for model in models}) == len(models)
     for model in models:
         assert np.isfinite(model.losses).all() and model.arrays["topic_counts"].min() >= 0
+
+
+def test_several_starts_find_the_topics_that_one_start_often_merges():
+    corpus = Corpus(topics(count=8, words=20, lines=160, length=30))
+
+    def found(starts):
+        settings = LDA(dim=8, epochs=10, starts=starts)
+        models = [train(corpus, settings, seed=seed) for seed in range(8)]
+        return sum(len({m.top_words(k, 1)[0][0][0] for k in range(8)}) == 8 for m in models)
+
+    assert found(None) >= 7 > found(1)
 
 
 def test_a_callback_stops_the_run(planted):
@@ -87,10 +101,10 @@ def test_a_callback_stops_the_run(planted):
     assert len(model.losses) == 3
 
 
-def test_a_file_without_sample_tokens_opens(planted, tmp_path):
+def test_a_file_without_the_later_settings_opens(planted, tmp_path):
     documents, _, model = planted
     facts = model.facts()
-    del facts["settings"]["sample_tokens"]
+    del facts["settings"]["sample_tokens"], facts["settings"]["starts"]
     wv.write(tmp_path / "m.wv", model.vectors, facts, model.arrays)
     assert np.array_equal(load_model(tmp_path / "m.wv").embed(documents), model.embed(documents))
 

@@ -199,6 +199,60 @@ def test_resuming_refuses_a_changed_run(interrupted, change, cause):
     assert interrupted.read_bytes() == before
 
 
+def test_another_runs_checkpoint_is_neither_replaced_nor_removed(interrupted):
+    def stop(model):
+        if len(model.losses) == 2:
+            raise KeyboardInterrupt
+
+    before, other = interrupted.read_bytes(), {"checkpoint": interrupted, "seed": 5}
+    with pytest.warns(WordvaneWarning, match="It is kept"), pytest.raises(KeyboardInterrupt):
+        train(TOPICS, quick(), callback=stop, **other)
+    assert len(list(interrupted.parent.iterdir())) == 2
+    seen = []
+    resumed = train(TOPICS, quick(), resume=True, callback=seen.append, **other)
+    assert len(seen) < 3
+    assert np.array_equal(resumed.vectors.matrix, train(TOPICS, quick(), seed=5).vectors.matrix)
+    assert list(interrupted.parent.iterdir()) == [interrupted]
+    assert interrupted.read_bytes() == before
+
+
+def test_a_checkpoint_that_another_run_writes_meanwhile_is_kept(interrupted):
+    theirs = interrupted.read_bytes()
+    interrupted.unlink()
+
+    def write_theirs(model):
+        if len(model.losses) == 1:
+            interrupted.write_bytes(theirs)
+
+    train(TOPICS, quick(), seed=5, checkpoint=interrupted, callback=write_theirs)
+    assert list(interrupted.parent.iterdir()) == [interrupted]
+    assert interrupted.read_bytes() == theirs
+
+
+def test_resuming_refuses_another_cpu_architecture(interrupted, monkeypatch):
+    monkeypatch.setattr("platform.machine", lambda: "pdp11")
+    with pytest.raises(InputError, match="differs in: kind of CPU;"):
+        train(TOPICS, quick(), checkpoint=interrupted, resume=True)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_the_gpu_kernels_source_matters_only_on_a_gpu(tmp_path, monkeypatch, device):
+    def opened():
+        files = checkpoint.CheckpointFiles(tmp_path / "state")
+        return checkpoint.Checkpoint(files, lambda: {"device": device})
+
+    state, sources = {"table": np.ones(2)}, {"engine": "a", "backends/cuda": "b"}
+    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN", 0)
+    monkeypatch.setattr("wordvane.system.jit.source_digest", sources.get)
+    opened().save_if_due(lambda: state, {"round": 7})
+    sources["backends/cuda"] = "changed"
+    if device == "cpu":
+        assert opened().restore(state, insist=True) == {"round": 7}
+    else:
+        with pytest.raises(InputError, match="differs in: wordvane version"):
+            opened().restore(state, insist=True)
+
+
 def test_a_damaged_checkpoint_or_another_file_is_never_used_or_lost(interrupted):
     flipped = bytearray(interrupted.read_bytes())
     flipped[len(flipped) // 2] ^= 1

@@ -14,6 +14,7 @@ from wordvane.engine.runtime.simd import padded
 from wordvane.engine.trainers.glove import BIAS, GloVeTrainer
 from wordvane.models.counts.counting import counting
 from wordvane.models.counts.settings import GloVe
+from wordvane.models.counts.zero_cells import WithZeroCells
 from wordvane.models.model import Model
 from wordvane.models.training.data import Material
 from wordvane.models.training.epochs import Descent, History
@@ -74,5 +75,7 @@ def _examples(text: Material, settings: GloVe, run: Run) -> tuple[Cells, Blocks,
     """The cells in their blocks, and how many each word has."""
     with counting(text, settings, run.threads, run.progress) as (counter, watch):
         blocks, key = make_blocks(counter.sizes + 1.0), derive_key(run.seed, "cells")
-        cells = sort_cells(counter, blocks, settings.x_max, settings.alpha, key, watch)
+        cells = sort_cells(
+            WithZeroCells(counter), blocks, settings.x_max, settings.alpha, key, watch
+        )
     return cells, blocks, counter.sizes

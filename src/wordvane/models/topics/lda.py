@@ -37,8 +37,10 @@ def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
     settings = settings.for_corpus(len(text.ids))
     chosen, sizes = choose_sample(np.diff(text.bounds), settings.sample_tokens or 0, run.seed)
     tokens, words = int(sizes.sum()), len(text.words)
+    chain = 24 * tokens + (4 * settings.dim + 500) * len(chosen)
+    chains = min(settings.starts or 1, 2)  # the best so far, and the one on trial
     check_memory(
-        24 * tokens + (4 * settings.dim + 500) * len(chosen) + 44 * settings.dim * words,
+        chains * chain + 8 * tokens + 44 * settings.dim * words,
         f"{settings.dim:,} topics of {len(chosen):,} documents and {words:,} words",
         "lower --dim or --sample-tokens, or raise --min-count",
     )

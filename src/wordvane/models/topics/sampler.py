@@ -8,6 +8,7 @@ import tomotopy
 from wordvane.models.topics.settings import LDA
 
 _AVERAGED = 4  # the result is the mean of the last quarter of the sweeps
+_TRIAL_SWEEPS = 20  # after which the loss tells a good start from a bad one
 # tomotopy cuts the work and seeds a generator for each worker, so any more would change the result.
 _WORKERS = 1
 
@@ -19,15 +20,11 @@ class Sampler:
         self, documents: Iterable[np.ndarray], words: int, settings: LDA, seed: int
     ) -> None:
         self._settings, self._words = settings, words
-        seed = int(np.random.default_rng(seed).integers(2**63))  # it takes no larger one
-        self._chain = chain = tomotopy.LDAModel(
-            k=settings.dim, alpha=settings.alpha, eta=settings.beta, seed=seed
-        )
-        chain.optim_interval = 0  # or it would move alpha
         names = np.array(list(map(str, range(words))), object)  # it takes only strings
-        for ids in documents:
-            chain.add_doc(names[ids].tolist())
-        chain.train(0, _WORKERS)
+        texts = [names[ids].tolist() for ids in documents]
+        seeds = np.random.default_rng(seed).integers(2**63, size=settings.starts)  # none larger
+        chains = (_start_chain(texts, settings, one) for one in seeds.tolist())
+        self._chain = chain = max(chains, key=lambda chain: chain.ll_per_word)
         self._ids = np.array(list(map(int, chain.used_vocabs)))
         self._summed, self._sweeps = np.zeros((settings.dim, len(self._ids))), 0
 
@@ -57,3 +54,12 @@ class Sampler:
     def take_loss(self) -> float:
         """-log p(the words and their topics), for each token."""
         return -self._chain.ll_per_word
+
+
+def _start_chain(texts: list[list[str]], settings: LDA, seed: int) -> tomotopy.LDAModel:
+    chain = tomotopy.LDAModel(k=settings.dim, alpha=settings.alpha, eta=settings.beta, seed=seed)
+    chain.optim_interval = 0  # or it would move alpha
+    for text in texts:
+        chain.add_doc(text)
+    chain.train(0 if settings.starts == 1 else _TRIAL_SWEEPS, _WORKERS)
+    return chain

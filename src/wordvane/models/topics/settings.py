@@ -51,6 +51,8 @@ class LDA(Settings):
     """The prior count of each word in a topic."""
     epochs: int | None = None
     """Sweeps of the sampler over its tokens. Default: 50 to 300; more for few topics."""
+    starts: int | None = None
+    """Short runs, of which the one with the lowest loss goes on. Default: 6 to dim 10, else 1."""
     sample_tokens: int | None = None
     """Topics are found from up to about so many tokens. Default: 1 M, or by dim."""
 
@@ -59,15 +61,17 @@ class LDA(Settings):
         self._number("alpha", 1e-6, 1e3)
         self._number("beta", 1e-6, 1e3)
         self._whole("epochs", 1, 1_000_000)
+        self._whole("starts", 1, 1000)
         self._whole("sample_tokens", 1000, 1_000_000_000)
 
     def for_corpus(self, tokens: int) -> Self:
         """These settings, with every open value filled in."""
         most = self.sample_tokens or 10_000 * max(self.dim, 100)
-        # Few topics get more sweeps: these are quicker, and two merged themes cost more.
-        sweeps = 5_000_000_000 // (min(most, tokens) * (self.dim + 15))
-        epochs = self.epochs or min(max(sweeps, 50), 300)
-        return replace(self, epochs=epochs, sample_tokens=most)
+        # With few topics a chain often merges two themes, and takes long to part them if it does.
+        starts, work = (6, 4_000_000_000) if self.dim <= 10 else (1, 1_500_000_000)
+        sweeps = work // (min(most, tokens) * (self.dim + 15))
+        epochs, starts = self.epochs or min(max(sweeps, 50), 300), self.starts or starts
+        return replace(self, epochs=epochs, starts=starts, sample_tokens=most)
 
     def fit(self, corpus: "Corpus", run: "Run") -> Model:
         from wordvane.models.topics.lda import fit

@@ -1,20 +1,22 @@
 """A run's state in a file, from which it goes on to the bits of an unbroken run."""
 
+import glob
 import hashlib
 import json
+import os
+import platform
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from wordvane.engine.runtime.simd import LANES
 from wordvane.errors import InputError, OutputError, WordvaneWarning
-from wordvane.system.files import replacing
-from wordvane.system.jit import source_digest
+from wordvane.system.files import PathLike, replacing
 from wordvane.version import __version__
 
 SECONDS_BETWEEN = 15.0
@@ -30,48 +32,77 @@ def digest(*arrays: np.ndarray) -> str:
     return hasher.hexdigest()
 
 
-class Checkpoint:
-    """`identify` names all that decides the run's result. A short run never calls it."""
+class CheckpointFiles:
+    """The file that the user named, and those that this run has written or gone on from."""
 
-    def __init__(self, path: Path, identify: Callable[[], dict[str, Any]]) -> None:
-        self.path, self._identify = path, identify
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(os.path.expanduser(path))
+        self.own: set[Path] = set()
+
+    def remove_own(self) -> None:
+        for path in self.own:
+            path.unlink(missing_ok=True)
+
+
+class Checkpoint:
+    """`identify` names all that decides the run's result. A short run never calls it.
+
+    While the named file is another run's, this run uses one beside it, named by its identity.
+    """
+
+    def __init__(self, files: CheckpointFiles, identify: Callable[[], dict[str, Any]]) -> None:
+        self.path, self._files, self._identify = files.path, files, identify
         self._due = time.monotonic() + SECONDS_BETWEEN
 
     @cached_property
     def _identity(self) -> dict[str, Any]:
-        version = __version__, source_digest("engine")  # a clone changes between releases
-        identity = {"wordvane version": version, "kind of CPU": LANES, **self._identify()}
-        return json.loads(json.dumps(identity))
+        from wordvane.engine.runtime.simd import LANES
+        from wordvane.system.jit import source_digest
+
+        facts = self._identify()
+        version = [__version__, source_digest("engine")]  # a clone changes between releases
+        if facts["device"] == "cuda":
+            version.append(source_digest("backends/cuda"))
+        identity = {"wordvane version": version, "kind of CPU": (platform.machine(), LANES)}
+        return json.loads(json.dumps(identity | facts))
+
+    @cached_property
+    def _beside(self) -> Path:
+        named, identity = self._files.path, json.dumps(self._identity).encode()
+        return named.with_stem(f"{named.stem}.{hashlib.sha256(identity).hexdigest()[:8]}")
+
+    def _differences(self) -> str:
+        """In what the run of the file at `path` differs from this one; nothing if there is none."""
+        if not self.path.exists():
+            return ""
+        with _opened(self.path) as (_, saved):
+            theirs = saved["identity"]
+        return ", ".join(name for name, ours in self._identity.items() if theirs.get(name) != ours)
 
     def restore(self, state: dict[str, np.ndarray], insist: bool) -> dict[str, Any] | None:
-        """Fill `state` and give the saved position, if the file is this run's.
+        """Fill `state` and give the saved position, if this run has a file.
 
-        Another run's file is an error if we `insist`, and otherwise will be replaced.
+        If only another run has one, that is an error if we `insist`.
         """
+        pattern = f"{glob.escape(self.path.stem)}.????????{glob.escape(self.path.suffix)}"
+        if any(self.path.parent.glob(pattern)) and self._beside.exists():
+            self.path = self._beside
+        if changed := self._differences():
+            fact = f"{self.path} is from a run that differs in: {changed}"
+            if insist:
+                raise InputError(f"Cannot resume: {fact}; change that back, or start afresh.")
+            message = f"{fact}. It is kept, and this run uses {self._beside.name}."
+            warnings.warn(message, WordvaneWarning, stacklevel=2)
+            self.path = self._beside
         if not self.path.exists():
             return None
-        from safetensors import SafetensorError, safe_open
-
-        try:
-            with safe_open(self.path, "numpy") as file:
-                saved = json.loads((file.metadata() or {})[_MARK])
-                theirs = saved["identity"]
-                if changed := [k for k, ours in self._identity.items() if theirs.get(k) != ours]:
-                    self._foreign(", ".join(changed), insist)
-                    return None
-                for name, array in state.items():
-                    array[...] = file.get_tensor(name)
-                if digest(*state.values()) == saved["digest"]:
-                    return saved["position"]
-        except (SafetensorError, KeyError, OSError, json.JSONDecodeError):
-            pass
-        raise InputError(f"{self.path} is damaged or is no checkpoint; move it to start afresh.")
-
-    def _foreign(self, changed: str, insist: bool) -> None:
-        fact = f"{self.path} is from a run that differs in: {changed}"
-        if insist:
-            raise InputError(f"Cannot resume: {fact}; change that back, or start afresh.")
-        warnings.warn(f"{fact}. This run will replace it.", WordvaneWarning, stacklevel=2)
+        with _opened(self.path) as (file, saved):
+            for name, array in state.items():
+                array[...] = file.get_tensor(name)
+            if digest(*state.values()) != saved["digest"]:
+                raise _damaged(self.path)
+        self._files.own.add(self.path)
+        return saved["position"]
 
     def save_if_due(
         self, fetch_state: Callable[[], dict[str, np.ndarray]], position: dict[str, Any]
@@ -86,12 +117,32 @@ class Checkpoint:
         saved = {"identity": self._identity, "position": position}
         saved["digest"] = digest(*state.values())  # type: ignore[assignment]
         try:
+            if self._differences():  # a run with the same output has written since this one began
+                self._files.own.discard(self.path)
+                self.path = self._beside
             with replacing(self.path) as draft:
                 save_file(state, draft, {_MARK: json.dumps(saved)})
-        except (OutputError, SafetensorError) as error:
+            self._files.own.add(self.path)
+        except (InputError, OutputError, SafetensorError) as error:
             # The run itself may still end well, so it goes on.
             warnings.warn(f"No checkpoint was written: {error}", WordvaneWarning, stacklevel=2)
         now = time.monotonic()
         self._due = now + (
             SECONDS_BETWEEN and max(SECONDS_BETWEEN, _WORK_FOR_A_WRITE * (now - began))
         )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """The file, and what was saved with its arrays."""
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(path, "numpy") as file:
+            yield file, json.loads((file.metadata() or {})[_MARK])
+    except (SafetensorError, KeyError, OSError, json.JSONDecodeError):
+        raise _damaged(path) from None
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path} is damaged or is no checkpoint; move it to start afresh.")

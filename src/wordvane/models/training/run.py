@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 from wordvane.common.progress import say
 from wordvane.distributed.jobs import connected
 from wordvane.models.model import Model
 from wordvane.models.settings import Settings
+from wordvane.models.training.checkpoint import CheckpointFiles
 from wordvane.vectors import Vectors
 
 
@@ -24,9 +24,10 @@ class Run:
     progress: bool
     held_out: bool
     callback: Callable[[Model], object] | None
-    checkpoint: Path | None
+    checkpoint: CheckpointFiles | None
     resume: bool
     start: Model | Vectors | None
+    start_weight: float
     freeze: bool
 
     @property
@@ -50,7 +51,7 @@ class Run:
     def finish(self) -> None:
         """Remove the checkpoint, once the result is safe."""
         if self.checkpoint:
-            self.checkpoint.unlink(missing_ok=True)
+            self.checkpoint.remove_own()
 
     def announce(self, settings: Settings) -> None:
         """Show the values that will be used."""

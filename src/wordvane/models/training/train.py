@@ -1,23 +1,22 @@
 """The one way in to training."""
 
-import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from wordvane.common.arguments import DEFAULT_SEED, checked_seed
+from wordvane.common.arguments import DEFAULT_SEED, checked_seed, real_number
 from wordvane.common.progress import wanted
 from wordvane.errors import SettingError
 from wordvane.models.gensim_names import with_hints
 from wordvane.models.model import Model
 from wordvane.models.settings import Settings
+from wordvane.models.training.checkpoint import CheckpointFiles
 from wordvane.models.training.run import Run
-from wordvane.models.word2vec.settings import SkipGram
+from wordvane.models.training.warm_start import settings_for, tokenizer_to_read
 from wordvane.system.files import PathLike, check_output
 from wordvane.system.threads import thread_count
 from wordvane.vectors import Vectors
 
-_SPLIT = ("skipgram", "structured-skipgram", "glove")
+ON_A_CLUSTER = ("skipgram", "structured-skipgram", "glove")
 
 
 @with_hints
@@ -35,12 +34,13 @@ def train(
     checkpoint: PathLike | None = None,
     resume: bool = False,
     start: Model | Vectors | None = None,
+    start_weight: float = 1,
     freeze: bool = False,
 ) -> Model:
     """Learn vectors from a path, a list of paths, an iterable of token lists, or a `Corpus`.
 
     Args:
-        settings: The model. Default: `SkipGram()`.
+        settings: The model. Default: `SkipGram()`, or that of `start`.
         seed: The same seed gives the same bits, on any number of threads.
         threads: Default: every core that the process may use. On a cluster, for each machine.
         device: "cpu", or "cuda" for an NVIDIA GPU.
@@ -50,7 +50,9 @@ def train(
         callback: Gets the model as it is after each epoch, and stops the run by returning False.
         checkpoint: A file in which a long run keeps its state; it is removed at the end.
         resume: Go on from that file, and refuse one from another corpus or other settings.
-        start: A model or vectors to go on from. They are left as they are.
+        start: A model or vectors to go on from. They are left as they are, and give the tokenizer
+            and every setting that is not named.
+        start_weight: What an occurrence in the old text counts for, against one in the new.
         freeze: Keep the vectors of `start` exactly, and learn only those of new words.
 
     >>> from wordvane import CBOW
@@ -60,7 +62,7 @@ def train(
     """
     from wordvane.corpus import Corpus
 
-    settings = SkipGram() if settings is None else settings
+    settings = settings_for(start, settings, freeze)
     run = make_run(
         settings,
         seed=seed,
@@ -73,11 +75,15 @@ def train(
         checkpoint=checkpoint,
         resume=resume,
         start=start,
+        start_weight=start_weight,
         freeze=freeze,
     )
     with run.connected():
         if not isinstance(corpus, Corpus):
-            corpus = Corpus(corpus, threads=threads, cluster=cluster, progress=run.progress)
+            tokenizer = tokenizer_to_read(corpus, run.start_vectors)
+            corpus = Corpus(
+                corpus, tokenizer=tokenizer, threads=threads, cluster=cluster, progress=run.progress
+            )
         model = fit(corpus, settings, run)
     run.finish()
     return model
@@ -97,6 +103,7 @@ def make_run(
     device: str,
     progress: bool | None,
     checkpoint: PathLike | None,
+    start_weight: float = 1,
     **more: Any,
 ) -> Run:
     """Check all that can be checked before the corpus is read."""
@@ -110,7 +117,8 @@ def make_run(
         cluster_threads=None if threads is None else thread_count(threads),
         device=device,
         progress=wanted(progress),
-        checkpoint=None if checkpoint is None else Path(os.path.expanduser(checkpoint)),
+        checkpoint=None if checkpoint is None else CheckpointFiles(checkpoint),
+        start_weight=real_number("start_weight", start_weight, 0, 1e6),
         **more,
     )
     if run.resume and "checkpoint" not in settings.takes:
@@ -123,12 +131,14 @@ def make_run(
     if run.resume and run.checkpoint is None:
         raise SettingError("There is no checkpoint to resume from; name its file.")
     if run.checkpoint:
-        check_output(run.checkpoint)
+        check_output(run.checkpoint.path)
     if run.start_vectors is None:
         if run.freeze:
             raise SettingError("There is nothing to freeze; give a model or vectors as start.")
-    elif not isinstance(run.start, Model | Vectors):
-        raise SettingError("start must come from train, load_model or load.")
+        if run.start_weight != 1:
+            raise SettingError("start_weight has no effect without start; leave it out.")
+    elif run.freeze and run.start_weight != 1:
+        raise SettingError("start_weight has no effect on frozen vectors; leave it out.")
     elif (dim := run.start_vectors.dim) != settings.dim:
         raise SettingError(f"The vectors to start from have {dim} numbers each; set dim to {dim}.")
     if device != "cpu":
@@ -142,7 +152,7 @@ def make_run(
 
 def _check_split(settings: Settings) -> None:
     """Only what trains on the square of blocks can be split between machines."""
-    if settings.name not in _SPLIT:
+    if settings.name not in ON_A_CLUSTER:
         what = settings.name
     elif (loss := getattr(settings, "loss", "negative")) != "negative":
         what = f"{settings.name} with the {loss} loss"
@@ -152,5 +162,6 @@ def _check_split(settings: Settings) -> None:
         return
     raise SettingError(
         f"One run of {what} cannot be split between machines; leave out --cluster, or train "
-        f"one of {', '.join(_SPLIT)} (stability, tune and compare spread whole runs of any model)."
+        f"one of {', '.join(ON_A_CLUSTER)} "
+        "(stability, tune and compare spread whole runs of any model)."
     )

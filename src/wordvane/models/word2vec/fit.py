@@ -15,8 +15,10 @@ from wordvane.models.training.data import Material
 from wordvane.models.training.epochs import Descent, History
 from wordvane.models.training.results import identity
 from wordvane.models.training.run import Run
+from wordvane.models.training.warm_start import respelled
 from wordvane.models.word2vec.model import Word2VecModel
 from wordvane.models.word2vec.network import Network
+from wordvane.models.word2vec.pooling import pool
 from wordvane.models.word2vec.prediction import cross_entropy
 from wordvane.models.word2vec.settings import CBOW, Word2Vec
 from wordvane.vectors import Vectors
@@ -28,7 +30,9 @@ BASKET_WINDOW = 32  # an item of a larger basket meets a new random choice of th
 
 
 def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
-    old = run.start_vectors
+    old, tokenizer, reading = run.start_vectors, corpus.tokenizer, corpus.settings()
+    if old is not None:
+        corpus, tokenizer = respelled(corpus, old)
     text, held_out = Material.of(corpus).split() if run.held_out else (Material.of(corpus), None)
     words = text.trainable()
     if old is not None:
@@ -39,26 +43,26 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
     job = make_job(text, settings, run.seed)
     network = Network(job, settings, words, run)
     run.announce(settings)
+    counts = text.counts if old is None else _all_counts(old, text.counts)
 
     def snapshot(history: History, last: bool = False) -> Word2VecModel:
-        learned, counts = network.read_out(last), text.counts
+        learned = network.read_out(last)
+        if run.start is not None and run.start_weight:
+            pool(learned, words, settings, run.start, run.start_weight)
         matrix, arrays = learned.inputs, learned.arrays
         if getattr(settings, "add_output", False):
             matrix, arrays["input"] = matrix + arrays["output"], matrix
-        if old is not None:
-            earlier = np.zeros(len(old), np.int64) if old.counts is None else old.counts
-            counts = counts + np.pad(earlier, (0, len(words) - len(old)))
-            if run.freeze:  # a mean of n-grams comes back only to rounding error
-                matrix[: len(old)] = old.matrix
+        if old is not None and run.freeze:  # a mean of n-grams comes back only to rounding error
+            matrix[: len(old)] = old.matrix
         vectors = Vectors(
-            words, matrix, counts=counts, tokenizer=corpus.tokenizer, subwords=learned.subwords
+            words, matrix, counts=counts, tokenizer=tokenizer, subwords=learned.subwords
         )
         return Word2VecModel(
             settings=settings,
             vectors=vectors,
             arrays=arrays,
             seed=run.seed,
-            corpus=corpus.settings(),
+            corpus=reading,
             **asdict(history),
         )
 
@@ -114,6 +118,11 @@ def make_job(text: Material, settings: Any, seed: int) -> Job:
     )
 
 
+def _all_counts(old: Vectors, counts: np.ndarray) -> np.ndarray | None:
+    """In both texts. Those of the new one alone would pass for all that the vectors have seen."""
+    return None if old.counts is None else counts + np.pad(old.counts, (0, len(counts) - len(old)))
+
+
 def _going_on(old: Vectors, corpus: "Corpus", settings: Any, run: Run) -> Word2Vec:
     """Check that `old` suits the corpus and settings, and take over its n-grams' sizes."""
     if not set(old.words).intersection(corpus.words):
@@ -122,9 +131,6 @@ def _going_on(old: Vectors, corpus: "Corpus", settings: Any, run: Run) -> Word2V
         )
     if run.freeze and getattr(settings, "add_output", False):
         raise SettingError("add_output would change frozen vectors; leave out one of the two.")
-    if old.tokenizer and corpus.tokenizer and old.tokenizer.to_dict() != corpus.tokenizer.to_dict():
-        message = f"The vectors to start from had another tokenizer ({old.tokenizer.describe()})."
-        warnings.warn(message, WordvaneWarning, stacklevel=2)
     if not old.subwords:
         return settings
     if not getattr(settings, "subwords", False):

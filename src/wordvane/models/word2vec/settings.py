@@ -1,6 +1,7 @@
 """The settings of the word2vec family, and the values chosen for those left open."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from wordvane.errors import SettingError
@@ -47,6 +48,19 @@ class Word2Vec(Settings):
     """Passes over the corpus. Default: more for a smaller corpus."""
     lr: float | None = None
     """The learning rate, which falls linearly to 0. Default: by the model and the loss."""
+
+    if TYPE_CHECKING:
+        named: ClassVar[frozenset[str]]
+    else:
+        __slots__ = ("named",)  # the settings that were given; a warm start inherits the others
+
+        def __new__(cls, *args: Any, **named: Any) -> Self:
+            settings = super().__new__(cls, *args, **named)
+            settings._set("named", frozenset(named))
+            return settings
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **{name: getattr(self, name) for name in self.named}), ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
