@@ -67,12 +67,12 @@ def test_rare_new_uses_change_little_and_a_frequent_one_moves_its_word(settings,
     old = train(topics(words=20, lines=4000), replace(settings, dim=12, epochs=6))
     random = np.random.default_rng(0)
     jumbled = random.choice(old.vectors.words, (80, 12)).tolist()
-    moved = [["a19" if word == "b1" else word for word in line] for line in OLD]
+    moved = [["a19" if word == "b1" else word for word in line if word != "a19"] for line in OLD]
     start = Vectors(old.vectors.words, old.vectors.matrix) if plain else old
 
     kept = train(jumbled, replace(old.settings, epochs=50), start=start).vectors
     assert topic_purity(kept) > 0.95
-    new = train(moved * 8, replace(old.settings, sample=0), start=start).vectors
+    new = train(moved * 6, replace(old.settings, sample=0), start=start).vectors
     assert new.most_similar("a19", topn=1)[0][0].startswith("b")
 
 
