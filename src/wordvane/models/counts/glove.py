@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -75,7 +76,6 @@ def _examples(text: Material, settings: GloVe, run: Run) -> tuple[Cells, Blocks,
     """The cells in their blocks, and how many each word has."""
     with counting(text, settings, run.threads, run.progress) as (counter, watch):
         blocks, key = make_blocks(counter.sizes + 1.0), derive_key(run.seed, "cells")
-        cells = sort_cells(
-            WithZeroCells(counter), blocks, settings.x_max, settings.alpha, key, watch
-        )
+        rows: Any = WithZeroCells(counter)  # all of a counter that sorting needs
+        cells = sort_cells(rows, blocks, settings.x_max, settings.alpha, key, watch)
     return cells, blocks, counter.sizes
