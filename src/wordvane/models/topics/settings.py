@@ -52,7 +52,7 @@ class LDA(Settings):
     epochs: int | None = None
     """Sweeps of the sampler over its tokens. Default: 50 to 300; more for few topics."""
     starts: int | None = None
-    """Short runs, of which the one with the lowest loss goes on. Default: 6 to dim 10, else 1."""
+    """Short runs, of which the one with the lowest loss goes on. Default: 10 to dim 10, else 1."""
     sample_tokens: int | None = None
     """Topics are found from up to about so many tokens. Default: 1 M, or by dim."""
 
@@ -68,7 +68,7 @@ class LDA(Settings):
         """These settings, with every open value filled in."""
         most = self.sample_tokens or 10_000 * max(self.dim, 100)
         # With few topics a chain often merges two themes, and takes long to part them if it does.
-        starts, work = (6, 4_000_000_000) if self.dim <= 10 else (1, 1_500_000_000)
+        starts, work = (10, 4_000_000_000) if self.dim <= 10 else (1, 1_500_000_000)
         sweeps = work // (min(most, tokens) * (self.dim + 15))
         epochs, starts = self.epochs or min(max(sweeps, 50), 300), self.starts or starts
         return replace(self, epochs=epochs, starts=starts, sample_tokens=most)
