@@ -85,7 +85,7 @@ def test_options_not_typed_come_from_the_start(run, tmp_path):
     run("encode", "new.txt", "-o", "new.wvc", "--keep-case")
     assert run("train", "cbow", "new.wvc", "--start", "old.wv", "-o", "encoded.wv").code == 0
     old, same, told = map(wordvane.load_model, ("old.wv", "same.wv", "told.wv"))
-    assert same.settings == replace(old.settings, sample=0, epochs=10)
+    assert same.settings == replace(old.settings, sample=0)
     assert same.vectors.words[-1] == "Paris"
     assert (told.settings.dim, told.settings.window) == (12, 5)
     assert told.vectors.tokenizer.rule == "whitespace"

@@ -98,9 +98,9 @@ def test_predictions_and_unseen_words_are_kept_too():
 
 def test_settings_that_are_not_named_come_from_the_old_model():
     old = train(OLD, CBOW(dim=12, window=2, negative=3, lr=0.02, sample=0.01, epochs=2))
-    assert train(NEW, start=old).settings == replace(old.settings, epochs=10)
+    assert train(NEW, start=old).settings == old.settings
     told = pickle.loads(pickle.dumps(CBOW(window=5)))
-    assert train(NEW, told, start=old).settings == replace(old.settings, window=5, epochs=10)
+    assert train(NEW, told, start=old).settings == replace(old.settings, window=5)
     tree = train(NEW, CBOW(loss="hierarchical", epochs=1), start=old).settings
     assert (tree.dim, tree.window, tree.negative, tree.lr) == (12, 2, None, 0.05)
     other = train(NEW, SkipGram(epochs=1), start=old).settings

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from wordvane.corpus import Corpus
 
 _CAPITALISED = 0.05  # of the keys of cased vectors; others may have a few, such as UNK
-_FEWEST_EPOCHS = 10  # inherited; with fewer, new words stay close to their random start
 # If one of these changes, the old rate and the other values chosen to suit it no longer apply.
 _OBJECTIVE = ("name", "loss", "context", "subwords", "baskets")
 
@@ -35,10 +34,8 @@ def settings_for(start: Model | Vectors | None, given: Settings | None, freeze: 
     given = None if given is old else given
     if not isinstance(old, Word2Vec):
         old = SkipGram(dim=vectors.dim, subwords=bool(vectors.subwords))
-    elif isinstance(start, Model):
-        # The default of a large text would thin a small one to nothing.
-        sample = None if _had_default_sample(start, old) else old.sample
-        old = replace(old, sample=sample, epochs=max(old.epochs or 0, _FEWEST_EPOCHS))
+    elif isinstance(start, Model) and _had_default_sample(start, old):
+        old = replace(old, sample=None)  # that of a large text would thin a small one to nothing
     if freeze and getattr(old, "add_output", False):
         old = replace(old, add_output=False)  # type: ignore[call-arg]
     if not isinstance(given, Word2Vec):
