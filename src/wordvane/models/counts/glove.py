@@ -1,6 +1,7 @@
 """From a corpus and GloVe's settings to a model."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from wordvane.engine.trainers.glove import GloVeJob, make_tables
 from wordvane.engine.trainers.glove_cells import Cells, sort_cells
 from wordvane.models.counts.counting import counting
 from wordvane.models.counts.settings import GloVe
+from wordvane.models.counts.zero_cells import WithZeroCells
 from wordvane.models.model import Model
 from wordvane.models.training.data import Material
 from wordvane.models.training.epochs import Descent, History
@@ -63,5 +65,6 @@ def _examples(text: Material, settings: GloVe, run: Run) -> tuple[Cells, Blocks,
     """The cells in their blocks, and how many each word has."""
     with counting(text, settings, run.threads, run.progress) as (counter, watch):
         blocks, key = make_blocks(counter.sizes + 1.0), derive_key(run.seed, "cells")
-        cells = sort_cells(counter, blocks, settings.x_max, settings.alpha, key, watch)
+        rows: Any = WithZeroCells(counter)  # all of a counter that sorting needs
+        cells = sort_cells(rows, blocks, settings.x_max, settings.alpha, key, watch)
     return cells, blocks, counter.sizes
