@@ -1,6 +1,8 @@
 import errno
 import os
+import signal
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +35,40 @@ def test_a_file_that_windows_will_not_replace_costs_no_work(earlier, monkeypatch
     (spare,) = set(earlier.parent.iterdir()) - {earlier}
     assert (earlier.read_text(), spare.read_text()) == ("earlier", "new")
     assert spare.name in str(caught.value)
+
+
+def failing(number):
+    def fail(*_, **__):
+        raise OSError(number, os.strerror(number))
+
+    return fail
+
+
+def test_a_share_without_modes_or_fsync_takes_the_file(earlier, monkeypatch):
+    monkeypatch.setattr(Path, "chmod", failing(errno.EPERM))
+    monkeypatch.setattr(os, "fsync", failing(errno.EINVAL))
+    with replacing(earlier) as draft:
+        draft.write_text("new")
+    assert [path.read_text() for path in earlier.parent.iterdir()] == ["new"]
+
+
+@pytest.mark.parametrize("calls", [["fsync"], ["replace"], ["replace", "rename"]])
+@pytest.mark.parametrize("number", [errno.EIO, errno.EBUSY])
+def test_a_finished_file_survives_where_the_error_says(earlier, monkeypatch, calls, number):
+    for name in calls:
+        monkeypatch.setattr(os, name, failing(number))
+    with pytest.raises(OutputError) as caught, replacing(earlier) as draft:
+        draft.write_text("new")
+    (spare,) = set(earlier.parent.iterdir()) - {earlier}
+    assert (earlier.read_text(), spare.read_text()) == ("earlier", "new")
+    assert str(spare) in str(caught.value) and os.strerror(number) in str(caught.value)
+
+
+def test_the_programs_signal_handlers_are_left_as_they_were(earlier):
+    before = signal.getsignal(signal.SIGTERM)
+    with replacing(earlier):
+        pass
+    assert signal.getsignal(signal.SIGTERM) == before
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX links and modes")
