@@ -8,7 +8,9 @@ def run() -> None:
     # again at the exit, would take a fifth of a short command's time.
     gc.set_threshold(100_000)
     from wordvane.cli import main
+    from wordvane.system.threads import limit_native_pools
 
+    limit_native_pools()
     try:
         main()
     finally:

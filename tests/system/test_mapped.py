@@ -40,6 +40,31 @@ def test_passes_agree_with_numpy(bounds, places):
         assert np.array_equal(picked(bounds, found), bounds[found])
 
 
+def test_an_array_grows_on_after_a_view_that_rewinds_its_file(spilling, monkeypatch):
+    map_file = mapped.map_file
+
+    def as_on_windows(file, folder):
+        content = map_file(file, folder)
+        file.seek(0)
+        return content
+
+    monkeypatch.setattr(mapped, "map_file", as_on_windows)
+    values = mapped.Spilling(np.int64)
+    values.extend(np.arange(50))
+    earlier = values.view()
+    values.extend(np.arange(50, 80))
+    assert (earlier.tolist(), values.view().tolist()) == (list(range(50)), list(range(80)))
+
+
+def test_having_no_temporary_folder_is_one_sentence(monkeypatch):
+    def none_usable():
+        raise FileNotFoundError
+
+    monkeypatch.setattr(tempfile, "gettempdir", none_usable)
+    with pytest.raises(OutputError, match="set TMPDIR"):
+        mapped.temporary_folder()
+
+
 @linux
 def test_a_pass_leaves_nothing_resident(spilling):
     values = joined([np.ones(1 << 20)] * 8, np.int64)

@@ -5,6 +5,7 @@ such an array goes through `pieces` or its like, which release what they leave b
 takes plain arrays too.
 """
 
+import errno
 import mmap
 import os
 import tempfile
@@ -12,7 +13,7 @@ import warnings
 import weakref
 from array import array
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import IO, Any
@@ -79,7 +80,12 @@ def fits(size: int, *, tokens: bool = False) -> bool:
 
 def temporary_folder() -> str:
     """The system's, unless that is itself in memory and the user did not choose it."""
-    usual = tempfile.gettempdir()
+    try:
+        usual = tempfile.gettempdir()
+    except FileNotFoundError as error:
+        raise OutputError(
+            "Every temporary folder is full or read-only; set TMPDIR to a folder with room."
+        ) from error
     if not in_memory(usual):
         return usual
     if not os.environ.get("TMPDIR"):
@@ -119,6 +125,20 @@ def whereabouts(tokens: np.ndarray) -> list[str]:
 def temporary_file(folder: str) -> IO[bytes]:
     """It has no name, or on Windows is marked for deletion, so it goes even if we are killed."""
     return tempfile.TemporaryFile(buffering=0, prefix="wordvane-", dir=folder)
+
+
+@contextmanager
+def keeping(what: str, folder: str, advice: str) -> Iterator[None]:
+    """Blame the temporary folder for the block's failure to write. `advice` ends the sentence."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.ENOMEM:  # a map counts against `ulimit -v`
+            raise MemoryError from error
+        raise OutputError(
+            f"Cannot keep {what} in the temporary folder {folder} ({error.strerror or error}); "
+            f"set TMPDIR to a folder with more room, {advice}."
+        ) from error
 
 
 class Growing:
@@ -185,22 +205,15 @@ class Spilling(Growing):
             if self._file is None:
                 self._file = temporary_file(self._folder)
                 weakref.finalize(self, self._file.close)
+            self._file.seek(0, os.SEEK_END)  # on Windows, mapping a file rewinds it
             for data in (memoryview(self.items).cast("B"), self._bytes(values)):
                 while data:
                     data = data[self._file.write(data) :]
         self.written += len(self.items) + values.size
         self.items = array(self._kind.char)
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise OutputError(
-                f"Cannot keep the corpus in the temporary folder {self._folder} "
-                f"({error.strerror or error}); set TMPDIR to a folder with room for about "
-                "twice the unpacked text."
-            ) from error
+    def _writing(self) -> AbstractContextManager[None]:
+        return keeping("the corpus", self._folder, "about twice the unpacked text")
 
 
 def joined(parts: Iterable[np.ndarray], kind: Any, *, tokens: bool = False) -> np.ndarray:

@@ -7,11 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.errors import OutputError
-from wordvane.system.mapped import temporary_file, temporary_folder
-from wordvane.system.memory import available_memory
-
-_ALWAYS_FREE = 2**27  # bytes that are taken without asking the system
+from wordvane.system.mapped import keeping, temporary_file, temporary_folder
+from wordvane.system.memory import ALWAYS_FREE, available_memory
 
 
 class Budget:
@@ -24,7 +21,7 @@ class Budget:
     def empty(self, shape: tuple[int, ...], dtype: Any, brief: bool = False) -> np.ndarray:
         """An array of unset numbers. A `brief` one is soon dropped, and not charged for."""
         size = math.prod(map(int, shape)) * np.dtype(dtype).itemsize
-        if self._limit is None and self._taken + size > _ALWAYS_FREE:
+        if self._limit is None and self._taken + size > ALWAYS_FREE:
             self._limit = self._taken + available_memory() / 2
         if size and self._limit is not None and self._taken + size > self._limit:
             return _on_disk(shape, dtype, size)
@@ -35,7 +32,7 @@ class Budget:
 
 def _on_disk(shape: tuple[int, ...], dtype: Any, size: int) -> np.ndarray:
     folder = temporary_folder()
-    try:
+    with keeping(f"{size / 1e9:,.1f} GB of counts", folder, "or raise --memory or --min-count"):
         # A mapped file that finds the disk full kills the process, so the room is taken first.
         if size > shutil.disk_usage(folder).free:
             raise OSError("it has too little room")
@@ -43,8 +40,3 @@ def _on_disk(shape: tuple[int, ...], dtype: Any, size: int) -> np.ndarray:
             if hasattr(os, "posix_fallocate"):
                 os.posix_fallocate(file.fileno(), 0, size)
             return np.asarray(np.memmap(file, dtype, "r+", shape=tuple(map(int, shape))))
-    except OSError as error:
-        raise OutputError(
-            f"Cannot keep {size / 1e9:,.1f} GB of counts in the temporary folder {folder} "
-            f"({error.strerror or error}); set TMPDIR to another, or raise --memory or --min-count."
-        ) from error
