@@ -1,15 +1,17 @@
 """The `wordvane` command. Each subcommand parses, calls the library and prints."""
 
 import io
-import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 from cyclopts import App, CycloptsError, Parameter
 
 from wordvane.common.progress import say
 from wordvane.errors import WordvaneError, WordvaneWarning
+from wordvane.system.signals import clean_termination
+from wordvane.system.stdout import CheckedOutput
 from wordvane.version import __version__
 
 # Each is `command` in the file of that name, imported only when it runs.
@@ -56,12 +58,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    output = CheckedOutput(sys.stdout)  # held, since a `print` on another thread only borrows it
     try:
-        with warnings.catch_warnings():
+        with clean_termination(), redirect_stdout(output), warnings.catch_warnings():
             warnings.simplefilter("always", WordvaneWarning)
             warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}")
             build_app()(arguments, exit_on_error=False, print_error=False)
-        sys.stdout.flush()
+            output.flush()
     except (WordvaneError, CycloptsError) as error:
         say(f"Error: {' '.join(str(error).splitlines())}")
         sys.exit(1 if isinstance(error, WordvaneError) else 2)
@@ -71,5 +74,4 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:  # as in `wordvane vocab book.txt | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)

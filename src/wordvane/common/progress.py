@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import suppress
 from types import TracebackType
 from typing import Any, Self
 
@@ -23,8 +24,9 @@ _ESCAPES = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}
 
 
 def say(message: str) -> None:
-    """Write one line on standard error."""
-    print(printable(message), file=sys.stderr, flush=True)
+    """Write one line on standard error. A log that is full or closed must not end the work."""
+    with suppress(OSError):
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 def wanted(progress: bool | None) -> bool:
