@@ -17,7 +17,7 @@ posix = pytest.mark.skipif(os.name == "nt", reason="Windows ends a process witho
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 
 WRITER = """
-import signal, sys, threading
+import select, signal, sys, threading
 import wordvane.cli
 from wordvane.system.files import replacing
 
@@ -25,7 +25,8 @@ def write():
     with replacing(sys.argv[1]) as draft:
         draft.write_text("new")
         print("writing", flush=True)
-        sys.stdin.readline()
+        while not select.select([0], [], [], 0.1)[0]:  # a blocking read can miss the signal
+            pass
 
 def write_on_a_thread(*_, **__):
     thread = threading.Thread(target=write)
