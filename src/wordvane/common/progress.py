@@ -42,7 +42,7 @@ class Progress:
     def __init__(self, title: str, total: float, unit: str, shown: bool, done: float = 0) -> None:
         self._title, self._total, self._unit, self._shown = title, total, unit, shown
         self._first = done
-        self._started = self._spoke = time.monotonic()
+        self._started = self._spoke = time.perf_counter()  # monotonic is coarse on Windows
         self._bar: Any = None
 
     def __enter__(self) -> Self:
@@ -72,7 +72,7 @@ class Progress:
         """Record how much of the total is done."""
         if not self._shown or done <= self._first:
             return
-        now, status = time.monotonic(), f"{self.status(done)}  {note}"
+        now, status = time.perf_counter(), f"{self.status(done)}  {note}"
         if self._bar:
             self._bar.update(self._task, completed=done, description=status)
         elif now - self._spoke > _SECONDS_BETWEEN_LINES:
@@ -80,7 +80,7 @@ class Progress:
 
     def status(self, done: float) -> str:
         """The share done, the rate and the time left."""
-        rate = (done - self._first) / max(time.monotonic() - self._started, 1e-9)
+        rate = (done - self._first) / max(time.perf_counter() - self._started, 1e-9)
         minutes, seconds = divmod(round(max(0, self._total - done) / max(rate, 1e-9)), 60)
         speed = f"{rate / 1e6:.1f} M" if rate >= 1e6 else f"{rate:,.0f}"
         return f"{done / self._total:.0%}  {speed} {self._unit}/s  {minutes}:{seconds:02} left"
@@ -88,5 +88,5 @@ class Progress:
     def say(self, message: str) -> None:
         """Leave a line above the bar."""
         if self._shown:
-            self._spoke = time.monotonic()
+            self._spoke = time.perf_counter()
             say(message)
