@@ -88,7 +88,8 @@ _GENSIMS = {
 
 def __getattr__(name: str) -> Any:
     if name in _GENSIMS:
-        raise AttributeError(f"wordvane has no {name}, which is gensim's; use {_GENSIMS[name]}.")
+        # `from wordvane import ...` would drop the message of an AttributeError.
+        raise ImportError(f"wordvane has no {name}, which is gensim's; use {_GENSIMS[name]}.")
     return _find(name)
 
 

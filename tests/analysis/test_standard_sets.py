@@ -38,7 +38,8 @@ def requests(tmp_path, monkeypatch):
             self.send_response(200 if name in FILES else 404)
             self.end_headers()
             if name in FILES:
-                self.wfile.write(Path(datapath(FILES[name])).read_bytes())
+                content = Path(datapath(FILES[name])).read_bytes()
+                self.wfile.write(content.replace(b"\r\n", b"\n"))  # as in gensim for Windows
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         for name, entry in standard_sets.SETS.items():

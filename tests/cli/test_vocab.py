@@ -20,8 +20,9 @@ def test_words_go_to_standard_output_and_the_summary_to_standard_error(run, tmp_
 
 
 def test_without_a_summary_what_was_left_out_is_still_told(tmp_path):
-    (tmp_path / "a.csv").write_text("id,text\n1,word\n2,\n")
-    with pytest.warns(WordvaneWarning, match="1 row with no words"):
+    (tmp_path / "a.txt").write_text("word")
+    (tmp_path / "b.txt").write_text("")
+    with pytest.warns(WordvaneWarning, match="empty files"):
         CorpusOptions().read([str(tmp_path)], progress=False)
 
 

@@ -4,6 +4,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from wordvane import Corpus
+from wordvane.analysis.documents.collection import from_texts
+from wordvane.analysis.documents.labels import find_labels
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
 from wordvane.corpus.sources.tables.metadata import Metadata
@@ -13,10 +16,9 @@ NOVELS = ["d/Austen_Emma_1815.txt", "d/Eliot_Adam_Bede_1859.txt.gz"]
 PATTERN = "{author}_{title}_{year}"
 
 
-def described(files, metadata=None, **given):
+def described(files, **given):
     """The columns of the files that are admitted, and the notes."""
     options, report = Options(**given), Report()
-    object.__setattr__(options, "metadata", metadata)
     listed = files[:1]
     columns = Metadata(options, report, listed)
     listed += files[1:]  # as an archive's files are, once it is opened
@@ -73,10 +75,28 @@ def test_a_frame_and_a_pattern_together(form):
         "arrow": lambda: pa.table(cells),
         "polars": lambda: pytest.importorskip("polars").DataFrame(cells),
     }[form]()
-    columns, notes = described(NOVELS, frame, name_pattern=PATTERN, where="year>1800 and pages>500")
+    columns, notes = described(
+        NOVELS, metadata=frame, name_pattern=PATTERN, where="year>1800 and pages>500"
+    )
     assert (columns["author"], columns["pages"], notes) == (["Eliot"], ["600"], [])
 
 
 def test_a_column_cannot_come_from_both():
     with pytest.raises(SettingError, match="give the column 'year'"):
-        described(NOVELS, pa.table({"file": NOVELS, "Year": [1, 2]}), name_pattern=PATTERN)
+        described(NOVELS, metadata=pa.table({"file": NOVELS, "Year": [1, 2]}), name_pattern=PATTERN)
+
+
+def test_a_corpus_takes_both(write, run):
+    write("d/Austen_Emma_1815.txt", "handsome"), write("d/Eliot_Adam_Bede_1859.txt", "ink")
+    frame = pd.DataFrame({"pages": [400, 600]}, ["Austen_Emma_1815", "Eliot_Adam_Bede_1859"])
+    corpus = Corpus("d", metadata=frame, name_pattern=PATTERN, where="year>1850")
+    assert (corpus.column("title"), corpus.column("pages")) == (["Adam_Bede"], ["600"])
+    assert corpus.words == ["ink"]
+    result = run("vocab", "d", "--name-pattern", PATTERN, "--where", "author=austen")
+    assert "handsome" in result.out
+    assert "ink" not in result.out
+
+
+def test_a_frames_index_is_not_taken_for_folders():
+    corpus = Corpus(pd.DataFrame({"text": ["a", "b"]}, ["x/1", "y/2"]))
+    assert find_labels(from_texts(corpus, corpus.tokenizer), None, needed=False) is None

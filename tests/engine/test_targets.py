@@ -14,7 +14,7 @@ from wordvane.engine.runtime.simd import HALF, load, row, store
 
 TARGETS = {
     "Arm": ("aarch64-linux-gnu", "neoverse-n1", r"fmla\s+v\d+\.4s", r"fmadd\s+s"),
-    "Apple": ("arm64-apple-macos", "apple-m1", r"fmla\.4s", r"fmadd\s+s"),
+    "Apple": ("arm64-apple-macos", "apple-m1", r"fmla\.4s|fmla\s+v\d+\.4s", r"fmadd\s+s"),
     "AVX2": ("x86_64-linux-gnu", "haswell", r"vfmadd\d+ps.*ymm", r"vfmadd\d+ss"),
     "AVX-512": ("x86_64-linux-gnu", "znver4", r"vfmadd\d+ps.*[yz]mm", r"vfmadd\d+ss"),
 }

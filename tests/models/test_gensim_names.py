@@ -29,6 +29,6 @@ def test_a_name_of_gensims_says_what_to_use():
     model = train([["a", "b", "c"]], GloVe(dim=2, alpha=0.5))
     with pytest.raises(AttributeError, match=r"gensim's; use model\.vectors"):
         _ = model.wv
-    with pytest.raises(AttributeError, match=r"gensim's; use wordvane\.train"):
+    with pytest.raises(ImportError, match=r"gensim's; use wordvane\.train"):
         _ = wordvane.Word2Vec
     assert not hasattr(model, "other") and copy.deepcopy(model).settings == model.settings

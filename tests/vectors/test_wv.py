@@ -39,7 +39,9 @@ def test_everything_comes_back_mapped_and_read_only(path, vectors):
         name: array.tolist() for name, array in ARRAYS.items()
     }
     for array in (back.matrix, back.subwords.table, arrays["output"]):
-        assert isinstance(array, np.memmap) and not array.flags.writeable
+        assert (
+            isinstance(array, np.memmap) == (sys.platform != "win32") and not array.flags.writeable
+        )
 
 
 def test_equal_content_gives_equal_bytes_that_safetensors_reads(path, vectors):
@@ -48,7 +50,6 @@ def test_equal_content_gives_equal_bytes_that_safetensors_reads(path, vectors):
     assert load_file(path)["vectors"].tolist() == [[1, 2], [3, 4.5]]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows will not replace a mapped file")
 def test_saving_over_the_loaded_file_keeps_the_model_and_the_loaded_vectors(path):
     before, loaded = path.read_bytes(), load(path)
     loaded.save(path)

@@ -24,10 +24,14 @@ class Backend(ABC):
     threads: int | None  # as the user gave them
     say: Callable[[str], None]
 
+    @classmethod
+    def trains(cls, model: str) -> bool:
+        return cls.models is None or model in cls.models
+
     def check(self, model: str, loss: str | None, subwords: bool) -> None:
         """Refuse, before the corpus is read, what cannot run here. Nothing falls back."""
-        if self.models and model not in self.models:
-            what, remedy = model, f"train one of {', '.join(self.models)}"
+        if not self.trains(model):
+            what, remedy = model, f"train one of {', '.join(self.models or ())}"
         elif self.losses and loss and loss not in self.losses:
             what, remedy = (
                 f"{model} with the {loss} loss",

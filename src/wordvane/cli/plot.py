@@ -1,12 +1,13 @@
 """wordvane plot"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from wordvane import report
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
+from wordvane.cli.embed import locations
 from wordvane.cli.neighbors import Limit, key_for
 from wordvane.cli.research_options import Seed
 from wordvane.common.arguments import DEFAULT_SEED
@@ -81,7 +82,7 @@ def documents(
     output: Picture,
     label: str | None = None,
     clusters: int | None = None,
-    embedding: Literal["mean", "tf-idf", "sif", "paragraph"] = "tf-idf",
+    embedding: str | None = None,
     method: Method = "tsne",
     labels: int | None = None,
     names: str | None = None,
@@ -103,18 +104,16 @@ def documents(
     clusters
         Colour by this many clusters of K-means instead.
     embedding
-        How a document gets its vector.
+        How a document gets its vector: as for cluster's --method.
     labels
         The most names to write. Default: all of up to 100 documents, or else none.
     names
         The column that names the documents. Default: file and row.
     """
-    if not documents:
-        raise SettingError("Name the documents: files, a folder or a table.")
     report.check_figure(output, [vectors, *reading.inputs(list(documents), output)])
     figure = report.plot_documents(
         vectors,
-        [Path(name) if "://" not in name else name for name in documents],
+        locations(documents),
         label,
         clusters=clusters,
         embedding=embedding,

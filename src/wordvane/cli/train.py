@@ -8,6 +8,7 @@ from typing import Annotated
 
 from cyclopts import App, Group, Parameter
 
+from wordvane.backends import CudaBackend, RayBackend
 from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads
 from wordvane.cli.output import Json, print_json
 from wordvane.common.arguments import DEFAULT_SEED
@@ -15,8 +16,7 @@ from wordvane.common.progress import say
 from wordvane.errors import OutputError
 from wordvane.models import MODELS, Model, Settings
 from wordvane.models.catalog import load_start
-from wordvane.models.training.devices import _ON_A_GPU
-from wordvane.models.training.train import ON_A_CLUSTER, fit, make_run
+from wordvane.models.training.train import fit, make_run
 from wordvane.models.training.warm_start import settings_for, tokenizer_to_read
 from wordvane.vectors import Vectors, check_destination, formats
 
@@ -106,8 +106,8 @@ def _command_for(kind: type[Settings]) -> Callable[..., None]:
 
 def _unusable(kind: type[Settings]) -> list[str]:
     usable = {
-        "device": kind.name in _ON_A_GPU,
-        "cluster": kind.name in ON_A_CLUSTER,
+        "device": CudaBackend.trains(kind.name),
+        "cluster": RayBackend.trains(kind.name),
         "held_out": "held_out" in kind.takes,
         "resume": "checkpoint" in kind.takes,
         **dict.fromkeys(("start", "start_weight", "freeze"), "start" in kind.takes),

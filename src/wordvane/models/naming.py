@@ -19,10 +19,7 @@ _ANOTHER = re.compile(rf"[,\s]+(?=(?:{'|'.join(MODELS)})\s*(?:[:,\s]|$))", re.IG
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """A model as a user gave it.
-
-    `given` has the settings that were chosen, which `settings` cannot tell from equal defaults.
-    """
+    """A model as a user gave it: its kind, the settings that were chosen, and its typed name."""
 
     kind: type[Settings]
     given: dict[str, Any]
@@ -80,8 +77,7 @@ def spec_of(model: Named) -> ModelSpec:
     if isinstance(model, ModelSpec):
         return model
     if isinstance(model, Settings):
-        changed = (field for field in fields(model) if getattr(model, field.name) != field.default)
-        return ModelSpec(type(model), {field.name: getattr(model, field.name) for field in changed})
+        return ModelSpec(type(model), _chosen(model))
     if not isinstance(model, str):
         raise SettingError(f"A model is such as wordvane.CBOW() or 'cbow', not {shown(model)}.")
     name, _, rest = model.partition(":")
@@ -99,6 +95,17 @@ def spec_of(model: Named) -> ModelSpec:
             raise SettingError(f"{shown(model)} sets {key} twice.")
         given[field] = _value(value.lower()) if equals else True
     return ModelSpec(kind, given, model)
+
+
+def _chosen(settings: Settings) -> dict[str, Any]:
+    """The values that differ from the defaults, or that were named although they do not."""
+    named = getattr(settings, "named", ())
+    return {
+        field.name: value
+        for field in fields(settings)
+        if (value := getattr(settings, field.name)) is not None
+        and (value != field.default or field.name in named)
+    }
 
 
 def _value(text: str) -> Any:

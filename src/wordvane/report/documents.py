@@ -23,10 +23,10 @@ def plot_documents(
     groups: Any = None,
     *,
     clusters: int | None = None,
-    embedding: str = "tf-idf",
+    embedding: str | None = None,
     method: str = "tsne",
     labels: int | None = None,
-    names: str | None = None,
+    names: Any = None,
     title: str | None = None,
     seed: int = 1,
     threads: int | None = None,
@@ -41,30 +41,32 @@ def plot_documents(
         groups: A column's name, or a list with an entry for each document. Default: the labels
             that `classify` would find, if there are any.
         clusters: Colour by this many clusters instead, named by their typical words.
-        embedding: How a document gets its vector: "mean", "tf-idf", "sif" or "paragraph".
+        embedding: How a document gets its vector, as `method` is for `cluster`.
         labels: The most names that are written. Default: all of up to 100 documents, else none.
-        names: A column that names the documents, as for `embed`.
+        names: As for `embed`.
         options: Those of `Corpus`, for paths and tables. The rest are as in `plot_map`.
     """
     from wordvane.analysis.documents import cluster
-    from wordvane.analysis.documents.collection import as_vectors, read_documents
+    from wordvane.analysis.documents.collection import read_documents
     from wordvane.analysis.documents.labels import find_labels, number_labels
     from wordvane.analysis.documents.methods import Method
 
     if clusters is not None and groups is not None:
         raise SettingError("Colour by groups or by clusters, not by both.")
     most = None if labels is None else whole_number("labels", labels, 0, MAX_LABELS)
-    method, way = method_name(method), Method.of(as_vectors(vectors), embedding, seed, threads)
-    texts = read_documents(documents, way.vectors, threads, **options).named_by(names)
+    method = method_name(method)
+    embedder = Method.of(vectors, embedding, seed, threads, default="tf-idf")
+    texts = read_documents(documents, embedder.vectors, threads, names=names, **options)
     check_size(len(texts), method)
     given = find_labels(texts, groups, needed=False) if clusters is None else None
     typed = groups is None or isinstance(groups, str)
     classes, numbers = number_labels(given.values if given else [None] * len(texts), typed)
-    matrix = way.encode(texts, "left out").matrix
+    matrix = embedder.encode(texts, "left out").matrix
     drawn = np.flatnonzero(known := matrix.any(axis=1))
     if clusters is not None:
         how: dict[str, Any] = {"method": embedding, "seed": seed, "threads": threads}
-        found = cluster(way.vectors, texts.take(known), clusters, typical=3, **how)
+        source = embedder.model or embedder.vectors
+        found = cluster(source, texts.take(known), clusters, typical=3, **how)
         classes, numbers[drawn] = [*cluster_names(found)], found.labels
     titles = [*classes, "no label"]
     group_names = [titles[number] for number in numbers[drawn]]

@@ -74,3 +74,14 @@ def test_a_model_is_not_cut_to_some_of_its_words(path):
     with pytest.raises(WordvaneError, match="leave out --max-words"):
         classify(path, Corpus.from_texts(TEXTS, max_words=10), LABELS)
     assert len(cluster(load(path, limit=10), k=2).names) == 10
+
+
+def test_a_map_of_documents_is_of_the_models_vectors(model, path):
+    from wordvane.report import plot_documents
+
+    def points(**options):
+        figure = plot_documents(path, TEXTS, clusters=3, method="pca", **options)
+        return np.vstack([dots.get_offsets() for dots in figure.axes[0].collections])
+
+    assert np.array_equal(points(), points(embedding=model.settings.name))
+    assert not np.allclose(points(), points(embedding="tf-idf"))

@@ -150,5 +150,5 @@ def test_the_command(run, tmp_path):
     assert "missing from x\tnope" in run("bias", path, *sets).out
     done = run("bias", path, "w1", "w2", "--axis", "w30:w34", "--figure", tmp_path / "p.svg")
     assert len(done.out.splitlines()) == 3
-    assert all(">w2<" in (tmp_path / name).read_text() for name in ("w.svg", "p.svg"))
+    assert all(">w2<" in (tmp_path / name).read_text("utf-8") for name in ("w.svg", "p.svg"))
     assert "either" in run("bias", path, *sets, "--axis", "w30:w34").err

@@ -49,4 +49,4 @@ def test_the_command(folder, run, tmp_path):
     assert run("contexts", folder, "story").out.endswith("b.txt\ta unique war [story]\n")
     done = run("contexts", folder, "peace", "--all", "--json", "--figure", "c.svg")
     assert len(json.loads(done.out)) == 2500
-    assert "2,500 times" in (tmp_path / "c.svg").read_text()
+    assert "2,500 times" in (tmp_path / "c.svg").read_text("utf-8")

@@ -146,7 +146,7 @@ def test_the_command_on_two_plain_files(run, tmp_path, monkeypatch):
     printed = json.loads(run(*common, "--top", 4, "--json", "--figure", "d.svg").out)
     assert {row["word"] for row in printed} == set(SWAPS)
     assert list(printed[0]["neighbors"]) == ["a.txt", "b.txt"]
-    assert ">a1<" in (tmp_path / "d.svg").read_text()
+    assert ">a1<" in (tmp_path / "d.svg").read_text("utf-8")
     done = run(*common, "--words", "E0,nope")
     assert [line.split("\t")[0] for line in done.out.splitlines()] == ["word", "e0"]
     assert "'nope' was not tested" in done.err

@@ -107,5 +107,5 @@ def test_the_command(run, tmp_path, monkeypatch):
     printed = json.loads(done.out)
     assert (printed["model"], printed["settings"]["epochs"]) == ("cbow", 2)
     assert printed["statistics"]["my_sizes:size"]["values"] == [48] * 3
-    assert printed["neighbors"]["a0"][0]["word"] in (tmp_path / "s.svg").read_text()
+    assert printed["neighbors"]["a0"][0]["word"] in (tmp_path / "s.svg").read_text("utf-8")
     assert ".png or .svg" in run("stability", *common, "--figure", "t.txt").err

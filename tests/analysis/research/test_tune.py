@@ -61,6 +61,11 @@ def test_labelled_documents_and_their_copies_stay_on_one_side():
     assert result.held_out.score > 0.9
 
 
+def test_a_setting_that_is_named_stays_fixed_even_at_its_default():
+    result = tune(TEXT, PAIRS, models=SkipGram(dim=8, epochs=2, window=5), trials=4, threads=1)
+    assert {trial.settings.window for trial in result.trials} == {5}
+
+
 def test_the_budget_ends_the_search():
     with pytest.warns(WordvaneWarning, match="time only for the starting"):
         result = tune(TEXT, PAIRS, models=SMALL, seconds=1e-6)
@@ -96,4 +101,4 @@ def test_the_printed_command_trains_the_winner_to_the_bit(run, tmp_path, monkeyp
     models = [f"{name}:dim=8,epochs=2" for name in ("skipgram", "cbow")]
     result = tune("my text.txt", "pairs.csv", models=models, trials=6, min_count=12, seed=3)
     assert np.array_equal(load("tuned.wv").matrix, result.vectors.matrix)
-    assert ">winner<" in (tmp_path / "t.svg").read_text()
+    assert ">winner<" in (tmp_path / "t.svg").read_text("utf-8")

@@ -105,7 +105,7 @@ def classify(
 
     originals = texts.originals()
     if test is None:
-        fold, folds = deal_to_folds(truth, originals, classes, found.source, folds, embedder.seed)
+        fold, folds = assign_folds(truth, originals, classes, found.source, folds, embedder.seed)
         usable, duplicates = np.ones(len(texts), bool), len(texts) - len(set(originals.tolist()))
     else:
         fold, usable = np.where(in_test, 0, _NEVER_SCORED), ~np.isin(originals, originals[in_test])
@@ -217,7 +217,7 @@ def _by_words(counts: Any, truth: np.ndarray, train: np.ndarray, held: np.ndarra
     return LinearSVC(random_state=0).fit(matrix[train], truth[train]).predict(matrix[held])
 
 
-def deal_to_folds(
+def assign_folds(
     truth: np.ndarray,
     originals: np.ndarray,
     classes: list[Label],

@@ -16,6 +16,7 @@ from wordvane.corpus.options import FOR_PHRASES, Options, flag
 from wordvane.errors import SettingError, WordvaneWarning
 from wordvane.models.texts import as_list, corpus_tokens, tokenize
 from wordvane.text import Tokenizer
+from wordvane.text.languages import language_of_keys
 from wordvane.vectors import Vectors, load
 from wordvane.vectors.keys import Key, is_key, plain_key
 
@@ -50,7 +51,9 @@ def tokenizer_for(owner: Any, **splitting: Any) -> Tokenizer:
     """
     saved = owner.tokenizer
     if not any(splitting.values()):
-        return saved or Tokenizer(keep_case=owner.lookup.cased)
+        return saved or Tokenizer(
+            keep_case=owner.lookup.cased, language=language_of_keys(owner.lookup.words)
+        )
     from wordvane.corpus.sources.prose import make_tokenizer
 
     if saved is None and not splitting.get("tokenizer") and owner.lookup.cased:

@@ -119,7 +119,7 @@ class Accuracy(Objective):
     def __init__(
         self, corpus: Corpus, documents: Any, labels: Any, threads: int | None, seed: int
     ) -> None:
-        from wordvane.analysis.documents.classification import deal_to_folds
+        from wordvane.analysis.documents.classification import assign_folds
         from wordvane.analysis.documents.collection import read_documents
         from wordvane.analysis.documents.labels import find_labels, number_labels
 
@@ -129,7 +129,7 @@ class Accuracy(Objective):
         classes, truth = number_labels(found.values, typed=found.source != "given")
         texts.warn_of(truth < 0, "with no label were left out")
         texts, truth = texts.take(truth >= 0), truth[truth >= 0]
-        sides, _ = deal_to_folds(truth, texts.originals(), classes, found.source, 2, seed)
+        sides, _ = assign_folds(truth, texts.originals(), classes, found.source, 2, seed)
         self.halves = [(texts.take(sides == n), truth[sides == n].tolist()) for n in (0, 1)]
         self._sizes = [len(np.unique(half.originals())) for half, _ in self.halves]
         _check_sizes(self._sizes, "distinct documents with a label")

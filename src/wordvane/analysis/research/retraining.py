@@ -167,7 +167,9 @@ def train_on(
             f"In a sample of the documents no word occurs {counted(sample.min_count, 'time')}; "
             "give more text, or lower --min-count."
         )
-    return train(part, settings, seed=sample.seed, threads=threads, progress=False, start=start)
+    # A group's vectors must be free to leave the common ones, so they are not pooled with them.
+    warm: dict[str, Any] = {} if start is None else {"start": start, "start_weight": 0}
+    return train(part, settings, seed=sample.seed, threads=threads, progress=False, **warm)
 
 
 def _vectors(

@@ -298,7 +298,7 @@ def _flags(values: dict[str, Any]) -> Iterator[str]:
 
 
 def _arguments(settings: Settings) -> list[str]:
-    """The model's name, and the options that differ from the command's own."""
+    """The model's name, and its settings as options."""
     return [settings.name, *_flags(spec_of(settings).given)]
 
 

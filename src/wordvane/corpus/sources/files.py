@@ -246,7 +246,8 @@ def _walk(path: str, seen: set[tuple[int, int]], report: Report, *, named: bool)
         if not _passed_over(child, full, report):
             yield from _walk(full, seen, report, named=False)
     if stat.S_ISREG(status.st_mode):
-        yield Entry(path, partial(open, path, "rb"), status.st_size, named, path, portable=True)
+        name = path.replace(os.sep, "/")  # so that documents have the same names on Windows
+        yield Entry(name, partial(open, path, "rb"), status.st_size, named, path, portable=True)
     elif named and not folder:  # a pipe
         yield Entry(path, partial(open, path, "rb"))
 

@@ -5,7 +5,6 @@ Text comes in parts. A part is a file, a cell of a table or a string; nothing cr
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib import import_module
@@ -25,9 +24,6 @@ from wordvane.corpus.encoding.layout import SIZES, Lines, lay_out
 from wordvane.corpus.encoding.segments import Encoded
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
-from wordvane.corpus.sources.decoding import decode, without_licence
-from wordvane.corpus.sources.files import Source
-from wordvane.corpus.sources.sniffing import Kind
 from wordvane.corpus.sources.token_lists import KeyLists
 from wordvane.errors import SettingError
 from wordvane.system.mapped import Spilling, pieces
@@ -104,15 +100,6 @@ class Prose:
     @property
     def lines(self) -> int:
         return len(self._shapes) // 3
-
-    def add_file(self, source: Source, kind: Kind) -> Iterator[None]:
-        """Add a text file, or the stretch that it was narrowed to, and yield after each piece."""
-        texts = decode(source, self._options, self._report)
-        for text in texts if source.start else without_licence(texts, source.name, self._report):
-            self.add(text)
-            yield
-        if source.stop is None:
-            self.end_part()
 
     def add(self, text: str) -> None:
         """Add some of a part."""

@@ -58,12 +58,12 @@ def _had_default_sample(model: Model, settings: Word2Vec) -> bool:
 
 
 def tokenizer_to_read(source: Any, start: Vectors | None) -> Tokenizer | None:
-    """The tokenizer of `start`, if `source` is text that has yet to be split."""
+    """The tokenizer of `start`, unless `source` is encoded already."""
     from wordvane.corpus import encoded
     from wordvane.corpus.sources.reading import as_paths
 
     paths = as_paths(source)
-    if start is None or not paths or encoded.recognises(os.path.expanduser(paths[0])):
+    if start is None or (paths and encoded.recognises(os.path.expanduser(paths[0]))):
         return None
     return _tokenizer_of(start)
 
@@ -79,7 +79,7 @@ def _tokenizer_of(start: Vectors) -> Tokenizer | None:
 def respelled(corpus: "Corpus", start: Vectors) -> tuple["Corpus", Tokenizer | None]:
     """A corpus with the phrases and letter case of `start`, and the new model's tokenizer.
 
-    This is for token lists, and for a corpus that was read without the tokenizer of `start`.
+    This is for token lists in another case, and a corpus read without the tokenizer of `start`.
     """
     from wordvane.corpus import Corpus
 

@@ -18,6 +18,8 @@ TRAIN_FIRST = "if it is a corpus, learn vectors from it first with wordvane trai
 
 _HEAD_BYTES = 2**16
 _MAX_LIST_BYTES = 2**28
+# Windows will not replace a mapped file, so there one that is quick to read is not mapped.
+_MIN_MAPPED_BYTES = 2**28 if os.name == "nt" else 0
 _NOT_DATA = re.compile(
     r"/$|(^|/)(\.|__MACOSX|(readme|licen[cs]e|copying|citation)[^/]*$)|\.(md|json|pdf)$", re.I
 )
@@ -51,6 +53,9 @@ class Source(NamedTuple):
 
     def whole(self) -> np.ndarray:
         """All the bytes, read-only: mapped if the file is plain."""
+        if self.size is not None and self.size < _MIN_MAPPED_BYTES:
+            self.stream.seek(0)
+            return np.frombuffer(self.stream.read(), np.uint8)
         if self.size is not None:
             return np.memmap(self.stream, np.uint8, "r")
         content = bytearray()

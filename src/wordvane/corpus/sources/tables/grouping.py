@@ -6,7 +6,7 @@ import numpy as np
 from numba import uint64
 from numpy.typing import NDArray
 
-from wordvane.corpus.encoding.draft import count_ids
+from wordvane.corpus.encoding.ids import count_ids
 from wordvane.system.jit import kernel
 from wordvane.system.mapped import Spilling, release, slices
 
