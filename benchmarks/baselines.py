@@ -16,7 +16,7 @@ import wordvane
 from wordvane.models.texts import encode
 from wordvane.models.topics.bags import bags, weigh
 from wordvane.models.topics.inference import Bags, Mixer
-from wordvane.models.training.data import Material
+from wordvane.models.training.data import TrainingData
 
 JOBS = ("glove", "lsa", "ppmi-svd", "lda", "bbc", "nnlm")
 SETS = ("questions-words.txt", "wordsim353.tsv", "simlex999.txt")
@@ -119,7 +119,7 @@ class Race:
 
     def nnlm(self):
         cost, model = self.ours("nnlm", "--epochs", 1, "--held-out")
-        text, sample = Material.of(wordvane.Corpus(self.text)).split()
+        text, sample = TrainingData.of(wordvane.Corpus(self.text)).split()
         text, sample = (part.with_words(model.vectors.words) for part in (text, sample))
         unigram = len(text.ids) / np.exp(np.log(text.counts[sample.ids]).mean())
         own = np.exp(model.held_out_losses[-1])

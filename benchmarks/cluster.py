@@ -21,8 +21,8 @@ from wordvane.distributed.local import LocalCluster
 from wordvane.distributed.machines import find_places
 from wordvane.engine.trainers.skipgram import SkipGramTrainer
 from wordvane.engine.trainers.word2vec import Word2VecTables
-from wordvane.models.training.data import Material
-from wordvane.models.training.epochs import Descent
+from wordvane.models.training.data import TrainingData
+from wordvane.models.training.epochs import EpochLoop
 from wordvane.models.word2vec.fit import make_job
 
 CORES = 2  # of a machine in the projection
@@ -47,13 +47,13 @@ def nodes(*cores: int) -> Iterator[str]:
 
 def epoch_seconds(corpus, settings, **where) -> tuple[float, float, bytes]:
     """The mean epoch after the first, the time that was no epoch's, and the vectors."""
-    ends, end_epoch = [], Descent._end_epoch
+    ends, end_epoch = [], EpochLoop._end_epoch
 
     def timed(*arguments):
         ends.append(time.perf_counter())
         return end_epoch(*arguments)
 
-    with patch.object(Descent, "_end_epoch", timed):
+    with patch.object(EpochLoop, "_end_epoch", timed):
         began = time.perf_counter()
         model = wordvane.train(corpus, settings, **where)
     epoch = float(np.diff(ends).mean())
@@ -108,7 +108,7 @@ class IdleShare:
 
 
 def project(corpus) -> None:
-    text, settings = Material.of(corpus), MODELS["skipgram"]
+    text, settings = TrainingData.of(corpus), MODELS["skipgram"]
     job = make_job(text, settings.for_corpus(len(text.ids), len(text.words)), 1)
     trainer = SkipGramTrainer(Word2VecTables(job), 1)
     blocks, table = len(trainer.loss_sums), trainer.tables.loss.outputs.nbytes

@@ -16,7 +16,7 @@ from training import TESTS, USUAL, flags
 
 import wordvane
 from wordvane.models.catalog import MODELS
-from wordvane.models.training.epochs import Descent
+from wordvane.models.training.epochs import EpochLoop
 from wordvane.system.threads import usable_cores
 
 SETTINGS = {"skipgram": USUAL, "cbow": USUAL, "glove": {"window": 10, "epochs": 15}}
@@ -30,15 +30,15 @@ def corpus() -> wordvane.Corpus:
 
 def timed(name: str, dim: int, **how: object) -> tuple[wordvane.Model, float]:
     """A model, and the seconds of its epochs. Sending the tables counts, and compiling does not."""
-    settings, seconds, run = MODELS[name](**SETTINGS[name] | {"dim": dim}), [], Descent.run
+    settings, seconds, run = MODELS[name](**SETTINGS[name] | {"dim": dim}), [], EpochLoop.run
 
-    def run_timed(descent: Descent, *arguments: object) -> object:
+    def run_timed(loop: EpochLoop, *arguments: object) -> object:
         began = time.perf_counter()
-        history = run(descent, *arguments)  # which ends by waiting for the last epoch's loss
+        history = run(loop, *arguments)  # which ends by waiting for the last epoch's loss
         seconds.append(time.perf_counter() - began)
         return history
 
-    with patch.object(Descent, "run", run_timed):
+    with patch.object(EpochLoop, "run", run_timed):
         few = [corpus().words[:50]] * 9
         wordvane.train(few, settings, progress=False, **how)
         model = wordvane.train(corpus(), settings, progress=False, **how)

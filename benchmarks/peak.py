@@ -15,7 +15,7 @@ from wordvane.engine.runtime.simd import LANES, fma, load, row, store
 from wordvane.engine.trainers.cbow import CBOWTrainer
 from wordvane.engine.trainers.skipgram import SkipGramTrainer
 from wordvane.engine.trainers.word2vec import Word2VecTables
-from wordvane.models.training.data import Material
+from wordvane.models.training.data import TrainingData
 from wordvane.models.word2vec.fit import make_job
 
 CHAINS, TURNS = 10, 10**8
@@ -41,7 +41,7 @@ def peak(threads: int) -> float:
     return 2 * LANES * CHAINS * TURNS * threads / (time.perf_counter() - began)
 
 
-def share(text: Material, kind: type, threads: int) -> list[str]:
+def share(text: TrainingData, kind: type, threads: int) -> list[str]:
     """Each score is a dot product and two steps."""
     job = make_job(text, kind(**USUAL).for_corpus(len(text.ids), len(text.words)), seed=1)
     if kind is wordvane.SkipGram:
@@ -71,5 +71,8 @@ if __name__ == "__main__":
         corpus = wordvane.Corpus(unpack(chosen.data, "wiki17m.txt", Path(folder)), min_count=5)
     print_table(
         ["model", "seconds", "peak GFLOP/s", "GFLOP/s done", "by word2vec's count"],
-        (share(Material.of(corpus), k, chosen.threads) for k in (wordvane.SkipGram, wordvane.CBOW)),
+        (
+            share(TrainingData.of(corpus), k, chosen.threads)
+            for k in (wordvane.SkipGram, wordvane.CBOW)
+        ),
     )

@@ -67,10 +67,13 @@ def ours(path, threads, model, **changes):
     """As the command does it: with checkpoints, and saving the model."""
     import wordvane
     from wordvane.models import MODELS
-    from wordvane.models.training import epochs as descent
+    from wordvane.models.training.epochs import EpochLoop
 
     corpus, figures = read(path, threads, min_count=1)
-    settings, untimed = MODELS[model](dim=DIM, lr=0.025, **SETTINGS | changes), descent.Descent.run
+    settings, untimed = (
+        MODELS[model](dim=DIM, lr=0.025, **SETTINGS | changes),
+        EpochLoop.run,
+    )
     wordvane.train([list("to load the kernels")], MODELS[model](epochs=1, sample=0))
 
     def timed(*arguments):
@@ -79,7 +82,7 @@ def ours(path, threads, model, **changes):
         figures[model] = len(corpus.ids) / (time.perf_counter() - started)
         return history
 
-    descent.Descent.run = timed
+    EpochLoop.run = timed
     with tempfile.TemporaryDirectory() as folder:
         checkpoint = Path(folder, "checkpoint")
         trained = wordvane.train(corpus, settings, threads=threads, checkpoint=checkpoint)

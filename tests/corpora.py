@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordvane import Corpus
-from wordvane.models.training.data import Material
+from wordvane.models.training.data import TrainingData
 from wordvane.models.word2vec.fit import make_job
 
 
@@ -25,5 +25,5 @@ def topic_purity(vectors):
 
 def job_for(sentences, settings, seed=1):
     """The engine's job, and its words."""
-    text = Material.of(Corpus(sentences, min_count=1))
+    text = TrainingData.of(Corpus(sentences, min_count=1))
     return make_job(text, settings.for_corpus(len(text.ids), len(text.words)), seed), text.words

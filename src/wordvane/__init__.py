@@ -27,6 +27,7 @@ _HOMES = {
     "evaluate": "analysis",
     "compare_scores": "analysis",
     "examples": "models.examples",
+    "embed": "analysis.documents",
     "classify": "analysis.documents",
     "cluster": "analysis.documents",
     "load_classifier": "analysis.documents",
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from wordvane.analysis.comparison import compare as compare
     from wordvane.analysis.documents import classify as classify
     from wordvane.analysis.documents import cluster as cluster
+    from wordvane.analysis.documents import embed as embed
     from wordvane.analysis.documents import load_classifier as load_classifier
     from wordvane.analysis.research import align as align
     from wordvane.analysis.research import contexts as contexts

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pytest
 
 from wordvane import Corpus
-from wordvane.analysis.documents.collection import from_texts
 from wordvane.analysis.documents.labels import find_labels
+from wordvane.analysis.documents.reading import from_texts
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
 from wordvane.corpus.sources.tables.metadata import Metadata

@@ -20,7 +20,7 @@ from triton.backends.nvidia.compiler import get_ptxas
 
 import wordvane
 from wordvane.backends.cuda import gpu, stream
-from wordvane.models.training.epochs import Descent
+from wordvane.models.training.epochs import EpochLoop
 
 CASES = {
     "skipgram": wordvane.SkipGram,
@@ -42,9 +42,9 @@ def compile_only(kernel, grid):
     return launch
 
 
-def launch_all(descent, run):
-    for epoch, end in enumerate([0, descent.trainer.rounds, descent.trainer.rounds]):
-        descent.trainer.run(epoch, 0, end, lambda _: None)
+def launch_all(loop, run):
+    for epoch, end in enumerate([0, loop.trainer.rounds, loop.trainer.rounds]):
+        loop.trainer.run(epoch, 0, end, lambda _: None)
     raise StopIteration
 
 
@@ -73,7 +73,7 @@ if __name__ == "__main__":
             get_current_stream=lambda device: 0,
         )
     )
-    triton.JITFunction.__getitem__, Descent.run = compile_only, launch_all
+    triton.JITFunction.__getitem__, EpochLoop.run = compile_only, launch_all
     gpu.find_gpu, gpu.free_bytes = lambda: torch.device("cpu"), lambda device: 2**31
     stream.ROUND = 300
     corpus = wordvane.Corpus(np.random.default_rng(0).integers(0, 16, (50, 20)))

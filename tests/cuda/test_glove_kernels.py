@@ -18,7 +18,7 @@ from wordvane.engine.losses.glove_weighting import (
 )
 from wordvane.engine.trainers.glove import GloVeJob, GloVeTrainer, make_tables
 from wordvane.models.counts.glove import _examples
-from wordvane.models.training.data import Material
+from wordvane.models.training.data import TrainingData
 from wordvane.models.training.train import make_run
 
 
@@ -32,7 +32,7 @@ def cells_of(lines):
         threads=1,
         device="cpu",
     )
-    return _examples(Material.of(corpus), settings, run)[:2]
+    return _examples(TrainingData.of(corpus), settings, run)[:2]
 
 
 def job_of(cells, blocks, dim, lr, bias_lr):

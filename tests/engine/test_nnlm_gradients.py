@@ -5,7 +5,7 @@ from wordvane import NNLM, Corpus
 from wordvane.engine.sgd.learning_rate import ADAM_LR_SCALE, BIAS_LR_SCALE
 from wordvane.engine.trainers.nnlm import NNLMTrainer
 from wordvane.models.nnlm.fit import make_job, read_out
-from wordvane.models.training.data import Material
+from wordvane.models.training.data import TrainingData
 
 SETTINGS = NNLM(dim=3, hidden=5, window=2, loss="softmax", epochs=1, lr=0.01)
 SENTENCES = [[0, 1, 2, 1], [3, 0], [2, 2, 4]]  # one round's worth
@@ -42,7 +42,7 @@ def numerical_gradient(net, name, corpus):
 
 def test_a_round_follows_the_numerical_gradient_of_the_cross_entropy():
     corpus, random = Corpus(SENTENCES), np.random.default_rng(0)
-    trainer = NNLMTrainer(make_job(Material.of(corpus), SETTINGS, 1), threads=1)
+    trainer = NNLMTrainer(make_job(TrainingData.of(corpus), SETTINGS, 1), threads=1)
     trainer.model.inputs[:, :3] = random.uniform(-0.5, 0.5, (6, 3))
     trainer.loss.outputs[:, :5] = random.uniform(-1, 1, (6, 5))
     before = tables(trainer)

@@ -7,7 +7,7 @@ import wordvane
 from wordvane import Corpus, SkipGram
 from wordvane.engine.examples.windows import list_windows
 from wordvane.models import MODELS
-from wordvane.models.training.data import Material
+from wordvane.models.training.data import TrainingData
 from wordvane.models.word2vec.fit import make_job
 from wordvane.system.mapped import mapping_of
 
@@ -26,7 +26,7 @@ def test_windows_from_files_are_those_from_memory(monkeypatch, tmp_path, setting
     sentences = [chance.zipf(1.5, length).tolist() for length in lengths]
 
     def windows(source):
-        text = Material.of(Corpus(source, min_count=1))
+        text = TrainingData.of(Corpus(source, min_count=1))
         job = make_job(text, settings.for_corpus(len(text.ids), len(text.words)), seed=1)
         return [array.tolist() for array in list_windows(job)], mapping_of(job.ids)
 
@@ -61,7 +61,7 @@ def test_held_out_passages_are_cut_from_their_sentences(monkeypatch):
             (part.ids[a], part.ids[b - 1] + 1)
             for a, b in zip(part.bounds, part.bounds[1:], strict=False)
         ]
-        for part in Material.of(corpus).split()
+        for part in TrainingData.of(corpus).split()
     ]
     assert spans == [
         [(0, 140), (140, 150), (180, 440), (440, 450), (480, 600)],

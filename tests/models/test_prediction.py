@@ -4,7 +4,7 @@ from corpora import topics
 
 from wordvane import CBOW, CWindow, SkipGram, StructuredSkipGram, load_model, train
 from wordvane.errors import SettingError, UnknownWordError
-from wordvane.models.training.data import Material
+from wordvane.models.training.data import TrainingData
 
 LOSSES = pytest.mark.parametrize("loss", ["negative", "hierarchical", "sampled-softmax", "softmax"])
 # After "red" come these three as 6 : 3 : 1, and the other lines make "wine" common elsewhere too.
@@ -71,7 +71,7 @@ def test_held_out_loss_nears_the_texts_entropy(kind, loss):
 
 def test_held_out_text_is_not_trained_on():
     ids = np.arange(5000, dtype=np.int32)
-    whole = Material(ids.tolist(), np.ones(5000, int), ids, np.array([0, 1000, 5000]))
+    whole = TrainingData(ids.tolist(), np.ones(5000, int), ids, np.array([0, 1000, 5000]))
     rest, held = whole.split()
     assert sorted([*rest.ids, *held.ids]) == ids.tolist()
     assert len(held.ids) == 480

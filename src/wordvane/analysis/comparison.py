@@ -16,6 +16,7 @@ from wordvane.common.progress import printable, say, wanted
 from wordvane.distributed.jobs import map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneError, WordvaneWarning
 from wordvane.models import Model, Settings, train
+from wordvane.models.catalog import fit_function
 from wordvane.models.naming import Named, distinct_names, settings_of, specs_of
 from wordvane.models.training.train import make_run
 from wordvane.results.result import Result, by_columns, with_interval
@@ -256,7 +257,7 @@ def _train(
     run = make_run(settings, seed=seed, threads=threads, device="cpu", progress=shown, **plain)
     began = time.perf_counter()
     try:
-        model = settings.fit(corpus, run)
+        model = fit_function(settings)(corpus, settings, run)
     except WordvaneError as error:
         return str(error)
     return Entry(name, model, time.perf_counter() - began, threads)

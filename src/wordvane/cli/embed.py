@@ -6,8 +6,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordvane.analysis.documents.collection import Location
 from wordvane.analysis.documents.embedding import embed
+from wordvane.analysis.documents.reading import Location
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.output import Json, print_json, print_matrix

@@ -1,5 +1,9 @@
 """Every kind of model, by its name in the command and in saved files."""
 
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import NamedTuple
+
 from wordvane.errors import InputError
 from wordvane.models.counts.settings import PPMISVD, GloVe
 from wordvane.models.model import Model
@@ -10,11 +14,40 @@ from wordvane.models.word2vec.settings import CBOW, CWindow, SkipGram, Structure
 from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors, left_behind, load, load_whole
 
-MODELS: dict[str, type[Settings]] = {
-    kind.name: kind
-    for kind in (SkipGram, CBOW, StructuredSkipGram, CWindow, GloVe, PPMISVD, LSA, LDA, NNLM)
+
+class Kind(NamedTuple):
+    """The other two parts are named and not imported, since help must not wait for Numba."""
+
+    settings: type[Settings]
+    fit: str  # a function of a corpus, the settings and a `Run`
+    model: str = "model:Model"  # the class of what it returns
+
+
+_WORD2VEC = "word2vec.fit:fit", "word2vec.model:Word2VecModel"
+_KINDS = {
+    kind.settings.name: kind
+    for kind in (
+        Kind(SkipGram, *_WORD2VEC),
+        Kind(CBOW, *_WORD2VEC),
+        Kind(StructuredSkipGram, *_WORD2VEC),
+        Kind(CWindow, *_WORD2VEC),
+        Kind(GloVe, "counts.glove:fit"),
+        Kind(PPMISVD, "counts.ppmi:fit"),
+        Kind(LSA, "topics.lsa:fit", "topics.model:LSAModel"),
+        Kind(LDA, "topics.lda:fit", "topics.model:LDAModel"),
+        Kind(NNLM, "nnlm.fit:fit", "nnlm.model:NNLMModel"),
+    )
 }
+MODELS = {name: kind.settings for name, kind in _KINDS.items()}
 CLASSIFIER = "classifier"  # the name in a file that holds one of those in a model's place
+
+
+def fit_function(settings: Settings) -> Callable[..., Model]:
+    return resolve_name(f"wordvane.models.{_KINDS[settings.name].fit}")
+
+
+def model_class(settings: Settings) -> type[Model]:
+    return resolve_name(f"wordvane.models.{_KINDS[settings.name].model}")
 
 
 def load_model(path: PathLike) -> Model:
@@ -30,7 +63,7 @@ def load_model(path: PathLike) -> Model:
     facts = dict(facts)
     try:
         settings = MODELS[facts.pop("name")](**facts.pop("settings"))
-        return settings.model_type()(settings=settings, vectors=vectors, arrays=arrays, **facts)
+        return model_class(settings)(settings=settings, vectors=vectors, arrays=arrays, **facts)
     except (KeyError, TypeError) as error:
         raise InputError(
             f"{path} holds a model that this wordvane does not know; upgrade wordvane, "

@@ -60,16 +60,16 @@ def examples(
     epoch = whole_number("epoch", epoch, 1, settings.epochs or 1_000_000)
 
     from wordvane.corpus import Corpus
-    from wordvane.models.training.data import Material
+    from wordvane.models.training.data import TrainingData
     from wordvane.models.word2vec.fit import make_job
 
     if isinstance(text, str):
         text = Corpus.from_texts([text], min_count=1, progress=False)
     elif not isinstance(text, Corpus):
         text = Corpus(text, min_count=1, progress=False)
-    material = Material.of(text)
-    material = material.with_words(material.trainable())
-    job = make_job(material, settings.for_corpus(len(material.ids), len(material.words)), seed)
+    data = TrainingData.of(text)
+    data = data.with_words(data.trainable())
+    job = make_job(data, settings.for_corpus(len(data.ids), len(data.words)), seed)
     each = 2 + job.negative if settings.predicts_context else 1 + job.negative / job.mean_contexts
     if (size := max(job.vocab.traffic.sum() * job.mean_contexts * each, len(job.ids))) > MAX_LISTED:
         raise SettingError(
@@ -77,7 +77,7 @@ def examples(
             "give a shorter text."
         )
     job = replace(job, ids=np.array(job.ids))  # or the engine would go to a mapped corpus's file
-    return _list(job, material.words, settings.predicts_context, epoch - 1)
+    return _list(job, data.words, settings.predicts_context, epoch - 1)
 
 
 def for_listing(settings: Settings | str) -> Word2Vec:

@@ -1,6 +1,5 @@
-"""What all settings classes share: checking their fields, and the way to their fit."""
+"""What all settings classes share: checking their fields."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin
 
@@ -10,16 +9,11 @@ from wordvane.common.arguments import real_number, whole_number
 from wordvane.errors import SettingError
 from wordvane.models.gensim_names import check_arguments
 
-if TYPE_CHECKING:
-    from wordvane.corpus import Corpus
-    from wordvane.models.model import Model
-    from wordvane.models.training.run import Run
-
 MAX_DIM = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(ABC):
+class Settings:
     """The fields are at once the arguments, the command's options, its help and what is saved.
 
     A field that is None is chosen from the corpus; `model.settings` has the values that were used.
@@ -54,13 +48,6 @@ class Settings(ABC):
             elif (choices := _choices(field.type)) and value not in choices:
                 listed = ", ".join(repr(choice) for choice in choices if choice is not None)
                 raise SettingError(f"{field.name} must be one of {listed}, not {value!r}.")
-
-    @abstractmethod
-    def fit(self, corpus: "Corpus", run: "Run") -> "Model":
-        """Train. Call `wordvane.train`, which checks the arguments, rather than this."""
-
-    @abstractmethod
-    def model_type(self) -> type["Model"]: ...
 
     def _whole(self, name: str, least: int, most: int) -> None:
         if not self._left_open(name):

@@ -47,9 +47,9 @@ def plot_documents(
         options: Those of `Corpus`, for paths and tables. The rest are as in `plot_map`.
     """
     from wordvane.analysis.documents import cluster
-    from wordvane.analysis.documents.collection import read_documents
     from wordvane.analysis.documents.labels import find_labels, number_labels
     from wordvane.analysis.documents.methods import Method
+    from wordvane.analysis.documents.reading import read_documents
 
     if clusters is not None and groups is not None:
         raise SettingError("Colour by groups or by clusters, not by both.")

@@ -11,10 +11,10 @@ from sklearn.svm import LinearSVC
 
 from wordvane.analysis.documents.bags import as_tf_idf
 from wordvane.analysis.documents.classifier import Classifier, Linear
-from wordvane.analysis.documents.collection import read_documents, tokenizer_for
 from wordvane.analysis.documents.labels import Label, find_labels, number_labels
 from wordvane.analysis.documents.means import only_for
 from wordvane.analysis.documents.methods import Method, check_coverage
+from wordvane.analysis.documents.reading import read_documents, tokenizer_for
 from wordvane.analysis.documents.scores import Classification, score
 from wordvane.analysis.documents.tokenized import Documents, Encoded
 from wordvane.analysis.intervals import paired_shares

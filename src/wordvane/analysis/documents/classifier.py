@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.analysis.documents.collection import read_documents
 from wordvane.analysis.documents.labels import Label
 from wordvane.analysis.documents.means import Means
 from wordvane.analysis.documents.methods import Inference
+from wordvane.analysis.documents.reading import read_documents
 from wordvane.common.messages import counted
 from wordvane.common.progress import printable
 from wordvane.errors import InputError, OutputError

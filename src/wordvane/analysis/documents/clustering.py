@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import normalized_mutual_info_score
 
-from wordvane.analysis.documents.collection import read_documents, refuse
 from wordvane.analysis.documents.labels import Label, find_labels, number_labels
 from wordvane.analysis.documents.methods import Method
+from wordvane.analysis.documents.reading import read_documents, refuse
 from wordvane.analysis.documents.tokenized import Documents
 from wordvane.common.arguments import DEFAULT_SEED, whole_number
 from wordvane.common.messages import some

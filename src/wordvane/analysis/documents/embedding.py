@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from wordvane.analysis.documents.collection import read_documents
 from wordvane.analysis.documents.methods import Method
+from wordvane.analysis.documents.reading import read_documents
 from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.common.messages import some
 from wordvane.errors import InputError, SettingError

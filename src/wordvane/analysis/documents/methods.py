@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from wordvane.analysis.documents.collection import as_vectors
 from wordvane.analysis.documents.means import WEIGHTINGS, Means
+from wordvane.analysis.documents.reading import as_vectors
 from wordvane.analysis.documents.tokenized import Documents, Encoded
 from wordvane.common.arguments import checked_seed
 from wordvane.common.messages import some

@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from wordvane.analysis.documents.bags import Bags
-from wordvane.analysis.documents.collection import as_vectors, from_texts, tokenizer_for
 from wordvane.analysis.documents.means import SIF_SMOOTHING, WEIGHTINGS, Means
 from wordvane.analysis.documents.methods import Inference, one_of
+from wordvane.analysis.documents.reading import as_vectors, from_texts, tokenizer_for
 from wordvane.analysis.documents.tokenized import Documents
 from wordvane.common.arguments import real_number
 from wordvane.corpus.options import Options

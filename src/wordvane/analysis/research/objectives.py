@@ -120,8 +120,8 @@ class Accuracy(Objective):
         self, corpus: Corpus, documents: Any, labels: Any, threads: int | None, seed: int
     ) -> None:
         from wordvane.analysis.documents.classification import assign_folds
-        from wordvane.analysis.documents.collection import read_documents
         from wordvane.analysis.documents.labels import find_labels, number_labels
+        from wordvane.analysis.documents.reading import read_documents
 
         source = corpus if documents is None else documents
         texts = read_documents(source, _placeholder(corpus), threads)

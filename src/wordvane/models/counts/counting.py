@@ -11,7 +11,7 @@ from wordvane.corpus import Corpus
 from wordvane.engine.examples.cooccurrence import Counter
 from wordvane.errors import SettingError
 from wordvane.models.counts.settings import Counted, GloVe
-from wordvane.models.training.data import Material
+from wordvane.models.training.data import TrainingData
 from wordvane.system.spill import Budget
 from wordvane.system.threads import thread_count
 
@@ -49,7 +49,7 @@ def cooccurrences(
     if not isinstance(corpus, Corpus):
         raise SettingError("Give a wordvane.Corpus, whose words then name the rows and columns.")
     settings = GloVe(window=window, side=side, weighting=weighting, memory=memory)
-    text, words = Material.of(corpus), len(corpus.words)
+    text, words = TrainingData.of(corpus), len(corpus.words)
     with counting(text, settings, thread_count(threads), wanted(progress)) as (counter, watch):
         starts, columns, values = counter.matrix(watch)
     # SciPy copies the columns unless they have the type of the starts.
@@ -61,7 +61,7 @@ def cooccurrences(
 
 @contextmanager
 def counting(
-    text: Material, settings: Counted, threads: int, shown: bool
+    text: TrainingData, settings: Counted, threads: int, shown: bool
 ) -> Iterator[tuple[Counter, Watch]]:
     """A counter, and a function to tell what share of its rows has been fetched."""
     distances, tokens = np.arange(1.0, settings.window + 1), len(text.ids)

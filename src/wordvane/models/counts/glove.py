@@ -16,15 +16,15 @@ from wordvane.models.counts.counting import counting
 from wordvane.models.counts.settings import GloVe
 from wordvane.models.counts.zero_cells import WithZeroCells
 from wordvane.models.model import Model
-from wordvane.models.training.data import Material
-from wordvane.models.training.epochs import Descent, History
-from wordvane.models.training.results import identity, make_model, warn_left_out
+from wordvane.models.training.data import TrainingData, warn_left_out
+from wordvane.models.training.epochs import EpochLoop, History
+from wordvane.models.training.results import identity, make_model
 from wordvane.models.training.run import Run
 from wordvane.system.memory import check_memory
 
 
 def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
-    text = Material.of(corpus)
+    text = TrainingData.of(corpus)
     text = text.with_words(text.trainable())
     check_memory(
         5 * 4 * len(text.words) * padded(settings.dim),  # two tables, their copies and their sum
@@ -50,7 +50,7 @@ def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
         matrix[kept] = arrays["word"] + (arrays["context"] if settings.vectors == "sum" else 0)
         return make_model(corpus, settings, run, text, matrix, arrays, history, kept)
 
-    descent = Descent(
+    loop = EpochLoop(
         trainer=trainer,
         epochs=settings.epochs or 0,
         words=len(text.ids),
@@ -58,10 +58,10 @@ def fit(corpus: Corpus, settings: GloVe, run: Run) -> Model:
         identify=lambda: identity(settings, run, text),
         snapshot=snapshot,
     )
-    return snapshot(descent.run(run))
+    return snapshot(loop.run(run))
 
 
-def _examples(text: Material, settings: GloVe, run: Run) -> tuple[Cells, Blocks, np.ndarray]:
+def _examples(text: TrainingData, settings: GloVe, run: Run) -> tuple[Cells, Blocks, np.ndarray]:
     """The cells in their blocks, and how many each word has."""
     with counting(text, settings, run.threads, run.progress) as (counter, watch):
         blocks, key = make_blocks(counter.sizes + 1.0), derive_key(run.seed, "cells")

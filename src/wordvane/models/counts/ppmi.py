@@ -10,9 +10,9 @@ from wordvane.models.counts.counting import counting
 from wordvane.models.counts.settings import PPMISVD
 from wordvane.models.counts.svd import truncated_svd
 from wordvane.models.model import Model
-from wordvane.models.training.data import Material
+from wordvane.models.training.data import TrainingData, warn_left_out
 from wordvane.models.training.epochs import History
-from wordvane.models.training.results import make_model, warn_left_out
+from wordvane.models.training.results import make_model
 from wordvane.models.training.run import Run
 from wordvane.system.memory import check_memory
 
@@ -21,7 +21,7 @@ _ROUNDING = 1e-6  # counts are float32, so a PMI below this may be 0
 
 
 def fit(corpus: Corpus, settings: PPMISVD, run: Run) -> Model:
-    text = Material.of(corpus)
+    text = TrainingData.of(corpus)
     text = text.with_words(text.trainable())
     run.announce(settings)
     matrix = ppmi(text, settings, run)
@@ -37,7 +37,7 @@ def fit(corpus: Corpus, settings: PPMISVD, run: Run) -> Model:
     return make_model(corpus, settings, run, text, left, arrays, History([loss], []), kept)
 
 
-def ppmi(text: Material, settings: PPMISVD, run: Run) -> csr_array:
+def ppmi(text: TrainingData, settings: PPMISVD, run: Run) -> csr_array:
     words = len(text.words)
     with counting(text, settings, run.threads, run.progress) as (counter, watch):
         cells = int(counter.sizes.sum())

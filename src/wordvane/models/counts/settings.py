@@ -1,15 +1,10 @@
 """The settings of the models that start from co-occurrence counts."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
-from wordvane.models.model import Model
 from wordvane.models.settings import Settings
 from wordvane.models.word2vec.settings import MAX_WINDOW
-
-if TYPE_CHECKING:
-    from wordvane.corpus import Corpus
-    from wordvane.models.training.run import Run
 
 MAX_SVD_DIM = 2000
 
@@ -65,14 +60,6 @@ class GloVe(Counted):
         bias_lr = self.bias_lr or min(max(round(cells / 1e7, 2), 0.01), 1)
         return replace(self, epochs=epochs, bias_lr=bias_lr)
 
-    def fit(self, corpus: "Corpus", run: "Run") -> Model:
-        from wordvane.models.counts.glove import fit
-
-        return fit(corpus, self, run)
-
-    def model_type(self) -> type[Model]:
-        return Model
-
 
 @dataclass(frozen=True, kw_only=True)
 class PPMISVD(Counted):
@@ -98,11 +85,3 @@ class PPMISVD(Counted):
         self._number("smoothing", 0, 1)
         self._number("shift", 1e-3, 1e6)
         self._number("eigenvalue_weight", 0, 1)
-
-    def fit(self, corpus: "Corpus", run: "Run") -> Model:
-        from wordvane.models.counts.ppmi import fit
-
-        return fit(corpus, self, run)
-
-    def model_type(self) -> type[Model]:
-        return Model

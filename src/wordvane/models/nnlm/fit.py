@@ -11,8 +11,8 @@ from wordvane.engine.runtime.simd import padded
 from wordvane.engine.trainers.nnlm import NNLMJob, NNLMTrainer
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
-from wordvane.models.training.data import Material
-from wordvane.models.training.epochs import Descent, History, check_tables
+from wordvane.models.training.data import TrainingData
+from wordvane.models.training.epochs import EpochLoop, History, check_tables
 from wordvane.models.training.results import identity, make_model
 from wordvane.models.training.run import Run
 from wordvane.system.memory import check_memory
@@ -20,7 +20,9 @@ from wordvane.system.parallel import one_blas_thread
 
 
 def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
-    text, held_out = Material.of(corpus).split() if run.held_out else (Material.of(corpus), None)
+    text, held_out = (
+        TrainingData.of(corpus).split() if run.held_out else (TrainingData.of(corpus), None)
+    )
     text = text.with_words(text.trainable())
     sample = held_out and held_out.with_words(text.words)
     words, dim, hidden = len(text.words), padded(settings.dim), padded(settings.hidden)
@@ -42,7 +44,7 @@ def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
         assert sample
         return snapshot(History([], [])).cross_entropy(sample.ids, sample.bounds)
 
-    descent = Descent(
+    loop = EpochLoop(
         trainer=trainer,
         epochs=job.epochs,
         words=len(text.ids),
@@ -52,7 +54,7 @@ def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
         held_out_loss=held_out_loss if sample else None,
     )
     with one_blas_thread:
-        history = descent.run(run)
+        history = loop.run(run)
     if sample:
         unigram = len(text.ids) / math.exp(np.log(text.counts[sample.ids]).mean())
         own = math.exp(history.held_out_losses[-1])
@@ -60,7 +62,7 @@ def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
     return snapshot(history)
 
 
-def make_job(text: Material, settings: NNLM, seed: int) -> NNLMJob:
+def make_job(text: TrainingData, settings: NNLM, seed: int) -> NNLMJob:
     """The text becomes one stream, with one more word as the sentences' boundary."""
     counts = np.append(text.counts, len(text.bounds) - 1)
     return NNLMJob(

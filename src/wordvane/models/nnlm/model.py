@@ -1,7 +1,7 @@
 """A trained neural language model: the next word's probabilities, and perplexity."""
 
 import math
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -66,6 +66,6 @@ class NNLMModel(Model):
         joined = self.vectors.matrix[contexts]
         joined[contexts < 0] = self.arrays["boundary"]
         sums = joined.reshape(len(joined), -1) @ self.arrays["hidden"] + self.arrays["hidden_bias"]
-        probs = log_probs(cast(Any, self), np.tanh(sums))[:, :-1]
+        probs = log_probs(self, np.tanh(sums))[:, :-1]
         probs -= probs.max(axis=1, keepdims=True)
         return probs - np.log(np.exp(probs).sum(axis=1, keepdims=True))

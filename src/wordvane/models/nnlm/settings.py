@@ -1,16 +1,11 @@
 """The settings of the neural language model."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from wordvane.engine.losses import LOSSES, LossName
-from wordvane.models.model import Model
 from wordvane.models.settings import MAX_DIM, Settings
 from wordvane.models.word2vec.settings import MAX_NEGATIVE, MAX_ORDERED_WINDOW, check_vocabulary
-
-if TYPE_CHECKING:
-    from wordvane.corpus import Corpus
-    from wordvane.models.training.run import Run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,13 +52,3 @@ class NNLM(Settings):
         usual: dict[str, Any] = {"epochs": epochs}
         usual |= {"negative": 20} if self.draws_noise else {}
         return replace(self, **{k: v for k, v in usual.items() if getattr(self, k) is None})
-
-    def fit(self, corpus: "Corpus", run: "Run") -> Model:
-        from wordvane.models.nnlm.fit import fit
-
-        return fit(corpus, self, run)
-
-    def model_type(self) -> type[Model]:
-        from wordvane.models.nnlm.model import NNLMModel
-
-        return NNLMModel

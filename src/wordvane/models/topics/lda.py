@@ -21,8 +21,8 @@ from wordvane.models.topics.inference import Bags, Mixer
 from wordvane.models.topics.model import announce_topics
 from wordvane.models.topics.sampler import Sampler
 from wordvane.models.topics.settings import LDA
-from wordvane.models.training.data import Material
-from wordvane.models.training.epochs import Descent, History
+from wordvane.models.training.data import TrainingData
+from wordvane.models.training.epochs import EpochLoop, History
 from wordvane.models.training.results import identity, make_model
 from wordvane.models.training.run import Run
 from wordvane.system.memory import check_memory
@@ -33,7 +33,7 @@ _PASSES, _TOKENS_AT_ONCE, _ROUGHLY = 3, 2_000_000, 1e-3
 
 
 def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
-    text = replace(Material.of(corpus), bounds=training_bounds(corpus))
+    text = replace(TrainingData.of(corpus), bounds=training_bounds(corpus))
     settings = settings.for_corpus(len(text.ids))
     chosen, sizes = choose_sample(np.diff(text.bounds), settings.sample_tokens or 0, run.seed)
     tokens, words = int(sizes.sum()), len(text.words)
@@ -59,7 +59,7 @@ def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
         shares /= shares.sum(axis=1, keepdims=True)
         return make_model(corpus, settings, run, text, shares, {"topic_counts": counts}, history)
 
-    descent = Descent(
+    loop = EpochLoop(
         trainer=sampler,
         epochs=settings.epochs or 0,
         words=tokens,
@@ -67,7 +67,7 @@ def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
         identify=lambda: identity(settings, run, text),
         snapshot=snapshot,
     )
-    return announce_topics(snapshot(descent.run(run), run.progress), run)
+    return announce_topics(snapshot(loop.run(run), run.progress), run)
 
 
 def choose_sample(lengths: np.ndarray, tokens: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -81,7 +81,7 @@ def choose_sample(lengths: np.ndarray, tokens: int, seed: int) -> tuple[np.ndarr
 
 
 def _documents(
-    text: Material, chosen: np.ndarray, sizes: np.ndarray, keep: np.ndarray, seed: int
+    text: TrainingData, chosen: np.ndarray, sizes: np.ndarray, keep: np.ndarray, seed: int
 ) -> Iterator[np.ndarray]:
     random = np.random.default_rng([seed, 1])
     for document, size in zip(chosen.tolist(), sizes.tolist(), strict=True):
@@ -92,7 +92,7 @@ def _documents(
 
 
 def _share_out(
-    text: Material, sampled: np.ndarray, settings: LDA, threads: int, shown: bool
+    text: TrainingData, sampled: np.ndarray, settings: LDA, threads: int, shown: bool
 ) -> np.ndarray:
     """Each word's expected tokens in each topic.
 

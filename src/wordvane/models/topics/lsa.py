@@ -6,15 +6,15 @@ from wordvane.models.model import Model
 from wordvane.models.topics.bags import bags, training_bounds, weigh, word_weights
 from wordvane.models.topics.model import announce_topics
 from wordvane.models.topics.settings import LSA
-from wordvane.models.training.data import Material
+from wordvane.models.training.data import TrainingData, warn_left_out
 from wordvane.models.training.epochs import History
-from wordvane.models.training.results import make_model, warn_left_out
+from wordvane.models.training.results import make_model
 from wordvane.models.training.run import Run
 from wordvane.system.memory import check_memory
 
 
 def fit(corpus: Corpus, settings: LSA, run: Run) -> Model:
-    text, bounds = Material.of(corpus), training_bounds(corpus)
+    text, bounds = TrainingData.of(corpus), training_bounds(corpus)
     check_memory(
         32 * len(text.ids),
         f"The counts of {len(text.ids):,} tokens",

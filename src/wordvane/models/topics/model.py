@@ -10,6 +10,7 @@ import numpy as np
 from wordvane.common.arguments import whole_number
 from wordvane.common.messages import some
 from wordvane.errors import InputError, SettingError, WordvaneWarning
+from wordvane.models.catalog import model_class
 from wordvane.models.model import Model
 from wordvane.models.texts import encode
 from wordvane.models.topics.settings import LDA, LSA
@@ -145,7 +146,7 @@ def restore(
     except TypeError as error:
         raise InputError("The model has settings that this wordvane lacks; upgrade it.") from error
     history: dict[str, Any] = {"seed": 0, "losses": [], "corpus": {}}
-    return used.model_type()(settings=used, vectors=vectors, arrays=arrays, **history)
+    return model_class(used)(settings=used, vectors=vectors, arrays=arrays, **history)
 
 
 def announce_topics(model: Any, run: Run) -> Model:

@@ -1,15 +1,10 @@
 """The settings of the models that see a document as a bag of words."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 from wordvane.models.counts.settings import MAX_SVD_DIM
-from wordvane.models.model import Model
 from wordvane.models.settings import Settings
-
-if TYPE_CHECKING:
-    from wordvane.corpus import Corpus
-    from wordvane.models.training.run import Run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,16 +20,6 @@ class LSA(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._whole("dim", 1, MAX_SVD_DIM)
-
-    def fit(self, corpus: "Corpus", run: "Run") -> Model:
-        from wordvane.models.topics.lsa import fit
-
-        return fit(corpus, self, run)
-
-    def model_type(self) -> type[Model]:
-        from wordvane.models.topics.model import LSAModel
-
-        return LSAModel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,13 +57,3 @@ class LDA(Settings):
         sweeps = work // (min(most, tokens) * (self.dim + 15))
         epochs, starts = self.epochs or min(max(sweeps, 50), 300), self.starts or starts
         return replace(self, epochs=epochs, starts=starts, sample_tokens=most)
-
-    def fit(self, corpus: "Corpus", run: "Run") -> Model:
-        from wordvane.models.topics.lda import fit
-
-        return fit(corpus, self, run)
-
-    def model_type(self) -> type[Model]:
-        from wordvane.models.topics.model import LDAModel
-
-        return LDAModel

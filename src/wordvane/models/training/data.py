@@ -1,13 +1,15 @@
 """The tokens that a run trains on: the corpus, less a held-out sample and lone words."""
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from wordvane.corpus.encoding.draft import copied, count_ids, renumber, without_empty
-from wordvane.errors import SettingError, TrainingError
-from wordvane.models.training.results import warn_left_out
+from wordvane.common.messages import some
+from wordvane.corpus.encoding.draft import copied, without_empty
+from wordvane.corpus.encoding.ids import count_ids, renumber
+from wordvane.errors import SettingError, TrainingError, WordvaneWarning
 from wordvane.system.mapped import Spilling, joined, nearby, picked, pieces
 from wordvane.vectors.keys import Key
 
@@ -18,7 +20,7 @@ _HELD_OUT_PASSAGES, _PASSAGE_TOKENS, _MOST_HELD_OUT = 100, 30, 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class TrainingData:
     words: list[Key]
     counts: np.ndarray
     ids: np.ndarray
@@ -38,13 +40,13 @@ class Material:
         places = (firsts[:, None] + np.arange(_PASSAGE_TOKENS)).ravel()
         held, held_bounds = picked(self.ids, places), [np.array([len(places)])]
         ids, bounds = copied(self.ids), Spilling(np.int64)
-        for some in nearby(ids, places):
-            ids[some] = -1
-        for some in pieces(self.bounds, overlap=1):
-            cuts = firsts[(some[0] <= firsts) & (firsts < some[-1])]
-            some = np.insert(some[:-1], np.searchsorted(some, cuts), cuts)
-            bounds.extend(some)
-            held_bounds.append(np.unique(np.searchsorted(places, some)))
+        for part in nearby(ids, places):
+            ids[part] = -1
+        for part in pieces(self.bounds, overlap=1):
+            cuts = firsts[(part[0] <= firsts) & (firsts < part[-1])]
+            part = np.insert(part[:-1], np.searchsorted(part, cuts), cuts)
+            bounds.extend(part)
+            held_bounds.append(np.unique(np.searchsorted(places, part)))
         bounds.extend(self.bounds[-1:])
         same = np.arange(len(self.words), dtype=np.int32)
         return (
@@ -84,3 +86,8 @@ class Material:
         ids = renumber(ids, bounds, new_ids)
         counts = count_ids(ids, len(self.words))
         return replace(self, counts=counts, ids=ids, bounds=without_empty(bounds))
+
+
+def warn_left_out(words: list[Key], kept: np.ndarray, reason: str) -> None:
+    if lost := [words[i] for i in np.flatnonzero(~kept)]:
+        warnings.warn(f"Left out, since {reason}: {some(lost)}.", WordvaneWarning, stacklevel=2)

@@ -28,8 +28,8 @@ class History:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Descent:
-    """One model's way through its epochs.
+class EpochLoop:
+    """Runs one model's trainer.
 
     Attributes:
         words: In an epoch, for the rate that is shown.

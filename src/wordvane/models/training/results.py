@@ -1,23 +1,20 @@
 """What several fits do alike: naming their run, and wrapping up what they learned."""
 
-import warnings
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordvane.common.messages import some
-from wordvane.errors import WordvaneWarning
+from wordvane.models.catalog import model_class
 from wordvane.models.model import Model
 from wordvane.models.settings import Settings
 from wordvane.models.training.run import Run
 from wordvane.system.mapped import pieces
 from wordvane.vectors import Vectors
-from wordvane.vectors.keys import Key
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
-    from wordvane.models.training.data import Material
+    from wordvane.models.training.data import TrainingData
     from wordvane.models.training.epochs import History
 
 
@@ -25,7 +22,7 @@ def make_model(
     corpus: "Corpus",
     settings: Settings,
     run: Run,
-    text: "Material",
+    text: "TrainingData",
     matrix: np.ndarray,
     arrays: dict[str, np.ndarray],
     history: "History",
@@ -35,7 +32,7 @@ def make_model(
     words, counts = text.words, text.counts
     if kept is not None:
         words, counts, matrix = [words[i] for i in np.flatnonzero(kept)], counts[kept], matrix[kept]
-    return settings.model_type()(
+    return model_class(settings)(
         settings=settings,
         vectors=Vectors(words, matrix, counts=counts, tokenizer=corpus.tokenizer),
         arrays=arrays,
@@ -45,12 +42,7 @@ def make_model(
     )
 
 
-def warn_left_out(words: list[Key], kept: np.ndarray, reason: str) -> None:
-    if lost := [words[i] for i in np.flatnonzero(~kept)]:
-        warnings.warn(f"Left out, since {reason}: {some(lost)}.", WordvaneWarning, stacklevel=2)
-
-
-def identity(settings: Settings, run: Run, text: "Material") -> dict[str, Any]:
+def identity(settings: Settings, run: Run, text: "TrainingData") -> dict[str, Any]:
     """All that decides a run's result, for its checkpoint."""
     from wordvane.models.training.checkpoint import digest
 

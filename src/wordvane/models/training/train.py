@@ -7,6 +7,7 @@ from wordvane.backends import choose_backend
 from wordvane.common.arguments import DEFAULT_SEED, checked_seed, real_number
 from wordvane.common.progress import say, wanted
 from wordvane.errors import SettingError
+from wordvane.models.catalog import fit_function
 from wordvane.models.gensim_names import with_hints
 from wordvane.models.model import Model
 from wordvane.models.settings import Settings
@@ -91,7 +92,7 @@ def train(
 def fit(corpus: Any, settings: Settings, run: Run) -> Model:
     for line in corpus.summary() if run.progress else ():
         run.say(line)
-    return settings.fit(corpus, run)
+    return fit_function(settings)(corpus, settings, run)
 
 
 def _ignore(message: str) -> None:

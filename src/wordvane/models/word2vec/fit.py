@@ -13,8 +13,8 @@ from wordvane.engine.losses import loss_class
 from wordvane.errors import SettingError, WordvaneWarning
 from wordvane.models.model import Model
 from wordvane.models.training.checkpoint import digest
-from wordvane.models.training.data import Material
-from wordvane.models.training.epochs import Descent, History
+from wordvane.models.training.data import TrainingData
+from wordvane.models.training.epochs import EpochLoop, History
 from wordvane.models.training.results import identity
 from wordvane.models.training.run import Run
 from wordvane.models.training.warm_start import respelled
@@ -35,7 +35,9 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
     old, tokenizer, reading = run.start_vectors, corpus.tokenizer, corpus.settings()
     if old is not None:
         corpus, tokenizer = respelled(corpus, old)
-    text, held_out = Material.of(corpus).split() if run.held_out else (Material.of(corpus), None)
+    text, held_out = (
+        TrainingData.of(corpus).split() if run.held_out else (TrainingData.of(corpus), None)
+    )
     words = text.trainable()
     if old is not None:
         settings, known = _going_on(old, corpus, settings, run), set(old.words)
@@ -80,7 +82,7 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
         def held_out_loss() -> float:
             return cross_entropy(snapshot(History([], [])), windows)
 
-    descent = Descent(
+    loop = EpochLoop(
         trainer=network.trainer,
         epochs=job.epochs,
         words=len(text.ids),
@@ -89,10 +91,10 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
         snapshot=snapshot,
         held_out_loss=held_out_loss,
     )
-    return snapshot(descent.run(run), last=True)
+    return snapshot(loop.run(run), last=True)
 
 
-def make_job(text: Material, settings: Any, seed: int) -> Job:
+def make_job(text: TrainingData, settings: Any, seed: int) -> Job:
     """`settings` has no open value."""
     if settings.predicts_context:
         hidden = Hidden.CENTER

@@ -10,7 +10,7 @@ from wordvane.engine.examples.positions import position_slot
 from wordvane.engine.losses import loss_class
 from wordvane.errors import SettingError
 from wordvane.models.model import Model
-from wordvane.models.word2vec.prediction import hidden_vector, log_probs
+from wordvane.models.word2vec.prediction import hidden_vector, input_vectors, log_probs
 from wordvane.models.word2vec.settings import Word2Vec
 from wordvane.vectors.keys import Key
 
@@ -21,7 +21,7 @@ class Word2VecModel(Model):
     @property
     def input_vectors(self) -> np.ndarray:
         """A row for each word. They are `vectors.matrix`, unless `add_output` was set."""
-        return self.arrays.get("input", self.vectors.matrix)
+        return input_vectors(self)
 
     @property
     def output_vectors(self) -> np.ndarray:

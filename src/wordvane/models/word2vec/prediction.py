@@ -1,6 +1,6 @@
 """The probabilities that a trained model gives to words, whatever its loss was."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,15 +9,17 @@ from wordvane.engine.examples.positions import position_slot
 from wordvane.engine.examples.vocabulary import keep_probs
 from wordvane.engine.losses import loss_class
 from wordvane.errors import SettingError
-
-if TYPE_CHECKING:
-    from wordvane.models.word2vec.model import Word2VecModel
+from wordvane.models.model import Model
 
 _SCORES_AT_ONCE = 2**22
-_CORRECTIONS: "WeakKeyDictionary[Word2VecModel, np.ndarray]" = WeakKeyDictionary()
+_CORRECTIONS: WeakKeyDictionary[Model, np.ndarray] = WeakKeyDictionary()
 
 
-def hidden_vector(model: "Word2VecModel", context: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def input_vectors(model: Model) -> np.ndarray:
+    return model.arrays.get("input", model.vectors.matrix)
+
+
+def hidden_vector(model: Model, context: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """From the input vectors of context words, which stand at `offsets` from the gap."""
     settings: Any = model.settings
     if not settings.ordered:
@@ -27,20 +29,21 @@ def hidden_vector(model: "Word2VecModel", context: np.ndarray, offsets: np.ndarr
     return joined.ravel()
 
 
-def log_probs(model: "Word2VecModel", hidden: np.ndarray, table: int = 0) -> np.ndarray:
+def log_probs(model: Model, hidden: np.ndarray, table: int = 0) -> np.ndarray:
     """log p(word | hidden vector), a row for each hidden vector and a column for each word.
 
     They are probabilities in the text as it was before subsampling.
     """
-    outputs = np.asarray(model.output_vectors)  # a memmap is slower to index
+    settings: Any = model.settings
+    outputs = np.asarray(model.arrays["output"])  # a memmap is slower to index
     scores = hidden @ outputs.reshape(len(outputs), -1, hidden.shape[1])[:, table].T
-    scores = loss_class(model.settings.loss).logits(scores, model.arrays, table)
+    scores = loss_class(settings.loss).logits(scores, model.arrays, table)
     scores += _correction(model)
     scores -= scores.max(axis=1, keepdims=True)
     return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
 
 
-def _correction(model: "Word2VecModel") -> np.ndarray:
+def _correction(model: Model) -> np.ndarray:
     """What to add to each word's score. It costs more than a prediction, so it is kept."""
     if model not in _CORRECTIONS:
         settings: Any = model.settings
@@ -51,26 +54,27 @@ def _correction(model: "Word2VecModel") -> np.ndarray:
     return _CORRECTIONS[model]
 
 
-def cross_entropy(model: "Word2VecModel", windows: tuple[np.ndarray, ...]) -> float:
+def cross_entropy(model: Model, windows: tuple[np.ndarray, ...]) -> float:
     """The mean of -log p(target), in nats, over the examples of some windows."""
     settings: Any = model.settings
     words, left, right = windows
+    inputs = input_vectors(model)
     hidden: list[np.ndarray] = []
     examples: list[tuple[Any, ...]] = []  # a hidden vector's number, a table and a target
     for t in np.flatnonzero(left + right):
         offsets = np.r_[-left[t] : 0, 1 : right[t] + 1]
         if not settings.predicts_context:
             examples.append((len(hidden), 0, words[t]))
-            hidden.append(hidden_vector(model, model.input_vectors[words[t + offsets]], offsets))
+            hidden.append(hidden_vector(model, inputs[words[t + offsets]], offsets))
             continue
-        if settings.ordered:  # each table costs a pass over the vocabulary, so words take turns
+        if settings.ordered:  # each table costs a pass over the vocabulary, so each word gives one
             offset = offsets[t % len(offsets)]
             examples.append(
                 (len(hidden), position_slot(offset, settings.window), words[t + offset])
             )
         else:
             examples += [(len(hidden), 0, target) for target in words[t + offsets]]
-        hidden.append(model.input_vectors[words[t]])
+        hidden.append(inputs[words[t]])
     if not examples:
         raise SettingError("The held-out sample has no two words together; leave out held_out.")
     number, table, target = np.array(examples).T

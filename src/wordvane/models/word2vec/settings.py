@@ -8,11 +8,6 @@ from wordvane.engine.losses import LOSSES, LossName, loss_class
 from wordvane.errors import SettingError
 from wordvane.models.settings import Settings
 
-if TYPE_CHECKING:
-    from wordvane.corpus import Corpus
-    from wordvane.models.model import Model
-    from wordvane.models.training.run import Run
-
 MAX_WINDOW, MAX_ORDERED_WINDOW, MAX_NEGATIVE = 1000, 50, 1000
 _NEVER_THINNED = 100  # a word that occurs no more often is not subsampled by default
 
@@ -103,16 +98,6 @@ class Word2Vec(Settings):
         usual["reach"] = None if self.baskets else "fixed" if self.ordered else "drawn"
         noise = {"negative": loss.default_negative, "noise_exponent": 0.75}
         return usual | (noise if self.draws_noise else {})
-
-    def fit(self, corpus: "Corpus", run: "Run") -> "Model":
-        from wordvane.models.word2vec.fit import fit
-
-        return fit(corpus, self, run)
-
-    def model_type(self) -> type["Model"]:
-        from wordvane.models.word2vec.model import Word2VecModel
-
-        return Word2VecModel
 
 
 @dataclass(frozen=True, kw_only=True)
