@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 from wordvane.backends import Backend
 from wordvane.common.progress import say
 from wordvane.models.model import Model
 from wordvane.models.settings import Settings
+from wordvane.models.training.checkpoint import CheckpointFiles
 from wordvane.vectors import Vectors
 
 
@@ -23,9 +23,10 @@ class Run:
     progress: bool
     held_out: bool
     callback: Callable[[Model], object] | None
-    checkpoint: Path | None
+    checkpoint: CheckpointFiles | None
     resume: bool
     start: Model | Vectors | None
+    start_weight: float
     freeze: bool
 
     @property
@@ -39,7 +40,7 @@ class Run:
     def finish(self) -> None:
         """Remove the checkpoint, once the result is safe."""
         if self.checkpoint:
-            self.checkpoint.unlink(missing_ok=True)
+            self.checkpoint.remove_own()
 
     def announce(self, settings: Settings) -> None:
         """Show the values that will be used."""

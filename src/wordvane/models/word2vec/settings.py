@@ -1,16 +1,12 @@
 """The settings of the word2vec family, and the values chosen for those left open."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from wordvane.engine.losses import LOSSES, LossName, loss_class
 from wordvane.errors import SettingError
 from wordvane.models.settings import Settings
-
-if TYPE_CHECKING:
-    from wordvane.corpus import Corpus
-    from wordvane.models.model import Model
-    from wordvane.models.training.run import Run
 
 MAX_WINDOW, MAX_ORDERED_WINDOW, MAX_NEGATIVE = 1000, 50, 1000
 _NEVER_THINNED = 100  # a word that occurs no more often is not subsampled by default
@@ -48,6 +44,19 @@ class Word2Vec(Settings):
     """Passes over the corpus. Default: more for a smaller corpus."""
     lr: float | None = None
     """The learning rate, which falls linearly to 0. Default: by the model and the loss."""
+
+    if TYPE_CHECKING:
+        named: ClassVar[frozenset[str]]
+    else:
+        __slots__ = ("named",)  # the settings that were given; a warm start inherits the others
+
+        def __new__(cls, *args: Any, **named: Any) -> Self:
+            settings = super().__new__(cls, *args, **named)
+            settings._set("named", frozenset(named))
+            return settings
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **{name: getattr(self, name) for name in self.named}), ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -89,16 +98,6 @@ class Word2Vec(Settings):
         usual["reach"] = None if self.baskets else "fixed" if self.ordered else "drawn"
         noise = {"negative": loss.default_negative, "noise_exponent": 0.75}
         return usual | (noise if self.draws_noise else {})
-
-    def fit(self, corpus: "Corpus", run: "Run") -> "Model":
-        from wordvane.models.word2vec.fit import fit
-
-        return fit(corpus, self, run)
-
-    def model_type(self) -> type["Model"]:
-        from wordvane.models.word2vec.model import Word2VecModel
-
-        return Word2VecModel
 
 
 @dataclass(frozen=True, kw_only=True)
