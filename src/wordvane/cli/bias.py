@@ -7,9 +7,20 @@ from cyclopts import Parameter
 
 from wordvane.analysis.research import project, weat
 from wordvane.analysis.research.lists import read_pairs, read_words
+from wordvane.analysis.research.sources import Paths
+from wordvane.cli.corpus_options import Threads
 from wordvane.cli.neighbors import Limit
-from wordvane.cli.research_options import PRINTED, Outputs
+from wordvane.cli.research_options import (
+    PRINTED,
+    READING,
+    Groups,
+    Outputs,
+    Reading,
+    SampleBy,
+    between_commas,
+)
 from wordvane.common.progress import say
+from wordvane.corpus.options import flag
 from wordvane.errors import SettingError
 from wordvane.vectors import load
 
@@ -27,6 +38,13 @@ def command(
     axis: str | None = None,
     top: int | None = None,
     limit: Limit = None,
+    corpus: Annotated[list[str] | None, Parameter(consume_multiple=False)] = None,
+    by: str | None = None,
+    groups: Groups = None,
+    sample_by: SampleBy = None,
+    width: int | None = None,
+    reading: Reading = READING,
+    threads: Threads = None,
     outputs: Outputs = PRINTED,
 ) -> None:
     """Measure associations between sets of words (WEAT), or along an axis.
@@ -55,22 +73,62 @@ def command(
         Pairs that make an axis, such as he:she,man:woman.
     top
         With --axis and no words: how many to list at each end. Default: 10.
+    corpus
+        Measure how the words are used in these texts, in each group of --by.
+    by
+        The column that splits the corpus into groups. year/50 makes periods of 50.
+    width
+        With --corpus: how many words on each side are a word's context. Default: 5.
     """
-    sets = [given for given in (x, y, a, b) if given is not None]
-    options: dict[str, Any] = {
-        n: v for n, v in (("permutations", permutations), ("seed", seed)) if v is not None
+    sets = {
+        name: given for name, given in zip("xyab", (x, y, a, b), strict=True) if given is not None
     }
-    outputs.check([vectors, axis, *words, *sets])
-    if axis is not None and not sets and not options:
-        pairs, listed = read_pairs(axis), [word for given in words for word in read_words(given)]
-        projection = project(load(vectors, limit), pairs, listed if words else None, top=top)
-        say(projection.summary())
-        outputs.write(projection, "plot_projection")
-    elif axis is None and len(sets) == 4 and not words and top is None:
-        lists = list(map(read_words, sets))
-        outputs.write(weat(load(vectors, limit), *lists, **options), "plot_weat")
+    for_weat = _given(permutations=permutations, seed=seed)
+    for_corpus = reading.given() | _given(
+        by=by,
+        groups=groups and between_commas(groups),
+        sample_by=sample_by,
+        width=width,
+        threads=threads,
+    )
+    outputs.check([vectors, axis, *words, *sets.values()])
+    if corpus:
+        _refuse(for_weat | _given(top=top), "with --corpus")
+        outputs.check_corpus(reading, corpus)
+        if by is None:
+            raise SettingError("--corpus needs --by, to name the column of its groups.")
     else:
+        _refuse(for_corpus, "without --corpus")
+    on_axis = axis is not None and not sets and not for_weat
+    if not on_axis and (axis is not None or len(sets) < 4 or words or top is not None):
         raise SettingError(
             "Give either all of -x, -y, -a and -b (with --permutations or --seed, if you like), "
             "or --axis with words or --top."
         )
+    lists: dict[str, Any] = {name: read_words(given) for name, given in sets.items()}
+    pairs = None if axis is None else read_pairs(axis)
+    listed = [word for given in words for word in read_words(given)] if words else None
+    loaded = load(vectors, limit)
+    if corpus:
+        from wordvane.analysis.research import bias
+
+        leans = bias(
+            loaded, Paths(corpus), listed, axis=pairs, progress=True, **lists, **for_corpus
+        )
+        say(leans.summary())
+        outputs.write(leans, "plot_bias")
+    elif pairs is not None:
+        projection = project(loaded, pairs, listed, top=top)
+        say(projection.summary())
+        outputs.write(projection, "plot_projection")
+    else:
+        outputs.write(weat(loaded, **lists, **for_weat), "plot_weat")
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _refuse(options: dict[str, Any], when: str) -> None:
+    if options:
+        raise SettingError(f"{flag(min(options))} has no effect {when}; leave it out.")

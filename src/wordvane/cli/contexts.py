@@ -5,8 +5,16 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wordvane.analysis.research.sources import Paths
-from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
-from wordvane.cli.research_options import PRINTED, Outputs
+from wordvane.cli.corpus_options import Threads
+from wordvane.cli.research_options import (
+    PRINTED,
+    READING,
+    Columns,
+    Groups,
+    Outputs,
+    Reading,
+    between_commas,
+)
 from wordvane.common.progress import say
 from wordvane.errors import SettingError
 
@@ -14,11 +22,14 @@ from wordvane.errors import SettingError
 def command(
     *corpus_and_word: str,
     near: str | None = None,
+    by: str | None = None,
+    groups: Groups = None,
+    show: Columns = None,
     top: int | None = None,
     every: Annotated[bool, Parameter(name="--all")] = False,
     width: int = 10,
     names: str | None = None,
-    reading: CorpusOptions = DEFAULTS,
+    reading: Reading = READING,
     threads: Threads = None,
     outputs: Outputs = PRINTED,
 ) -> None:
@@ -27,15 +38,20 @@ def command(
     Parameters
     ----------
     corpus_and_word
-        The corpus's files or folders, and then the word, or several words in quotation marks.
+        The corpus's files or folders, and then the word; or, in quotation marks, several words
+        or a pattern such as 'immigra*'.
     near
         Only the passages that have this word too.
+    by
+        Take passages from each group of this column. year/50 makes periods of 50.
+    show
+        Columns of metadata to give with each passage, between commas.
     top
-        How many passages to show, evenly spaced over all. Default: 20.
+        How many passages to show, evenly spaced over all, or over each group's. Default: 20.
     every
         Show every passage.
     width
-        Words on each side.
+        Words on each side, for --near and for the tokens in the table.
     names
         The column that names the documents. Default: file and row.
     """
@@ -52,6 +68,9 @@ def command(
         Paths(corpus),
         word,
         near=near,
+        by=by,
+        groups=groups and between_commas(groups),
+        show=between_commas(show),
         top=top,
         width=width,
         names=names,

@@ -1,42 +1,37 @@
 """wordvane drift"""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Annotated
-
-from cyclopts import Parameter
-
-from wordvane.cli.corpus_options import Cluster, CorpusOptions, Threads
+from wordvane.cli.corpus_options import Cluster, Threads
 from wordvane.cli.model_options import ModelName, ModelOptions, given
-from wordvane.cli.research_options import PRINTED, Outputs, Seed
+from wordvane.cli.research_options import (
+    PRINTED,
+    READING,
+    Columns,
+    Groups,
+    Outputs,
+    Reading,
+    SampleBy,
+    Seed,
+    between_commas,
+)
 from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.common.progress import say
 from wordvane.models.naming import settings_of
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reading(CorpusOptions):
-    def refuse(self, names: Collection[str], when: str) -> None:
-        """Here --date-format serves --groups too, so `drift` says whether it has an effect."""
-        super().refuse(set(names) - {"date_format"}, when)
-
-
-DEFAULTS = Reading()
-
-
 def command(
     *corpora: str,
     by: str | None = None,
-    groups: Annotated[list[str] | None, Parameter(consume_multiple=False)] = None,
+    groups: Groups = None,
+    sample_by: SampleBy = None,
+    controls: Columns = None,
     top: int | None = None,
     words: str | None = None,
     neighbors: int = 5,
-    independent: bool = False,
-    shuffles: int = 20,
+    shuffles: int = 100,
     fdr: float = 0.05,
     model: ModelName = "skipgram",
     options: ModelOptions = None,
-    reading: Reading = DEFAULTS,
+    reading: Reading = READING,
     seed: Seed = DEFAULT_SEED,
     threads: Threads = None,
     cluster: Cluster = None,
@@ -49,17 +44,15 @@ def command(
     corpora
         Two or more files, folders, archives or tables; or, with --by, the paths of one corpus.
     by
-        The column of a table, or of --metadata, that splits the corpus into groups.
-    groups
-        Which values or ranges of it to compare, between commas: 1800..1899,1990..
+        The column that splits the corpus into groups. year/50 makes periods of 50.
+    controls
+        Columns, between commas. Documents are shuffled only among those with the same values.
     top
-        How many words to list. Default: 20, and all in the table of -o.
+        How many words to list, besides all that changed. Default: 20, and all in the table of -o.
     words
-        List these words instead: a file, or words between commas.
+        Test only these words, chosen in advance: a file, or words between commas.
     neighbors
         How many of a word's neighbours to show in each group.
-    independent
-        Train each model from nothing, rather than from one of all the text: slower and noisier.
     shuffles
         How often to reassign the documents to the groups at random.
     fdr
@@ -73,12 +66,13 @@ def command(
     result = drift(
         *corpora,
         by=by,
-        groups=groups and [name for some in groups for name in some.split(",") if name.strip()],
+        groups=groups and between_commas(groups),
+        sample_by=sample_by,
+        controls=between_commas(controls),
         top=top,
         words=None if words is None else read_words(words),
         neighbors=neighbors,
         settings=settings_of(model, **given(options)),
-        independent=independent,
         shuffles=shuffles,
         fdr=fdr,
         seed=seed,

@@ -1,9 +1,9 @@
 """What the commands for findings share: the seed, and where a result goes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -14,8 +14,48 @@ from wordvane.errors import SettingError
 from wordvane.results.result import Result
 from wordvane.results.table_file import check_table
 from wordvane.system.files import PathLike
+from wordvane.vectors import load
 
 Seed = Annotated[int, Parameter(help="The same seed gives the same result.")]
+Groups = Annotated[
+    list[str] | None,
+    Parameter(
+        consume_multiple=False,
+        help="Which values or ranges of that column, between commas: 1800..1899,1990..",
+    ),
+]
+Columns = Annotated[list[str] | None, Parameter(consume_multiple=False)]
+SampleBy = Annotated[
+    str | None, Parameter(help="A column, such as the author, whose documents count as one unit.")
+]
+VectorFile = Annotated[
+    Path | None, Parameter(help="Pretrained vectors, in place of a model of the corpus.")
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(CorpusOptions):
+    def refuse(self, names: Collection[str], when: str) -> None:
+        """Here --date-format serves --groups too, so the analysis says whether it has an effect."""
+        super().refuse(set(names) - {"date_format"}, when)
+
+
+READING = Reading()
+
+
+def between_commas(values: list[str] | None) -> list[str]:
+    """Of an option that may also be given more than once."""
+    return [name.strip() for some in values or () for name in some.split(",") if name.strip()]
+
+
+def shared_model(vectors: Path | None, model: str | None, options: Any) -> dict[str, Any]:
+    """The arguments that say where the occurrences' vectors come from."""
+    from wordvane.cli.model_options import given
+    from wordvane.models.naming import settings_of
+
+    chosen = given(options)
+    settings = settings_of(model or "skipgram", **chosen) if model or chosen else None
+    return {"vectors": vectors and load(vectors), "settings": settings}
 
 
 @Parameter(name="*")

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads
 from wordvane.cli.model_options import ModelName, ModelOptions, given
-from wordvane.cli.research_options import PRINTED, Outputs, Seed
+from wordvane.cli.research_options import PRINTED, Outputs, SampleBy, Seed
 from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.errors import SettingError
 from wordvane.models.naming import settings_of
@@ -19,6 +19,7 @@ def command(
     /,
     *words: str,
     statistic: Annotated[list[str] | None, Parameter(consume_multiple=False)] = None,
+    sample_by: SampleBy = None,
     runs: int = 20,
     top: int = 10,
     model: ModelName = "skipgram",
@@ -53,6 +54,7 @@ def command(
         words,
         settings_of(model, **given(options)),
         statistic=functions,
+        sample_by=sample_by,
         runs=runs,
         top=top,
         seed=seed,

@@ -26,10 +26,10 @@ if TYPE_CHECKING:
     from wordvane.analysis.research.bootstrap import stability as stability
     from wordvane.analysis.research.detection import drift as drift
     from wordvane.analysis.research.leans import bias as bias
-    from wordvane.analysis.research.periods import trajectory as trajectory
-    from wordvane.analysis.research.regression import regress as regress
     from wordvane.analysis.research.passages import contexts as contexts
+    from wordvane.analysis.research.periods import trajectory as trajectory
     from wordvane.analysis.research.procrustes import align as align
+    from wordvane.analysis.research.regression import regress as regress
     from wordvane.analysis.research.tuning import tune as tune
 
 __getattr__ = lazy_names(__name__, _HOMES)

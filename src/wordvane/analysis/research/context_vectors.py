@@ -13,14 +13,13 @@ import numpy as np
 from numba import uint64
 
 from wordvane.analysis.research import retraining
-from wordvane.analysis.research.lists import check_vectors
 from wordvane.analysis.research.occurrences import Occurrences, windows
 from wordvane.analysis.research.retraining import RunOptions, Sample
 from wordvane.corpus.selection import Selection
-from wordvane.errors import InputError, SettingError, WordvaneWarning
+from wordvane.errors import InputError, WordvaneWarning
 from wordvane.models import CBOW, Settings
 from wordvane.models.naming import spec_of
-from wordvane.models.word2vec.settings import Word2Vec
+from wordvane.models.word2vec.settings import Unordered, Word2Vec
 from wordvane.system.jit import kernel
 from wordvane.system.parallel import spans
 from wordvane.vectors import Vectors
@@ -41,8 +40,12 @@ def with_defaults(settings: Settings, counts: np.ndarray) -> Settings:
     if not isinstance(settings, Word2Vec):
         return settings
     sizes = int(counts.sum()), max(1, int(np.sum(counts >= training_min_count(counts))))
-    if not settings.ordered and "window" not in spec_of(settings).given:
-        settings = replace(settings, window=_TRAINING_WINDOW)
+    given = spec_of(settings).given
+    if isinstance(settings, Unordered):
+        if "window" not in given:
+            settings = replace(settings, window=_TRAINING_WINDOW)
+        if not given.keys() & {"add_output", "subwords", "loss"}:  # the sum varies less by seed
+            settings = replace(settings, add_output=True)
     if settings.sample is None and sizes[0] >= _SMALL_CORPUS:
         # CBOW's is the stronger subsampling, which saves time.
         settings = replace(settings, sample=CBOW().for_corpus(*sizes).sample)

@@ -87,7 +87,9 @@ class Regression(Result):
     def columns(self) -> Columns:
         effects, rows = {(one.word, one.group): one for one in self.effects}, []
         for profile in self.profiles:
-            row = {name: getattr(profile, name) for name in ("word", "group", "occurrences", "units")}
+            row = {
+                name: getattr(profile, name) for name in ("word", "group", "occurrences", "units")
+            }
             one = effects.get((profile.word, profile.group))
             row |= with_interval("distance", one and one.distance, one and one.interval)
             row |= {"p_value": one and one.p_value, "q_value": one and one.q_value}

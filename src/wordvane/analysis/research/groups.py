@@ -52,7 +52,9 @@ class Groups(NamedTuple):
         """Each document's unit of resampling. Warns if the documents seem not to be the units."""
         if sample_by is None and len(self.corpora) == 1:
             self._warn_of_few_authors(self.corpora[0])
-        return metadata.units(None if sample_by is None else self.column(sample_by), len(self.group))
+        return metadata.units(
+            None if sample_by is None else self.column(sample_by), len(self.group)
+        )
 
     def _warn_of_few_authors(self, corpus: Corpus) -> None:
         """Look for a column of names, each with several documents, that mostly keep to a group."""

@@ -120,7 +120,9 @@ def bias(
     if given not in ([True] * 2 + [False] * 4, [False] * 2 + [True] * 4):
         raise SettingError("Give either words and an axis, or all of x, y, a and b.")
     if axis is None:
-        ends = [known_rows(vectors, side or (), f"words of {n}")[0] for n, side in (("B", b), ("A", a))]
+        ends = [
+            known_rows(vectors, side or (), f"words of {n}")[0] for n, side in (("B", b), ("A", a))
+        ]
     else:
         ends = list(map(list, zip(*known_pairs(vectors, axis)[0], strict=True)))
     negative, positive = ([vectors.words[row] for row in rows] for rows in ends)

@@ -39,7 +39,9 @@ def read_column(corpora: Sequence[Corpus], name: str) -> Column:
     """Letter case does not count. "year/20" is the column year in periods of 20."""
     if not isinstance(name, str):
         raise SettingError(f"A column is given by its name, not as {shown(name)}.")
-    periods = None if folded(name) in map(folded, names_of(corpora[0])) else _PERIODS.fullmatch(name)
+    periods = (
+        None if folded(name) in map(folded, names_of(corpora[0])) else _PERIODS.fullmatch(name)
+    )
     source = periods[1] if periods else name
     cells = [(cell or "").strip() for corpus in corpora for cell in corpus.column(source)]
     spellings: dict[str, str] = {}

@@ -123,7 +123,9 @@ def contexts(
     corpus = parts.corpora[0] if parts else retraining.read(source, run, options, whole=True)
     quoter = Quoter(corpus, source, options, names, [by, *listed(show)] if by else listed(show))
     if corpus.min_count > 1 or {"max_words", "vocabulary"} & corpus.settings().keys():
-        message = "These passages' tokens lack the words that the corpus left out of its vocabulary."
+        message = (
+            "These passages' tokens lack the words that the corpus left out of its vocabulary."
+        )
         warnings.warn(message, WordvaneWarning, stacklevel=2)
     keys = Keys(corpus.words, corpus.tokenizer)
     found = find(corpus, word, keys)

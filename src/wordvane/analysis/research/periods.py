@@ -3,11 +3,10 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from wordvane.analysis.intervals import Interval
 from wordvane.analysis.research import linear
 from wordvane.analysis.research.context_vectors import WIDTH
 from wordvane.analysis.research.groups import of_column
@@ -78,7 +77,9 @@ class Trajectory(Result):
     def columns(self) -> Columns:
         rows = []
         for point in self.points:
-            row = {name: getattr(point, name) for name in ("word", "period", "occurrences", "units")}
+            row = {
+                name: getattr(point, name) for name in ("word", "period", "occurrences", "units")
+            }
             names = ["distance", *(f"similarity_{anchor}" for anchor in self.anchors)]
             for name, one in zip(names, self._measures(point), strict=True):
                 row |= with_interval(name, one and one.value, one and one.interval)
@@ -130,14 +131,19 @@ def trajectory(
         width: How many words on each side are an occurrence's context.
     """
     method = Method.checked(vectors, settings, width, seed)
-    neighbors, run = whole_number("neighbors", neighbors), RunOptions.checked(threads, None, progress)
+    neighbors, run = (
+        whole_number("neighbors", neighbors),
+        RunOptions.checked(threads, None, progress),
+    )
     parts = of_column([corpus], by, groups, run, options)
     units, targets, points = parts.units(sample_by), find_all(parts, words), []
     with one_blas_thread:
         space, settings = method.space(parts, run)
         directions = {str(anchor): space.direction(anchor) for anchor in listed(anchors)}
         for found in targets:
-            mine = list(_points(Uses(found, space, parts, units), parts.names, directions, neighbors))
+            mine = list(
+                _points(Uses(found, space, parts, units), parts.names, directions, neighbors)
+            )
             if not any(point.nearest for point in mine):
                 warnings.warn(
                     f"In no period has {shown(found.name)} {too_rare(sample_by)}; make them longer.",

@@ -154,7 +154,9 @@ class Quoter:
 
 
 def _is_stream(path: str) -> bool:
-    return path == "-" or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path))
+    return path == "-" or (
+        os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+    )
 
 
 class _Lines:

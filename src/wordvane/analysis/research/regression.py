@@ -64,7 +64,10 @@ def regress(
     """
     method = Method.checked(vectors, settings, width, seed)
     permutations = whole_number("permutations", permutations, 1, MOST_RUNS)
-    neighbors, passages = whole_number("neighbors", neighbors), whole_number("passages", passages, 0)
+    neighbors, passages = (
+        whole_number("neighbors", neighbors),
+        whole_number("passages", passages, 0),
+    )
     run, controls = RunOptions.checked(threads, None, progress), listed(controls)
     parts = of_column([corpus], on, groups, run, options)
     columns = {name: parts.column(name) for name in controls}
