@@ -59,8 +59,8 @@ def plot_stability(result: "Stability") -> "Figure":
 
 
 def plot_drift(result: "Drift", words: Iterable[Key] | None = None) -> "Figure":
-    """The distances of `words`, by default those listed; and of all words by their counts."""
-    shown = (result.listed if words is None else [result[word] for word in words])[:_MOST_ROWS]
+    """The distances of `words`, by default the first 25 listed; and of all words by their counts."""
+    shown = result.listed[:25] if words is None else [result[word] for word in words][:_MOST_ROWS]
     figure, (left, right) = new_figure(1, 2, size=(8.4, _height(max(len(shown), 12))))
     _name_rows(left, [one.word for one in shown])
     rows, expected = range(len(shown)), [one.expected for one in shown]
@@ -71,7 +71,7 @@ def plot_drift(result: "Drift", words: Iterable[Key] | None = None) -> "Figure":
     left.scatter(distances, rows, 25, colors, zorder=3)
     left.set(xlabel="cosine distance, from the expected to the found", xlim=(0, None))
     first, *between, last = (legible(name, 16) for name in result.vectors)
-    groups = f"{len(result.vectors)} groups from {first}" if between else f"{first} against {last}"
+    groups = f"Across {len(result.vectors)} groups" if between else f"{first} against {last}"
     set_title(left, groups)
 
     handles, names = [], []
@@ -100,12 +100,13 @@ def plot_regression(result: "Regression") -> "Figure":
     for row, one in enumerate(effects):
         left.plot(one.interval, [row, row], color=_BLUE, linewidth=1)
         left.plot(one.distance, row, "o", color=_BLUE, markersize=5)
-        place = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
+        place = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
+        place["bbox"] = {"color": "white", "pad": 1}
         left.annotate(f"p = {one.p_value:.2g}", (one.distance, row), size=8, color=MUTED, **place)
         for shift, group in ((-0.17, one.group), (0.17, one.reference)):
             words = profiles[one.word, group].distinctive
             _write(right, row + shift, f"{legible(group, 20)}: {_joined(words[:4])}")
-    left.locator_params("x", nbins=5)
+    left.locator_params("x", nbins=4)
     left.set_xlabel(f"squared distance; 95% by {legible(result.sample_by or 'document', 20)}")
     set_title(left, f"Against {legible(effects[0].reference, 24)}")
     set_title(right, "Distinctive words")
@@ -249,7 +250,7 @@ def _intervals(
         values, lows, highs = np.transpose(cells)
         axes.hlines(rows, lows, highs, color=color, linewidth=1, alpha=0.6)
         handles += axes.plot(values, rows, f"o{line}", color=color, markersize=4, linewidth=1)
-    axes.locator_params("x", nbins=5)
+    axes.locator_params("x", nbins=4)
     return handles
 
 

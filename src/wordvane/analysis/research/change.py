@@ -45,8 +45,8 @@ class Change:
 class Drift(Result):
     """The words that could be tested, most changed first. `result[word]` finds one.
 
-    Text and JSON have the first `top` words (20), and any others that changed. So has the table if
-    `top` was given; otherwise it has all.
+    Text and JSON have the words that changed, and then the rest of the first `top` (20). So has the
+    table if `top` was given; otherwise it has all.
 
     Attributes:
         vectors: For each group, a word's mean context joined to its vector in a model of that
@@ -88,8 +88,8 @@ class Drift(Result):
     @property
     def listed(self) -> list[Change]:
         """The words that text, JSON and the figure show."""
-        top = self._top or _USUAL_TOP
-        return self.words[:top] + [one for one in self.words[top:] if one.changed]
+        first = self.words[: self._top or _USUAL_TOP]
+        return self.changed + [one for one in first if not one.changed]
 
     def headline(self) -> str:
         return f"{len(self.changed):,} of {counted(len(self.words), 'word')} changed"
@@ -101,7 +101,8 @@ class Drift(Result):
         return [
             f"Compared {', '.join(sizes)}.",
             f"The median word's contexts are {self.distance:.3f} apart, against "
-            f"{min(others):.3f} to {max(others):.3f} in {len(others)} shuffles (p = {self.p_value:.2g}).",
+            f"{min(others):.3f} to {max(others):.3f} in {len(others)} shuffles "
+            f"(p = {self.p_value:.2g}).",
             f"{self.headline()}, at a false discovery rate of {100 * self.fdr:g}%."
             + ("" if self.changed else " A small corpus may hide even large changes."),
         ]

@@ -117,14 +117,19 @@ def drift(
         vectors = _group_vectors(space, parts, models, counts, least)
         tests = permutation_tests(space, parts, tested, block, labels, run.threads)
     distances = mean_distance(unit(np.array([v.matrix[rows_of(keys.words, v)] for v in vectors])))
-    scores = distances - trend(distances, tests.evidence, _ONE_DEVIATION_UP)
-    figures = np.column_stack([scores, distances, trend(distances, tests.evidence, 0.5), tests.p])
+    # A distance is larger for a word that is rare in some group, or bunched in a few documents.
+    sizes = np.sqrt(tests.evidence / np.mean(1 / counts[:, tested], axis=0))
+    expected = trend(distances, sizes, 0.5)
+    scores = distances - trend(distances, sizes, _ONE_DEVIATION_UP)
+    # The slightest shift of a very common word is significant, but is no change of meaning.
+    p = np.where(distances > expected, tests.p, 1)
+    figures = np.column_stack([scores, distances, expected, p])
     changes = [
         Change(keys.words[row], *numbers, q, q <= fdr, dict(zip(documents, mine, strict=True)))
         for row, numbers, q, mine in zip(
             chosen,
             figures[chosen].tolist(),
-            false_discovery_control(tests.p[chosen]).tolist(),
+            false_discovery_control(p[chosen]).tolist(),
             counts[:, tested[chosen]].T.tolist(),
             strict=True,
         )

@@ -145,11 +145,8 @@ def trajectory(
                 _points(Uses(found, space, parts, units), parts.names, directions, neighbors)
             )
             if not any(point.nearest for point in mine):
-                warnings.warn(
-                    f"In no period has {shown(found.name)} {too_rare(sample_by)}; make them longer.",
-                    WordvaneWarning,
-                    stacklevel=2,
-                )
+                message = f"In no period has {shown(found.name)} {too_rare(sample_by)}."
+                warnings.warn(f"{message} Make the periods longer.", WordvaneWarning, stacklevel=2)
             points += mine
     return Trajectory(points, list(directions), by, sample_by, method.width, settings, method.seed)
 

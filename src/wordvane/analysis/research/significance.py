@@ -123,7 +123,7 @@ class _Splits:
         """
         mean, blocks, sizes, residuals = self._by_block(places)
         sums, counts, squares = self._by_group(blocks, sizes, residuals)
-        shares, divisors = counts / len(places), np.maximum(counts, 1)
+        shares, divisors = counts / sizes.sum(), np.maximum(counts, 1)
         sums -= counts[..., None] * self._style
         distances = mean_distance(unit(sums + counts[..., None] * mean))
         sums -= shares[..., None] * sums.sum(axis=0)
@@ -134,11 +134,16 @@ class _Splits:
         return np.vstack([rows, distances]), 1 / lumps.mean()
 
     def _by_block(self, places: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The places' mean context; their blocks, how many each has, and its summed residuals."""
+        """The places' mean context; and their blocks, with weights and weighted residuals.
+
+        A block weighs the root of its count, so that one long text on a subject cannot outweigh
+        all the others.
+        """
         homes = self._block[documents_of(self._space.text, places)]
         blocks, rows, counts = np.unique(homes, return_inverse=True, return_counts=True)
-        sums, sizes = self._space.sums(places, rows, len(blocks)), counts.astype(np.float32)
-        mean = sums.sum(axis=0) / len(places)
+        sizes = np.sqrt(counts, dtype=np.float32)
+        sums = self._space.sums(places, rows, len(blocks)) / sizes[:, None]
+        mean = sums.sum(axis=0) / sizes.sum()
         return mean, blocks, sizes, sums - sizes[:, None] * mean
 
     def _by_group(
