@@ -51,7 +51,16 @@ def planted(folder: Path) -> Iterator[str]:
     paths = [folder / "a.txt", folder / "b.txt"]
     for path, half in zip(paths, (first, second), strict=True):
         path.write_text("\n".join(half))
-    command = [*WORDVANE, "drift", *paths, "--top", 2 * PAIRS, "--json", "--threads", chosen.threads]
+    command = [
+        *WORDVANE,
+        "drift",
+        *paths,
+        "--top",
+        2 * PAIRS,
+        "--json",
+        "--threads",
+        chosen.threads,
+    ]
     began = time.perf_counter()
     done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=True)
     yield f"the command took {time.perf_counter() - began:.0f} s"

@@ -19,6 +19,7 @@ TEXT, OTHER = (
 )
 RATED = [(f"a{i}", f"{topic}{i + 1}") for i in range(1, 11) for topic in "abcd"]
 PAIRS = Pairs("pairs", RATED, [float(b[0] == "a") for _, b in RATED])
+TABLE = pd.DataFrame({"text": map(" ".join, TEXT), "side": [ODD] * 100 + ["b"] * 100})
 SMALL = wordvane.SkipGram(dim=8, epochs=2)
 
 
@@ -33,6 +34,11 @@ FACTORIES = {
     "no contexts": lambda: wordvane.contexts(TEXT, ODD, near="b1"),
     "stability": lambda: wordvane.stability(TEXT, ODD, SMALL, statistic=len, runs=2, seed=7),
     "drift": lambda: wordvane.drift(TEXT, OTHER, names=[ODD, "b"], settings=SMALL, shuffles=3),
+    "regress": lambda: wordvane.regress(TABLE, "a1", on="side", settings=SMALL, seed=7),
+    "trajectory": lambda: wordvane.trajectory(
+        TABLE, "a1", by="side", anchors="b1", settings=SMALL, seed=7
+    ),
+    "bias": lambda: wordvane.bias(vectors(), TABLE, ["a1"], by="side", axis=[("b1", "c1")]),
     "tune": lambda: wordvane.tune(TEXT, PAIRS, models=SMALL, trials=2, seed=7),
     "compare": lambda: wordvane.compare(TEXT, {ODD: SMALL, "lsa": "lsa:dim=4"}, PAIRS),
     "examples": lambda: ExampleTable(wordvane.examples([[ODD, "b", 3]]), True),

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pyarrow
 import pytest
 from corpora import topics
 
@@ -109,3 +110,22 @@ def test_the_command(run, tmp_path, monkeypatch):
     assert printed["statistics"]["my_sizes:size"]["values"] == [48] * 3
     assert printed["neighbors"]["a0"][0]["word"] in (tmp_path / "s.svg").read_text("utf-8")
     assert ".png or .svg" in run("stability", *common, "--figure", "t.txt").err
+
+
+def test_an_authors_documents_are_drawn_together():
+    texts = [f"only{i % 6} word{i // 6} word{i // 6}" for i in range(60)]
+    table = pyarrow.table({"text": texts, "author": [f"A{i % 6}" for i in range(60)]})
+
+    def counts(sample_by):
+        seen = []
+
+        def record(vectors):
+            pairs = zip(vectors.words, vectors.counts.tolist(), strict=True)
+            seen.extend(count for word, count in pairs if word.startswith("only"))
+            return 0
+
+        how = {"statistic": record, "runs": 4, "min_count": 1, "sample_by": sample_by}
+        stability(table, settings=SkipGram(dim=4, epochs=1), **how)
+        return {count % 10 for count in seen}
+
+    assert counts("author") == {0} != counts(None)

@@ -36,7 +36,7 @@ from wordvane.vectors.search import unit
 _FEWEST_SHUFFLES, _FEWEST_WORDS, _USUAL_MIN_COUNT = 3, 5, 5
 _TOKENS_IN_ALL_RUNS, _MOST_OWN_RUNS = 3_000_000, 5
 _CONTEXTS = 1 / 4  # their share of a word's distance
-_ONE_DEVIATION_UP = 0.84  # as a quantile
+_PRIOR_BLOCKS = 10  # a word in this many documents of each group keeps half of its score
 _BYTES_FOR_A_TEST = 100  # of one word in one shuffle
 
 
@@ -119,8 +119,8 @@ def drift(
     distances = mean_distance(unit(np.array([v.matrix[rows_of(keys.words, v)] for v in vectors])))
     # A distance is larger for a word that is rare in some group, or bunched in a few documents.
     sizes = np.sqrt(tests.evidence / np.mean(1 / counts[:, tested], axis=0))
-    expected = trend(distances, sizes, 0.5)
-    scores = distances - trend(distances, sizes, _ONE_DEVIATION_UP)
+    expected = trend(distances, sizes)
+    scores = (distances - expected) * tests.evidence / (tests.evidence + _PRIOR_BLOCKS)
     # The slightest shift of a very common word is significant, but is no change of meaning.
     p = np.where(distances > expected, tests.p, 1)
     figures = np.column_stack([scores, distances, expected, p])

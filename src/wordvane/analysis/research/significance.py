@@ -54,7 +54,7 @@ def permutation_tests(
     variations, evidence = map(np.array, zip(*(row for part in parts for row in part), strict=True))
     between, noise, size, distances = variations.transpose(1, 2, 0)
     # Between real groups nearly every word differs a little, so only more than that is a change.
-    usual = trend((between - noise) / np.maximum(size, _LEAST), evidence, 0.5).clip(0)
+    usual = trend((between - noise) / np.maximum(size, _LEAST), evidence).clip(0)
     statistics = np.log((between + _LEAST) / (noise + usual * size + _LEAST))
     return Tests(p_values(statistics), evidence, np.median(distances, axis=1))
 
@@ -66,12 +66,12 @@ def mean_distance(units: np.ndarray) -> np.ndarray:
     return (1 - products / (len(units) * (len(units) - 1))).clip(0)
 
 
-def trend(values: np.ndarray, sizes: np.ndarray, quantile: float) -> np.ndarray:
-    """Along the last axis, for each word, a quantile of the values of words of about its size."""
+def trend(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Along the last axis, for each word, the median value of words of about its size."""
     logs = np.log(sizes)
     bands = np.array_split(np.argsort(logs, kind="stable"), max(1, len(logs) // _WORDS_IN_A_BAND))
     middles = [np.median(logs[band]) for band in bands]
-    levels = np.stack([np.quantile(values[..., band], quantile, axis=-1) for band in bands], -1)
+    levels = np.stack([np.median(values[..., band], axis=-1) for band in bands], -1)
     return np.apply_along_axis(lambda row: np.interp(logs, middles, row), -1, levels)
 
 
@@ -123,7 +123,7 @@ class _Splits:
         """
         mean, blocks, sizes, residuals = self._by_block(places)
         sums, counts, squares = self._by_group(blocks, sizes, residuals)
-        shares, divisors = counts / sizes.sum(), np.maximum(counts, 1)
+        shares, divisors = counts / counts.sum(axis=0), np.maximum(counts, 1)
         sums -= counts[..., None] * self._style
         distances = mean_distance(unit(sums + counts[..., None] * mean))
         sums -= shares[..., None] * sums.sum(axis=0)
