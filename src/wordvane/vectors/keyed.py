@@ -11,7 +11,7 @@ from wordvane.errors import InputError, SettingError
 from wordvane.vectors.arguments import finite
 from wordvane.vectors.keys import Key, Keys, is_key
 from wordvane.vectors.origin import Origin
-from wordvane.vectors.search import row_norms
+from wordvane.vectors.quantized import Matrix, Quantized, indexable, precision_of, row_norms
 from wordvane.vectors.subwords import Subwords
 
 if TYPE_CHECKING:
@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 
 
 class KeyedMatrix:
-    def __init__(
-        self, keys: Keys, matrix: np.ndarray, counts: Any, subwords: Subwords | None
-    ) -> None:
+    def __init__(self, keys: Keys, matrix: Matrix, counts: Any, subwords: Subwords | None) -> None:
         if repeated := keys.repeated():
             raise SettingError(f"Each key may stand only once; repeated: {some(repeated)}.")
         size = len(keys.words)
@@ -37,10 +35,13 @@ class KeyedMatrix:
             counts = counts.astype(np.int64, copy=False)
         if subwords and subwords.table.shape[1] != matrix.shape[1]:
             raise SettingError("The n-gram table's rows must be as long as the matrix's.")
-        self.lookup, self._matrix = keys, matrix.view()
-        self._matrix.flags.writeable = False  # the norms are computed only once
-        self._plain = np.asarray(self._matrix)  # a memmap is ten times slower to index
-        keys.matrix = self._plain
+        if isinstance(matrix, Quantized):
+            keys.matrix = matrix.scales[:, None]
+        else:
+            matrix = matrix.view()
+            matrix.flags.writeable = False  # the norms are computed only once
+            keys.matrix = np.asarray(matrix)
+        self.lookup, self._matrix, self._plain = keys, matrix, indexable(matrix)
         self.counts: np.ndarray | None = counts
         self.subwords = subwords
         self.origin: Origin | None = None  # the .wv file that the arrays are mapped from
@@ -51,11 +52,29 @@ class KeyedMatrix:
         return self.lookup.words
 
     @property
-    def matrix(self) -> np.ndarray:
-        """One read-only row for each key. A large .wv file's is checked when first asked for."""
+    def stored(self) -> Matrix:
+        """`matrix` as the file holds it: a quantized one decodes only the rows that are indexed."""
         if self.origin:
             self.origin.verify("vectors")
         return self._matrix
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """One read-only float32 row for each key. When first asked for, a large .wv file's is
+        checked, and a quantized one's decoded.
+        """
+        return self._decoded if isinstance(stored := self.stored, Quantized) else stored
+
+    @cached_property
+    def _decoded(self) -> np.ndarray:
+        matrix = np.asarray(self.stored)
+        matrix.flags.writeable = False
+        return matrix
+
+    @property
+    def precision(self) -> str:
+        """How the rows are stored: "float32", "float16", "int8" or "pq"."""
+        return precision_of(self._matrix)
 
     @property
     def tokenizer(self) -> "Tokenizer | None":
@@ -70,7 +89,7 @@ class KeyedMatrix:
     @cached_property
     def norms(self) -> np.ndarray:
         """The length of each row."""
-        norms = row_norms(np.asarray(self.matrix))
+        norms = row_norms(indexable(self.stored))
         if len(bad := np.flatnonzero(~np.isfinite(norms))):
             raise InputError(f"The vector of {shown(self.words[bad[0]])} holds NaN or infinity.")
         norms.flags.writeable = False

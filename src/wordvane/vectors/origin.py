@@ -9,6 +9,7 @@ from wordvane.errors import InputError
 from wordvane.system.parallel import parallel_map, spans
 
 MODEL_PREFIX = "model/"  # before the names of a model's own arrays
+PART_SEPARATOR = ":"  # between the names of a quantized matrix and of one of its tensors
 _CHECKSUM_PAGE = 4096
 
 
@@ -20,15 +21,13 @@ class Origin:
         self._unchecked = {key: sums[key] for key in {*sums, *tensors}}
         self.model: dict[str, Any] | None = None
         self.cut = False  # to its first words, which the model's arrays then no longer fit
-        self.arrays = {
-            k.removeprefix(MODEL_PREFIX): v
-            for k, v in tensors.items()
-            if k.startswith(MODEL_PREFIX)
-        }
+        self.arrays: dict[str, Any] = {}
 
     def verify(self, *names: str) -> None:
-        """Check the arrays named, or all of them."""
-        for name in names or sorted(self._unchecked):
+        """Check the arrays named, with their parts, or all of them."""
+        for name in sorted(self._unchecked):
+            if names and name not in names and name.partition(PART_SEPARATOR)[0] not in names:
+                continue
             expected = self._unchecked.get(name)
             if expected is not None and checksum(self._tensors[name]) != expected:
                 raise InputError(

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.system.parallel import one_blas_thread, parallel_map, spans
+from wordvane.vectors.quantized import Matrix, first_rows, indexable
+from wordvane.vectors.quantized import row_norms as row_norms
 
 _QUERIES_AT_ONCE = 1024
 _TILE = 2**20  # scores: few enough to be sifted while they are still in cache
@@ -24,26 +26,28 @@ COSMUL_EPSILON = 1e-6  # as in gensim, whose scores ours then equal
 class Space(NamedTuple):
     """The rows to search: `matrix[rows]`, or all of `matrix` if `rows` is None."""
 
-    matrix: np.ndarray
+    matrix: Matrix
     lengths: np.ndarray  # of the rows, but 1 for a row of zeros
     scales: np.ndarray | None  # 1 / lengths in float32, unless products would overflow in float32
     rows: np.ndarray | None = None  # ascending
 
     @classmethod
-    def of(cls, matrix: np.ndarray, norms: np.ndarray) -> "Space":
+    def of(cls, matrix: Matrix, norms: np.ndarray) -> "Space":
         lengths = np.where(norms > 0, norms, 1)
         ordinary = 1e-30 < lengths.min() <= lengths.max() < 1e30
         scales = (1 / lengths).astype(np.float32) if ordinary else None
-        return cls(np.asarray(matrix), lengths, scales)
+        return cls(indexable(matrix), lengths, scales)
 
     @classmethod
-    def without_zeros(cls, matrix: np.ndarray, norms: np.ndarray) -> "Space":
+    def without_zeros(cls, matrix: Matrix, norms: np.ndarray) -> "Space":
         """Only the rows that hold a vector."""
         return cls.of(matrix, norms)._replace(rows=None if norms.all() else np.flatnonzero(norms))
 
     def first(self, count: int) -> "Space":
+        if count >= len(self.matrix):
+            return self
         rows = None if self.rows is None else self.rows[: np.searchsorted(self.rows, count)]
-        return self._replace(matrix=self.matrix[:count], rows=rows)
+        return self._replace(matrix=first_rows(self.matrix, count), rows=rows)
 
     def rows_at(self, positions: np.ndarray) -> np.ndarray:
         """The matrix's row for each position in the space."""
@@ -72,7 +76,8 @@ class Space(NamedTuple):
     def all_scores(self, queries: np.ndarray) -> np.ndarray:
         """As `scores`, for a few queries and every row."""
         queries = queries.astype(np.float32)
-        if len(queries) == 1 and self.rows is None and self.scales is not None:
+        in_place = isinstance(self.matrix, np.ndarray) and self.rows is None
+        if len(queries) == 1 and in_place and self.scales is not None:
             return self.scores(slice(len(self.matrix)), queries)
         # One product with all of them would spend longer on packing the matrix than on arithmetic.
         result = np.empty((len(queries), self.size), np.float32)
@@ -90,21 +95,6 @@ class Space(NamedTuple):
         if len(found) > kept:
             found = np.sort(found[_falling(scores[found])[:kept]])
         return self.rows_at(found)
-
-
-def row_norms(matrix: np.ndarray, threads: int | None = None) -> np.ndarray:
-    """Each row's length in float64: finite unless the row holds NaN or infinity."""
-
-    def measure(span: slice) -> np.ndarray:
-        block = matrix[span]
-        with np.errstate(all="ignore"):
-            squares = np.einsum("ij,ij->i", block, block).astype(np.float64)
-            odd = np.flatnonzero(~((squares > 1e-25) & (squares < 1e30)))
-            squares[odd] = np.square(block[odd], dtype=np.float64).sum(axis=1)
-        return np.sqrt(squares)
-
-    blocks = spans(len(matrix), 2**23 // matrix.shape[1])
-    return np.concatenate([np.empty(0), *parallel_map(measure, blocks, threads)])
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

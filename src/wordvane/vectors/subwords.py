@@ -8,6 +8,7 @@ import numpy as np
 from wordvane.errors import SettingError
 from wordvane.system.parallel import parallel_map, spans
 from wordvane.text.ngrams import ngram_buckets
+from wordvane.vectors.quantized import Matrix, indexable
 
 MAX_N = 1000
 
@@ -21,7 +22,7 @@ class Subwords:
     [[1.0, 1.0]]
     """
 
-    table: np.ndarray
+    table: Matrix
     min_n: int = 3
     max_n: int = 6
 
@@ -42,7 +43,7 @@ class Subwords:
 
         Rows are added in fastText's order, so the result has fastText's bits.
         """
-        table = np.asarray(self.table)
+        table = indexable(self.table)
         result = np.zeros((len(words), table.shape[1]), np.float32)
 
         def fill(span: slice) -> None:

@@ -53,9 +53,21 @@ class Vectors(Queries, GensimHints):
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} keys, {self.dim} dimensions>"
 
-    def save(self, path: PathLike, format: str | None = None) -> None:
-        """Write a file, whole or not at all, in `format` or else the one its extension names."""
-        formats.save(path, self, format)
+    def save(
+        self,
+        path: PathLike,
+        format: str | None = None,
+        *,
+        precision: str | None = None,
+        vectors_only: bool = False,
+    ) -> None:
+        """Write a file, whole or not at all, in `format` or else the one its extension names.
+
+        A `precision` of "float16", "int8" or "pq" makes a .wv file smaller, and "float32" undoes
+        the packing; by default it stays as it is. Vectors loaded from a model's file take that
+        model along, unless they are narrowed or `vectors_only` is set.
+        """
+        formats.save(path, self, format, precision=precision, vectors_only=vectors_only)
 
     def to_gensim(self) -> Any:
         """A copy as gensim's `KeyedVectors`, with whole-number keys written as strings."""
@@ -88,7 +100,7 @@ def load(path: PathLike, limit: int | None = None) -> Vectors:
     return _with_queries(formats.read(path, limit))
 
 
-def load_whole(path: PathLike) -> tuple[Vectors, dict[str, Any] | None, dict[str, np.ndarray]]:
+def load_whole(path: PathLike) -> tuple[Vectors, dict[str, Any] | None, dict[str, Any]]:
     """A .wv file's vectors, its model's description and its model's arrays, all checked."""
     keyed, model, arrays = wv.read(path)
     return _with_queries(keyed), model, arrays

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.common.arguments import whole_number
-from wordvane.errors import InputError, OutputError, WordvaneWarning
+from wordvane.errors import InputError, OutputError, SettingError, WordvaneWarning
 from wordvane.system import tensor_file
 from wordvane.system.compression import unpacked_name
 from wordvane.system.files import PathLike, check_output
@@ -16,17 +16,11 @@ from wordvane.vectors.formats.rows import encode_keys, find_header
 from wordvane.vectors.formats.streams import TRAIN_FIRST, Source, reading
 from wordvane.vectors.keyed import KeyedMatrix
 from wordvane.vectors.keys import Key
+from wordvane.vectors.quantized import checked_precision
 
-
-def _write_wv(path: PathLike, vectors: KeyedMatrix) -> None:
-    if (origin := vectors.origin) and not origin.cut:
-        wv.write(path, vectors, origin.model, origin.arrays)
-    else:
-        wv.write(path, vectors)
-
-
+CLASSIFIER = "classifier"  # the name in a file that holds one of those in a model's place
 WRITERS: dict[str, Callable[[PathLike, KeyedMatrix], None]] = {
-    "wv": _write_wv,
+    "wv": wv.write,
     "word2vec-binary": binary.write,
     "word2vec-text": text.write_word2vec,
     "glove": text.write_glove,
@@ -60,6 +54,7 @@ def describe(path: PathLike) -> dict[str, Any]:
         "format": format,
         "words": len(vectors),
         "dim": vectors.dim,
+        "precision": vectors.precision,
         "first_words": vectors.words[:10],
         "tokens": None if vectors.counts is None else int(vectors.counts.sum()),
         "tokenizer": vectors.tokenizer and vectors.tokenizer.describe(),
@@ -85,7 +80,10 @@ def _read(source: Source, limit: int | None) -> tuple[KeyedMatrix, str]:
 
 
 def check_destination(
-    path: PathLike, inputs: Iterable[PathLike] = (), format: str | None = None
+    path: PathLike,
+    inputs: Iterable[PathLike] = (),
+    format: str | None = None,
+    precision: str | None = None,
 ) -> str:
     """Refuse, before any long work, an output that cannot be written; give its format's name."""
     name = Path(unpacked_name(path))
@@ -96,6 +94,8 @@ def check_destination(
     format = EXTENSIONS[name.suffix.lower()] if format is None else str(format).lower()
     if format not in WRITERS:
         raise OutputError(f"Cannot write the format {format!r}; choose from {', '.join(WRITERS)}.")
+    if checked_precision(precision) not in (None, "float32") and format != "wv":
+        raise SettingError(f"Only a .wv file holds vectors as {precision}; {format} has float32.")
     inputs = list(inputs)
     check_output(path, inputs)
     if format == "projector":
@@ -127,17 +127,31 @@ def left_behind(vectors: KeyedMatrix, format: str) -> list[str]:
 
 
 def save(
-    path: PathLike, vectors: KeyedMatrix, format: str | None = None, tell_all: bool = False
+    path: PathLike,
+    vectors: KeyedMatrix,
+    format: str | None = None,
+    tell_all: bool = False,
+    precision: str | None = None,
+    vectors_only: bool = False,
 ) -> None:
     """Write vectors. Warn if phrases or subwords are lost, or with `tell_all` if anything is."""
-    format = check_destination(path, format=format)
+    format = check_destination(path, format=format, precision=precision)
     vectors.check_numbers()
-    WRITERS[format](path, vectors)
-    lost = left_behind(vectors, format)
+    origin, lost = vectors.origin, left_behind(vectors, format)
     if format != "wv":
+        WRITERS[format](path, vectors)
         warn_of_losses(str(path), lost, tell_all)
-    elif lost:
-        message = f"{path} holds only the first words, and so not the model that they came from."
+        return
+    # A model's other arrays would outweigh narrow vectors. A classifier's are its purpose.
+    narrowed = checked_precision(precision) not in (None, "float32")
+    trained = bool(origin and origin.model and origin.model.get("name") != CLASSIFIER)
+    if origin and not (vectors_only or origin.cut or (narrowed and trained)):
+        wv.write(path, vectors, origin.model, origin.arrays, precision)
+        return
+    wv.write(path, vectors, precision=precision)
+    if not vectors_only and (lost or (trained and tell_all)):
+        held = "the first words" if lost else f"vectors, as {precision}"
+        message = f"{path} holds only {held}, and so not the model that they came from."
         warnings.warn(message, WordvaneWarning, stacklevel=3)
 
 

@@ -1,6 +1,7 @@
 """Our own format: one safetensors file, mapped on load. docs/wv-format.md is its specification."""
 
 import json
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +13,11 @@ from wordvane.system.files import PathLike
 from wordvane.vectors.formats.streams import Source, reading
 from wordvane.vectors.keyed import KeyedMatrix
 from wordvane.vectors.keys import Keys
-from wordvane.vectors.origin import MODEL_PREFIX, Origin, checksum
+from wordvane.vectors.origin import MODEL_PREFIX, PART_SEPARATOR, Origin, checksum
+from wordvane.vectors.quantized import Matrix, Quantized, first_rows, quantize
 from wordvane.vectors.subwords import Subwords
 
-VERSION = 1
+VERSION = 2  # only of files that hold a quantized matrix; all others are of version 1
 
 _CHECKED_ON_OPENING = 2**26  # bytes; a larger array is checked when all of it is first needed
 
@@ -25,18 +27,20 @@ class Stored(NamedTuple):
 
     vectors: KeyedMatrix
     model: dict[str, Any] | None
-    arrays: dict[str, np.ndarray]
+    arrays: dict[str, Any]  # NumPy arrays, and any that were written as `Quantized`
 
 
 def write(
     path: PathLike,
     vectors: KeyedMatrix,
     model: dict[str, Any] | None = None,
-    arrays: dict[str, np.ndarray] | None = None,
+    arrays: Mapping[str, Matrix] | None = None,
+    precision: str | None = None,
 ) -> None:
     """Store vectors, a JSON-safe description of their model and its further arrays.
 
-    The file is written whole or not at all, and equal content gives equal bytes.
+    `precision` is that of the vectors and the n-gram table; to narrow one of `arrays`, `quantize`
+    it. The file is written whole or not at all, and equal content gives equal bytes.
     """
     if vectors.origin:  # damage must not be sealed under new checksums
         vectors.origin.verify()
@@ -49,14 +53,20 @@ def write(
     given: dict[str, Any] = {
         "description": _to_json(description),
         "words": _to_json(vectors.words),
-        "vectors": vectors.matrix,
+        "vectors": quantize(vectors.stored, precision, commonest_first=True),
         "counts": vectors.counts,
-        "subwords": subwords and subwords.table,
+        "subwords": subwords and quantize(subwords.table, precision),
         **{MODEL_PREFIX + name: array for name, array in (arrays or {}).items()},
     }
+    quantized = [name for name, array in given.items() if isinstance(array, Quantized)]
+    for name in quantized:
+        parts = given.pop(name).tensors()
+        given |= {name + PART_SEPARATOR + part: array for part, array in parts.items()}
+    if quantized and vectors.counts is not None and np.abs(vectors.counts).max() < 2**31:
+        given["counts"] = vectors.counts.astype(np.int32)
     tensors = {k: np.asarray(v, order="C") for k, v in given.items() if v is not None}
     sums = {name: checksum(tensors[name]) for name in sorted(tensors)}
-    metadata = {"wordvane": json.dumps({"version": VERSION, "checksums": sums})}
+    metadata = {"wordvane": json.dumps({"version": VERSION if quantized else 1, "checksums": sums})}
     with writing(path) as file:
         tensor_file.write(file, tensors, metadata)
 
@@ -90,19 +100,25 @@ def _open(source: Source, limit: int | None) -> tuple[KeyedMatrix, Origin]:
         small = [name for name in sums if tensors[name].nbytes <= _CHECKED_ON_OPENING]
         origin.verify("description", "words", *(n for n in small if not n.startswith(MODEL_PREFIX)))
         description, words = (json.loads(tensors[n].tobytes()) for n in ("description", "words"))
+        arrays = _joined(tensors)
+        origin.arrays = {
+            name.removeprefix(MODEL_PREFIX): array
+            for name, array in arrays.items()
+            if name.startswith(MODEL_PREFIX)
+        }
         tokenizer = subwords = None
         if description["tokenizer"] is not None:
             from wordvane.text import Tokenizer
 
             tokenizer = Tokenizer.from_dict(description["tokenizer"])
         if sizes := description["subwords"]:
-            subwords = Subwords(tensors["subwords"], sizes["min_n"], sizes["max_n"])
-        matrix, counts = tensors["vectors"], tensors.get("counts")
+            subwords = Subwords(arrays["subwords"], sizes["min_n"], sizes["max_n"])
+        matrix, counts = arrays["vectors"], tensors.get("counts")
         if matrix.dtype != np.float32:
             raise TypeError(matrix.dtype)
         origin.model, origin.cut = description["model"], bool(limit and limit < len(words))
-        if origin.cut:
-            words, matrix = words[:limit], matrix[:limit]
+        if limit and origin.cut:
+            words, matrix = words[:limit], first_rows(matrix, limit)
             counts = None if counts is None else counts[:limit]
         return KeyedMatrix(Keys(words, tokenizer), matrix, counts, subwords), origin
     except WordvaneError:
@@ -113,11 +129,25 @@ def _open(source: Source, limit: int | None) -> tuple[KeyedMatrix, Origin]:
         raise source.error("is cut short or has a damaged header; copy it again") from error
 
 
+def _joined(tensors: dict[str, np.ndarray]) -> dict[str, Matrix]:
+    """The tensors, with each quantized matrix in the place of its parts."""
+    arrays: dict[str, Matrix] = dict(tensors)
+    ending = PART_SEPARATOR + "scales"
+    for name in [key.removesuffix(ending) for key in tensors if key.endswith(ending)]:
+        prefix = name + PART_SEPARATOR
+        parts = {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
+        arrays = {k: v for k, v in arrays.items() if not k.startswith(prefix)}
+        arrays[name] = Quantized.from_tensors(parts)
+    return arrays
+
+
 def _tensors(source: Source) -> tuple[dict[str, np.ndarray], dict[str, int]]:
     content = source.whole()
     if "wordvane" not in (metadata := tensor_file.read_metadata(content)):
         if "wordvane-corpus" in metadata:
             raise source.error("is an encoded corpus; learn vectors from it with wordvane train")
+        if "wordvane-index" in metadata:
+            raise source.error("is an approximate index; open it with its vectors' load_index")
         raise source.error(
             "is a safetensors file but not a .wv; pass its matrix to Vectors(words, matrix)"
         )
