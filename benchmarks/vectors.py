@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 import wordvane
 
-JOBS = ("write-text", "load-text", "load-binary", "open", "neighbors", "analogies")
+JOBS = ("write-text", "load-text", "load-binary", "open", "query", "neighbors", "analogies")
 GENSIM_QUERY = (
     "import sys; from gensim.models import KeyedVectors;"
     "print(KeyedVectors.load(sys.argv[1], mmap='r').most_similar('king'))"
@@ -103,6 +103,22 @@ class Race:
         (ours, our_peak), (theirs, their_peak) = np.median(runs, axis=0)
         sizes = f"{our_peak:,.0f} MB against {their_peak:,.0f} MB"
         return ours, theirs, f"{sizes}; the matrix is {self.vectors.matrix.nbytes / 1e6:,.0f} MB"
+
+    def query(self):
+        """Single queries, once enough have been asked for the narrow scan to have begun."""
+        rows = np.random.default_rng(1).choice(len(self.vectors), 300, replace=False)
+        words, peer = [self.vectors.words[row] for row in rows], self.vectors.to_gensim()
+        peer.fill_norms()
+        started = time.perf_counter()
+        for word in words[200:]:
+            self.vectors.most_similar(word)
+        first = time.perf_counter() - started
+        ours, theirs, found, _ = self.timed(
+            lambda: [self.vectors.most_similar(word) for word in words[:200]],
+            lambda: [peer.most_similar(word) for word in words[:200]],
+        )
+        assert found == self.vectors.most_similar_many(words[:200])
+        return ours, theirs, f"200 queries; our first 100 took {first:.2f} s"
 
     def neighbors(self):
         rows = np.random.default_rng(1).choice(len(self.vectors), 10_000, replace=False)

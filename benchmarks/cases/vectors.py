@@ -110,13 +110,20 @@ def saving(inputs: Inputs, feature: str, size: Size, ending: str) -> Case:
 
 
 def asking(
-    inputs: Inputs, feature: str, size: Size, call: str, their_call: str = "", *command: object
+    inputs: Inputs,
+    feature: str,
+    size: Size,
+    call: str,
+    their_call: str = "",
+    *command: object,
+    warm: int = 1,
 ) -> Case:
-    """`command` leaves out the vector file."""
+    """`command` leaves out the vector file. We have answered `warm` queries before."""
     ours, theirs = opened(inputs, size)
     whole = [command[0], file(inputs, size, "wv"), *command[1:]] if command else None
     peers = {"gensim": Code(theirs + "v.fill_norms()", their_call or call)}
-    return Case(feature, str(size), Code(ours + "v.most_similar('the')", call), whole, peers)
+    ours += f"[v.most_similar('the') for _ in range({warm})]"
+    return Case(feature, str(size), Code(ours, call), whole, peers)
 
 
 def searching(inputs: Inputs, size: Size, count: int) -> Case:
@@ -151,7 +158,7 @@ def cases(inputs: Inputs) -> Iterator[Case]:
     yield saving(inputs, "save .wv", USUAL, "wv")
 
     for size in (TINY, SMALL, USUAL, NARROW, BROAD, MILLION):
-        yield asking(inputs, "one query", size, "v.most_similar('the')")
+        yield asking(inputs, "one query", size, "v.most_similar('the')", warm=100)
     yield asking(inputs, "one word's vector", USUAL, "[v['king'] for _ in range(1000)]")._replace(
         input="1,000 calls"
     )

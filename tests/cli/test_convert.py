@@ -28,3 +28,17 @@ def test_the_input_and_unknown_formats_are_refused(run, path):
     assert "also an input" in run("convert", path, path).err
     assert "choose from" in run("convert", path, path.with_name("v.bin"), "--format", "ftz").err
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_narrow_copy_answers_and_says_that_it_lacks_the_model(run, path):
+    result = run("convert", path, small := path.with_name("small.wv"), "--precision", "int8")
+    assert "not the model" in result.err and "precision\tint8" in run("info", small).out
+    word, cosine = run("neighbors", small, "a").out.split()
+    assert (word, float(cosine)) == ("b", pytest.approx(3.5 / (1.25 * 13) ** 0.5, abs=0.005))
+
+
+def test_vectors_only_leaves_out_the_model_and_nothing_else(run, path):
+    result = run("convert", path, bare := path.with_name("bare.wv"), "--vectors-only")
+    vectors, *model = wv.read(bare)
+    assert model == [None, {}] and "not the model" not in result.err
+    assert vectors.tokenizer == Tokenizer() and vectors.matrix.tolist() == [[1, 0.5], [2, 3]]

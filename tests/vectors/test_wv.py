@@ -73,8 +73,8 @@ def test_a_large_matrix_is_checked_before_its_first_search_or_copy(path, monkeyp
 
 
 def test_a_newer_version_and_a_foreign_file_are_refused(path):
-    path.write_bytes(path.read_bytes().replace(rb"\"version\": 1", rb"\"version\": 2"))
-    with pytest.raises(InputError, match=r"version 2.*upgrade"):
+    path.write_bytes(path.read_bytes().replace(rb"\"version\": 1", rb"\"version\": 3"))
+    with pytest.raises(InputError, match=r"version 3.*upgrade"):
         load(path)
     save_file({"weight": np.eye(2)}, foreign := path.with_name("foreign"))
     with pytest.raises(InputError, match=r"not a \.wv"):

@@ -11,10 +11,13 @@ import numpy as np
 from wordvane.common.arguments import whole_number
 from wordvane.common.messages import shown, some
 from wordvane.errors import InputError, SettingError, WordvaneWarning
+from wordvane.system.files import PathLike
 from wordvane.vectors import search
 from wordvane.vectors.arguments import checked_threads, finite, listed, multiplies, weighted
 from wordvane.vectors.keyed import KeyedMatrix
 from wordvane.vectors.keys import Key
+from wordvane.vectors.quantized import Matrix
+from wordvane.vectors.scan import NarrowScan
 from wordvane.vectors.search import Space, cosine, unit
 
 if TYPE_CHECKING:
@@ -28,7 +31,10 @@ Terms = Term | Iterable[Term] | None
 class Queries(KeyedMatrix):
     @cached_property
     def _everything(self) -> Space:
-        return Space.without_zeros(self._plain, self.norms)
+        space = Space.without_zeros(self._plain, self.norms)
+        if space.scales is None:
+            return space
+        return space._replace(scan=NarrowScan(space.matrix, space.scales))
 
     def _term(self, term: Any) -> tuple[int | None, np.ndarray]:
         return (
@@ -66,7 +72,7 @@ class Queries(KeyedMatrix):
         if missing := [key for key, row in found.items() if row is None]:
             message = f"Left out of the search, having no vector: {some(missing)}."
             warnings.warn(message, WordvaneWarning, stacklevel=4)
-        return space._replace(rows=np.array(sorted(rows)))
+        return space._replace(rows=np.array(sorted(rows)), scan=None)
 
     def _named(self, rows: np.ndarray, scores: np.ndarray, banned: set[int]) -> Neighbors:
         words, pairs = self.words, zip(rows.tolist(), scores.tolist(), strict=True)
@@ -75,7 +81,7 @@ class Queries(KeyedMatrix):
     def _answers(
         self,
         space: Space,
-        queries: np.ndarray,
+        queries: Matrix,
         own: np.ndarray,
         topn: int,
         indexer: "ApproximateIndex | None",
@@ -237,3 +243,9 @@ class Queries(KeyedMatrix):
         from wordvane.vectors.approximate import ApproximateIndex
 
         return ApproximateIndex(self._space(None, None), recall, threads)
+
+    def load_index(self, path: PathLike) -> "ApproximateIndex":
+        """Open what `ApproximateIndex.save` wrote for these vectors; refuses any other's index."""
+        from wordvane.vectors.approximate import ApproximateIndex
+
+        return ApproximateIndex.load(path, self._space(None, None))

@@ -11,11 +11,13 @@ import numpy as np
 from wordvane.system.parallel import one_blas_thread, parallel_map, spans
 from wordvane.vectors.quantized import Matrix, first_rows, indexable
 from wordvane.vectors.quantized import row_norms as row_norms
+from wordvane.vectors.scan import NarrowScan, rounding_error
 
 _QUERIES_AT_ONCE = 1024
 _TILE = 2**20  # scores: few enough to be sifted while they are still in cache
 _CACHED = 2**20  # numbers of the matrix: few enough to be in cache when they are read again
 _FOLDS = 16
+_SHORTLIST_SHARE = 8  # gathering more than one row in so many takes longer than reading them all
 _EXACT_AT_ONCE = 2**17  # numbers that are widened to float64
 # BLAS rounds differently from one batch size or thread count to the next. So it only picks
 # finalists, a few more than are wanted, and `cosines` ranks them.
@@ -30,6 +32,7 @@ class Space(NamedTuple):
     lengths: np.ndarray  # of the rows, but 1 for a row of zeros
     scales: np.ndarray | None  # 1 / lengths in float32, unless products would overflow in float32
     rows: np.ndarray | None = None  # ascending
+    scan: NarrowScan | None = None  # for spaces that many single queries may search
 
     @classmethod
     def of(cls, matrix: Matrix, norms: np.ndarray) -> "Space":
@@ -86,15 +89,16 @@ class Space(NamedTuple):
                 self.scores(span, queries[one], result[one, span])
         return result
 
-    def best(self, scores: np.ndarray, top: int) -> np.ndarray:
-        """The finalists among the rows of the matrix, in their order, by one score for each."""
-        kept, peaks = min(top + SPARE_FINALISTS, len(scores)), scores
-        if len(scores) > _FOLDS**2 * kept:
-            peaks = scores[len(scores) % _FOLDS :].reshape(_FOLDS, -1).max(axis=0)
-        (found,) = (scores >= np.partition(peaks, -kept)[-kept]).nonzero()
-        if len(found) > kept:
-            found = np.sort(found[_falling(scores[found])[:kept]])
-        return self.rows_at(found)
+
+def _best(scores: np.ndarray, count: int, margin: float = 0) -> np.ndarray:
+    """The positions of the `count` best scores, and of all within `margin` of the last of them."""
+    count, peaks = min(count, len(scores)), scores
+    if len(scores) > _FOLDS**2 * count:
+        peaks = scores[len(scores) % _FOLDS :].reshape(_FOLDS, -1).max(axis=0)
+    (found,) = (scores >= np.partition(peaks, -count)[-count] - margin).nonzero()
+    if len(found) > count:
+        found = found[scores[found] >= np.partition(scores[found], -count)[-count] - margin]
+    return found
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -131,10 +135,32 @@ def _falling(scores: np.ndarray) -> np.ndarray:
     return (-scores).argsort(kind="stable")
 
 
-def nearest_to_one(space: Space, query: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
-    """The `top` rows nearest to a matrix's one row, and their cosines, best first."""
+def _shortlist(space: Space, query: np.ndarray, top: int, threads: int | None) -> Space:
+    """A space that holds the unit query's `top` nearest rows, and if possible few others."""
+    most = space.size // _SHORTLIST_SHARE
+    if space.scan is None or top > most or not query.any():
+        return space
+    if (bounds := space.scan.upper_bounds(query[0], len(space.matrix), threads)) is None:
+        return space
+    if space.rows is not None:
+        bounds = bounds[space.rows]
+    # Any `top` rows' cosines give a bar that the nearest reach, and so their bounds do too.
+    likely = space.rows_at(_best(bounds, top)[:top])
+    bar = np.float32(cosines(space, query, likely[None]).min())
+    (found,) = (bounds >= bar).nonzero()
+    return space._replace(rows=space.rows_at(found)) if len(found) <= most else space
+
+
+def nearest_to_one(
+    space: Space, query: np.ndarray, top: int, threads: int | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `top` rows nearest to a matrix's one row, and their cosines, best first.
+
+    They are those that sorting every row's `cosines` would give.
+    """
     query = unit(query)
-    rows = space.best(space.all_scores(query)[0], top)
+    space, margin = _shortlist(space, query, top, threads), 2 * rounding_error(query.shape[1])
+    rows = space.rows_at(_best(space.all_scores(query)[0], top, margin))
     scores = cosines(space, query, rows[None])[0]
     order = _falling(scores)[:top]
     return rows[order], scores[order]
@@ -155,7 +181,7 @@ def nearest_by_cosmul(
     space: Space, terms: np.ndarray, signs: list[float], top: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `top` rows by 3CosMul with one query's terms, and their scores, best first."""
-    rows = space.best(_cosmul(space.all_scores(terms), signs), top)
+    rows = space.rows_at(_best(_cosmul(space.all_scores(terms), signs), top + SPARE_FINALISTS))
     products = cosines(space, unit(terms), np.tile(rows, (len(terms), 1)))
     scores = _cosmul(products * np.linalg.norm(terms, axis=1, keepdims=True), signs)
     order = _falling(scores)[:top]
@@ -171,14 +197,14 @@ def rank(space: Space, queries: np.ndarray, finalists: np.ndarray) -> tuple[np.n
 
 
 def nearest(
-    space: Space, queries: np.ndarray, top: int, threads: int | None = None
+    space: Space, queries: Matrix, top: int, threads: int | None = None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For one batch of queries after another, the `top` nearest rows and their cosines."""
     kept, abandoned = min(top + SPARE_FINALISTS, space.size), Event()
 
     def search(span: slice) -> tuple[np.ndarray, np.ndarray]:
         if span.stop - span.start == 1:
-            rows, scores = nearest_to_one(space, queries[span], top)
+            rows, scores = nearest_to_one(space, queries[span], top, threads)
             return rows[None], scores[None]
         units = unit(queries[span])
         found = _finalists(space, units.astype(np.float32), kept, abandoned)
