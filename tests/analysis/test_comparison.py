@@ -10,6 +10,7 @@ from wordvane.analysis import comparison
 from wordvane.analysis.evaluation.questions import Pairs
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning
 from wordvane.models.naming import specs_of
+from wordvane.models.word2vec import fit as word2vec
 
 WORDS = [f"{topic}{i}" for topic in "abc" for i in range(6)]
 PAIRS = list(itertools.combinations(WORDS, 2))
@@ -38,13 +39,13 @@ def test_only_a_model_that_is_clearly_behind_loses_its_star(standings):
 
 
 def test_a_models_time_is_its_own_training_and_nothing_else(monkeypatch):
-    clock, fit = [0.0], CBOW.fit
+    clock, fit = [0.0], word2vec.fit
 
-    def timed(settings, corpus, run):
+    def timed(corpus, settings, run):
         clock[0] += settings.dim  # the toy that warms up has 2
-        return fit(settings, corpus, run)
+        return fit(corpus, settings, run)
 
-    monkeypatch.setattr(CBOW, "fit", timed)
+    monkeypatch.setattr(word2vec, "fit", timed)
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
     found = wordvane.compare(topics(2, 9, 30), [CBOW(dim=10), CBOW(dim=20)], threads=2)
     assert [(e.name, e.seconds, e.threads) for e in found.entries] == [

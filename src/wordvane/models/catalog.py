@@ -13,6 +13,7 @@ from wordvane.models.topics.settings import LDA, LSA
 from wordvane.models.word2vec.settings import CBOW, CWindow, SkipGram, StructuredSkipGram
 from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors, left_behind, load, load_whole
+from wordvane.vectors.formats import CLASSIFIER
 
 
 class Kind(NamedTuple):
@@ -39,7 +40,6 @@ _KINDS = {
     )
 }
 MODELS = {name: kind.settings for name, kind in _KINDS.items()}
-CLASSIFIER = "classifier"  # the name in a file that holds one of those in a model's place
 
 
 def fit_function(settings: Settings) -> Callable[..., Model]:

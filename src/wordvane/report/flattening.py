@@ -10,6 +10,7 @@ from wordvane.errors import SettingError, import_extra
 from wordvane.system.parallel import one_blas_thread
 from wordvane.system.threads import thread_count
 from wordvane.vectors import search
+from wordvane.vectors.quantized import row_norms
 
 Method = Literal["tsne", "pca"]
 
@@ -112,7 +113,7 @@ def _tsne(
 
 def _neighbors(matrix: np.ndarray, count: int, threads: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's exact nearest others, and their cosines."""
-    space = search.Space.of(matrix, search.row_norms(matrix, threads))
+    space = search.Space.of(matrix, row_norms(matrix, threads))
     found = zip(*search.nearest(space, matrix, count + 1, threads), strict=True)
     rows, cosines = map(np.concatenate, found)
     # A row need not come first among its equals, or be among the first at all.

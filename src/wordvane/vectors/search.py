@@ -10,7 +10,6 @@ import numpy as np
 
 from wordvane.system.parallel import one_blas_thread, parallel_map, spans
 from wordvane.vectors.quantized import Matrix, first_rows, indexable
-from wordvane.vectors.quantized import row_norms as row_norms
 from wordvane.vectors.scan import NarrowScan, rounding_error
 
 _QUERIES_AT_ONCE = 1024

@@ -14,7 +14,6 @@ from wordvane.analysis.documents.reading import read_documents
 from wordvane.common.messages import counted
 from wordvane.common.progress import printable
 from wordvane.errors import InputError, OutputError
-from wordvane.models.catalog import CLASSIFIER
 from wordvane.models.topics.model import DOCUMENT_MODELS, restore
 from wordvane.results.result import Result
 from wordvane.results.table_file import SUFFIXES, Columns
@@ -22,7 +21,7 @@ from wordvane.system.files import PathLike, check_output
 from wordvane.system.threads import thread_count
 from wordvane.text import Tokenizer
 from wordvane.vectors import Vectors, load_whole
-from wordvane.vectors.formats import EXTENSIONS, wv
+from wordvane.vectors.formats import CLASSIFIER, EXTENSIONS, wv
 from wordvane.vectors.keys import Key
 from wordvane.vectors.search import unit
 

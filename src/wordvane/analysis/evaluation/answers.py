@@ -30,7 +30,7 @@ class Solver:
         self, vectors: Vectors, top_words: int, case_sensitive: bool, threads: int | None
     ) -> None:
         self._vectors, self._case_sensitive, self._threads = vectors, case_sensitive, threads
-        self._space = Space.without_zeros(vectors.matrix[:top_words], vectors.norms[:top_words])
+        self._space = Space.without_zeros(vectors.stored, vectors.norms).first(top_words)
         self._first = np.arange(self._space.size)  # of the keys that are one word with each
 
     def _fold(self, words: Iterable[object]) -> list[str]:

@@ -11,6 +11,7 @@ from wordvane.errors import InputError, SettingError
 from wordvane.system.parallel import one_blas_thread, parallel_map, spans
 from wordvane.vectors import Vectors
 from wordvane.vectors.keys import Key
+from wordvane.vectors.quantized import Matrix
 
 _ROWS_AT_ONCE = 1 << 11
 
@@ -87,7 +88,7 @@ def rotated_to(
     def product(span: slice) -> np.ndarray:
         return directions(vectors, ours[span]).T @ directions(reference, theirs[span])
 
-    def rotated(matrix: np.ndarray) -> np.ndarray:
+    def rotated(matrix: Matrix) -> np.ndarray:
         out, parts = np.empty(matrix.shape, np.float32), spans(len(matrix), _ROWS_AT_ONCE)
         list(
             parallel_map(

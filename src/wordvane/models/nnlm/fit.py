@@ -10,13 +10,16 @@ from wordvane.engine.examples.vocabulary import Vocabulary
 from wordvane.engine.runtime.simd import padded
 from wordvane.engine.trainers.nnlm import NNLMJob, NNLMTrainer
 from wordvane.models.model import Model
+from wordvane.models.nnlm.model import NNLMModel
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.training.data import TrainingData
-from wordvane.models.training.epochs import EpochLoop, History, check_tables
+from wordvane.models.training.epochs import EpochLoop, History, check_tables, diverged
 from wordvane.models.training.results import identity, make_model
 from wordvane.models.training.run import Run
 from wordvane.system.memory import check_memory
 from wordvane.system.parallel import one_blas_thread
+
+_CHECKED_TOKENS = 300
 
 
 def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
@@ -59,7 +62,18 @@ def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
         unigram = len(text.ids) / math.exp(np.log(text.counts[sample.ids]).mean())
         own = math.exp(history.held_out_losses[-1])
         run.say(f"Held-out perplexity: {own:,.1f}; by the words' counts alone: {unigram:,.1f}.")
-    return snapshot(history)
+    model = snapshot(history)
+    _check_predictions(model, text)
+    return model
+
+
+def _check_predictions(model: NNLMModel, text: TrainingData) -> None:
+    """Training's softmax saturates, so its loss can hide scores that have run away."""
+    ids = np.asarray(text.ids[:_CHECKED_TOKENS])
+    by_counts = math.log(len(text.ids)) - np.log(text.counts[ids]).mean()
+    loss = model.cross_entropy(ids, text.bounds[: _CHECKED_TOKENS + 1])
+    if not loss < max(by_counts + 1, 1.25 * by_counts):
+        raise diverged()
 
 
 def make_job(text: TrainingData, settings: NNLM, seed: int) -> NNLMJob:
