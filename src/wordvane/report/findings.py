@@ -26,6 +26,13 @@ if TYPE_CHECKING:
 
 _MOST_ROWS, _MOST_PANELS, _MOST_WORDS = 60, 12, 6
 _BLUE, _ORANGE, _PALE = COLORS[0], COLORS[1], "#aab3bd"
+_OVER_A_POINT: dict[str, Any] = {
+    "xytext": (0, 7),
+    "textcoords": "offset points",
+    "ha": "center",
+    "size": 8,
+    "bbox": {"color": "white", "pad": 1},
+}
 _ABOVE: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0}
 
 
@@ -100,9 +107,7 @@ def plot_regression(result: "Regression") -> "Figure":
     for row, one in enumerate(effects):
         left.plot(one.interval, [row, row], color=_BLUE, linewidth=1)
         left.plot(one.distance, row, "o", color=_BLUE, markersize=5)
-        place = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
-        place["bbox"] = {"color": "white", "pad": 1}
-        left.annotate(f"p = {one.p_value:.2g}", (one.distance, row), size=8, color=MUTED, **place)
+        left.annotate(f"p = {one.p_value:.2g}", (one.distance, row), color=MUTED, **_OVER_A_POINT)
         for shift, group in ((-0.17, one.group), (0.17, one.reference)):
             words = profiles[one.word, group].distinctive
             _write(right, row + shift, f"{legible(group, 20)}: {_joined(words[:4])}")

@@ -1,4 +1,4 @@
-"""Findings with their uncertainty: stability, change of meaning, bias, passages and tuning."""
+"""Findings with their uncertainty: stability, change, regression, bias, passages and tuning."""
 
 from typing import TYPE_CHECKING
 

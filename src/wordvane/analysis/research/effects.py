@@ -91,7 +91,7 @@ class Regression(Result):
                 name: getattr(profile, name) for name in ("word", "group", "occurrences", "units")
             }
             one = effects.get((profile.word, profile.group))
-            row |= with_interval("distance", one and one.distance, one and one.interval)
+            row |= with_interval("distance", one.distance if one else None, one and one.interval)
             row |= {"p_value": one and one.p_value, "q_value": one and one.q_value}
             row["nearest"] = ", ".join(map(str, profile.nearest))
             row["distinctive"] = ", ".join(map(str, profile.distinctive))

@@ -19,7 +19,7 @@ from wordvane.analysis.research.uses import Method, Uses, too_rare
 from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.common.messages import counted, shortened, some
 from wordvane.errors import InputError, SettingError, UnknownWordError, WordvaneWarning
-from wordvane.results.result import Result, by_columns, with_interval
+from wordvane.results.result import Result, by_columns
 from wordvane.results.table_file import Columns
 from wordvane.results.text_table import tabbed
 from wordvane.system.parallel import one_blas_thread
@@ -77,7 +77,7 @@ class Bias(Result):
         for lean in self.leans:
             row: dict[str, Any] = {"word": lean.word, "group": lean.group}
             for name, one in (("score", lean.score), ("difference", lean.difference)):
-                row |= with_interval(name, one and one.value, one and one.interval)
+                row |= linear.cells(name, one)
             rows.append(row)
         return by_columns(rows)
 

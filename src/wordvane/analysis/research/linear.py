@@ -9,6 +9,7 @@ from scipy.linalg import orth
 from scipy.special import stdtrit
 
 from wordvane.analysis.intervals import Interval
+from wordvane.results.result import with_interval
 from wordvane.results.text_table import between
 
 _LEAST = 1e-9
@@ -23,6 +24,11 @@ class Measure:
 
     def __str__(self) -> str:
         return f"{self.value:.3f} ({between(self.interval, '.3f')})"
+
+
+def cells(name: str, measure: Measure | None) -> dict[str, float | None]:
+    """For a table; empty ones for None."""
+    return with_interval(name, measure.value if measure else None, measure and measure.interval)
 
 
 class Rows(NamedTuple):

@@ -17,7 +17,7 @@ from wordvane.common.arguments import DEFAULT_SEED, whole_number
 from wordvane.common.messages import counted, shown, some
 from wordvane.errors import WordvaneWarning
 from wordvane.models import Settings
-from wordvane.results.result import Result, by_columns, with_interval
+from wordvane.results.result import Result, by_columns
 from wordvane.results.table_file import Columns
 from wordvane.results.text_table import tabbed
 from wordvane.system.parallel import one_blas_thread
@@ -82,7 +82,7 @@ class Trajectory(Result):
             }
             names = ["distance", *(f"similarity_{anchor}" for anchor in self.anchors)]
             for name, one in zip(names, self._measures(point), strict=True):
-                row |= with_interval(name, one and one.value, one and one.interval)
+                row |= linear.cells(name, one)
             rows.append(row | {"nearest": ", ".join(map(str, point.nearest))})
         return by_columns(rows)
 

@@ -114,10 +114,10 @@ class Quoter:
         if corpus.tokenizer is None or not len(homes):  # keys that were given are the original
             return sentences
         forms = [{corpus.words[i] for i in allowed} for allowed in found.forms]
-        for home in np.unique(homes).tolist() if self._lines else ():
+        for home in np.unique(homes).tolist():
             start, end = found.everywhere.searchsorted(corpus.document_bounds[home : home + 2])
             places = found.everywhere[start:end].tolist()
-            for paragraphs in self._lines.readings(home):
+            for paragraphs in self._lines.readings(home) if self._lines else ():
                 quotes = sentences_with(forms, paragraphs, corpus.tokenizer)
                 if len(quotes) == len(places):
                     sentences |= zip(places, quotes, strict=True)

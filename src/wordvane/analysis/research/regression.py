@@ -76,7 +76,7 @@ def regress(
     design = _Design.of(columns, len(units))
     quoter = Quoter(parts.corpora[0], corpus, options, columns=[sample_by] if sample_by else [])
 
-    effects, profiles, problems = [], [], []
+    effects, profiles, problems = list[Effect](), list[Profile](), list[str]()
     with one_blas_thread:
         space, settings = method.space(parts, run)
         for found in targets:

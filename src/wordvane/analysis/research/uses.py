@@ -73,7 +73,7 @@ class Uses:
         needed = len(found.places) * space.vectors.dim * _BYTES_FOR_A_NUMBER
         check_memory(needed, f"The uses of {shown(found.name)}", "read less with --where")
         vectors = space.embed(found)
-        kept = vectors.any(axis=1)
+        kept = np.flatnonzero(vectors.any(axis=1))
         self.found, self.vectors, self._space = found.only(kept), vectors[kept], space
         homes = documents_of(parts.text, self.found.places)
         sums, self.documents = sums_by(homes, self.vectors)
