@@ -66,7 +66,7 @@ def plot_stability(result: "Stability") -> "Figure":
 
 
 def plot_drift(result: "Drift", words: Iterable[Key] | None = None) -> "Figure":
-    """The distances of `words`, by default the first 25 listed; and of all words by their counts."""
+    """The distances of `words`, by default 25 of those listed; and of all words by count."""
     shown = result.listed[:25] if words is None else [result[word] for word in words][:_MOST_ROWS]
     figure, (left, right) = new_figure(1, 2, size=(8.4, _height(max(len(shown), 12))))
     _name_rows(left, [one.word for one in shown])

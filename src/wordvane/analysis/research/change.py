@@ -23,7 +23,7 @@ class Change:
     """One word's change.
 
     Attributes:
-        score: What words are ranked by: `distance` less `expected`, shrunk if few documents have it.
+        score: What ranks words: `distance` less `expected`, shrunk if few documents have the word.
         distance: One less the cosine of its `Drift.vectors`; the mean over pairs of groups.
         expected: The median distance of the words that occur about as widely.
         p_value, q_value: Before and after Benjamini and Hochberg's correction.

@@ -122,6 +122,8 @@ def contexts(
     parts = None if by is None else of_column([source], by, groups, run, options)
     corpus = parts.corpora[0] if parts else retraining.read(source, run, options, whole=True)
     quoter = Quoter(corpus, source, options, names, [by, *listed(show)] if by else listed(show))
+    if parts and groups is not None:
+        quoter.columns["group"] = [parts.names[number] for number in parts.group.tolist()]
     if corpus.min_count > 1 or {"max_words", "vocabulary"} & corpus.settings().keys():
         message = (
             "These passages' tokens lack the words that the corpus left out of its vocabulary."

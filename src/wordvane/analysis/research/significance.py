@@ -11,10 +11,9 @@ from wordvane.system.parallel import parallel_map, spans
 from wordvane.vectors.search import unit
 
 _WORDS_IN_A_BAND = 200
-_PRIOR_SHUFFLES = 4  # the weight of all words' variance beside a word's own
 _BLOCKS_AT_ONCE, _WORDS_AT_ONCE = 2048, 64
 _PLACES_FOR_STYLE = 1 << 19
-_LEAST = 1e-6
+_LEAST, _TIE = 1e-6, 1e-4
 
 
 class Tests(NamedTuple):
@@ -55,8 +54,8 @@ def permutation_tests(
     between, noise, size, distances = variations.transpose(1, 2, 0)
     # Between real groups nearly every word differs a little, so only more than that is a change.
     usual = trend((between - noise) / np.maximum(size, _LEAST), evidence).clip(0)
-    statistics = np.log((between + _LEAST) / (noise + usual * size + _LEAST))
-    return Tests(p_values(statistics), evidence, np.median(distances, axis=1))
+    ratios = (between + _LEAST) / (noise + usual * size + _LEAST)
+    return Tests(p_values(ratios), evidence, np.median(distances, axis=1))
 
 
 def mean_distance(units: np.ndarray) -> np.ndarray:
@@ -75,28 +74,22 @@ def trend(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return np.apply_along_axis(lambda row: np.interp(logs, middles, row), -1, levels)
 
 
-def p_values(statistics: np.ndarray) -> np.ndarray:
+def p_values(ratios: np.ndarray) -> np.ndarray:
     """From a row for the real split, then one for each shuffle, and a column for each word.
 
-    A hundred shuffles give one word only a coarse p-value. So each statistic becomes a z-score
-    against the same word's other shuffles, and the scores of all words' shuffles form one null.
-    The real split is kept out of the moments, or true changes would shrink that null.
+    A hundred shuffles give one word only a coarse p-value. So each ratio is divided by the mean of
+    the same word's other shuffles, and those of all words form one null. The real split is kept
+    out of the means, or true changes would shrink that null.
     """
-    count = len(statistics) - 1
-    residuals = statistics - statistics[1:].mean(axis=0)
+    count, totals = len(ratios) - 1, ratios[1:].sum(axis=0)
+    others = (totals - ratios[1:]).clip(_LEAST) / (count - 1)
+    scores = ratios / np.vstack([totals / count, others])
     # Words share their documents, so they rise and fall together from one split to the next.
-    residuals -= np.median(residuals, axis=1, keepdims=True)
-    squares = np.square(residuals[1:]).sum(axis=0)
-    prior = _PRIOR_SHUFFLES * squares.mean() / (count - 1) + _LEAST
-
-    def scores(gaps: np.ndarray, squares: np.ndarray, others: int) -> np.ndarray:
-        variances = (squares + prior) / (others - 1 + _PRIOR_SHUFFLES) * (1 + 1 / others)
-        return gaps / np.sqrt(variances)
-
-    gaps = residuals[1:] * count / (count - 1)  # from the mean of the other shuffles
-    null = np.sort(scores(gaps, (squares - gaps * residuals[1:]).clip(0), count - 1), axis=None)
-    real = scores(residuals[0], squares, count)
-    return (1 + len(null) - np.searchsorted(null, real - _LEAST)) / (1 + len(null))
+    scores /= np.median(scores, axis=1, keepdims=True)
+    real, null = scores[0] * (1 - _TIE), np.sort(scores[1:], axis=None)
+    pooled = (1 + len(null) - np.searchsorted(null, real)) / (1 + len(null))
+    # A word that varies more than most is held to its own shuffles.
+    return np.maximum(pooled, np.mean(scores[1:] >= real, axis=0))
 
 
 class _Splits:
