@@ -73,10 +73,10 @@ def retraining(inputs: Inputs, words: int) -> Iterator[Case]:
         )
     both = halves(inputs, words)
     yield Case(
-        f"drift, {RUNS} shuffles",
+        "drift",
         size,
-        ours(f"wordvane.drift(*given, shuffles={RUNS}, {how})", halves(inputs, 30_000), both),
-        ["drift", *both, "--shuffles", RUNS, *options],
+        ours(f"wordvane.drift(*given, {how})", halves(inputs, 30_000), both),
+        ["drift", *both, *options],
         peer("gensim and SciPy", peers.DRIFT, texts=both, shuffles=RUNS, **theirs),
     )
     named = ",".join(f"{name}={value}" for name, value in SETTINGS.items())

@@ -49,7 +49,7 @@ for run in range(runs):
         found[word].append(vectors.most_similar(word))
 """,
 )
-# The same trainings as ours, without the thinning and the p-values.
+# Retraining allows only a few shuffles, where ours takes 100, and it gives no p-values.
 DRIFT = Code(
     TRAINING + "import copy\nfrom scipy.linalg import orthogonal_procrustes",
     """
