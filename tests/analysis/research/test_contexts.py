@@ -105,6 +105,7 @@ def test_phrases_stop_words_and_own_tokenizers_find_their_sentences():
     assert sentences([SPEECH], "new_york", tokenizer=tokenizer) == QUOTES[1:2]
     assert sentences([SPEECH], "worry", tokenizer=tokenizer) == QUOTES[2:]
     assert sentences([SPEECH], "No.", tokenizer=str.split) == ["No."]
+    assert sentences(["我爱北京。他爱上海。"], "京", tokenizer=list) == ["我爱北京。"]
 
 
 def test_a_wrapped_sentence_is_whole_and_an_endless_one_is_cut():

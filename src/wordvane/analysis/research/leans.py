@@ -150,6 +150,8 @@ def _means(
     words: list[Key], space: ContextVectors, parts: Groups, units: np.ndarray, sample_by: str | None
 ) -> dict[str, Means]:
     keys, numbers = Keys(parts.text.words, parts.text.tokenizer), range(len(parts.names))
+    if not words:
+        raise SettingError("A list of words to measure is empty.")
     means: dict[str, Means] = {}
     for word in words:
         try:

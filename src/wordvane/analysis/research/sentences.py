@@ -11,6 +11,7 @@ from wordvane.vectors.keys import Key
 # Text without full stops is quoted in pieces: the word's own, and two on each side.
 _WORDS_IN_A_PIECE, _PIECES_BESIDE = 30, 2
 _END = re.compile(r"""[.!?…。！？।؟]["'”’“»«)\]]*$""")
+_UNSPACED_END = re.compile(r"(?<=[。！？])(?=\w)")
 _ABBREVIATION = re.compile(r"\W*([A-Z]|(\w{1,2}\.)+\w|Mrs?|Ms|Messrs|Dr|St|No|Prof|Gen|Hon)\.")
 
 
@@ -34,7 +35,7 @@ def sentences_with(
 
 def _pieces(paragraph: str) -> Iterator[tuple[str, bool]]:
     """Sentences, or parts of long ones, and whether each opens its sentence."""
-    words, start, opens = paragraph.split(), 0, True
+    words, start, opens = _UNSPACED_END.sub(" ", paragraph).split(), 0, True
     for end, word in enumerate(words, 1):
         closes = end == len(words) or bool(
             _END.search(word) and not _ABBREVIATION.fullmatch(word) and not words[end][0].islower()
