@@ -68,7 +68,10 @@ def plot_stability(result: "Stability") -> "Figure":
 def plot_drift(result: "Drift", words: Iterable[Key] | None = None) -> "Figure":
     """The distances of `words`, by default 25 of those listed; and of all words by count."""
     shown = result.listed[:25] if words is None else [result[word] for word in words][:_MOST_ROWS]
-    figure, (left, right) = new_figure(1, 2, size=(8.4, _height(max(len(shown), 12))))
+    alone = len(shown) == len(result.words)  # as when they were named in advance
+    size = (5.5, _height(len(shown))) if alone else (8.4, _height(max(len(shown), 12)))
+    figure, grid = new_figure(1, 1 if alone else 2, size=size, squeeze=False)
+    left, right = grid[0, 0], grid[0, -1]
     _name_rows(left, [one.word for one in shown])
     rows, expected = range(len(shown)), [one.expected for one in shown]
     distances = [one.distance for one in shown]
@@ -79,7 +82,9 @@ def plot_drift(result: "Drift", words: Iterable[Key] | None = None) -> "Figure":
     left.set(xlabel="cosine distance, from the expected to the found", xlim=(0, None))
     first, *between, last = (legible(name, 16) for name in result.vectors)
     groups = f"Across {len(result.vectors)} groups" if between else f"{first} against {last}"
-    set_title(left, groups)
+    set_title(left, groups + "; orange changed" * alone)
+    if alone:
+        return figure
 
     handles, names = [], []
     for changed, color, name in ((False, _PALE, "others"), (True, _ORANGE, "changed")):

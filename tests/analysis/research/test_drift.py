@@ -199,7 +199,8 @@ def test_the_command_on_two_plain_files(run, tmp_path, monkeypatch):
     assert {row["word"] for row in printed} == set(SWAPS)
     assert list(printed[0]["neighbors"]) == ["a.txt", "b.txt"]
     assert ">a1<" in (tmp_path / "d.svg").read_text("utf-8")
-    done = run(*common, "--words", "E0,nope")
+    done = run(*common, "--words", "E0,nope", "--figure", "e.svg")
+    assert "orange changed" in (tmp_path / "e.svg").read_text("utf-8")
     assert [line.split("\t")[0] for line in done.out.splitlines()] == ["word", "e0"]
     assert "'nope' was not tested" in done.err
 
