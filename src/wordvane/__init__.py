@@ -12,6 +12,7 @@ _HOMES = {
     "train": "models",
     "load_model": "models",
     "Model": "models",
+    "Auto": "models",
     "SkipGram": "models",
     "CBOW": "models",
     "StructuredSkipGram": "models",
@@ -26,6 +27,7 @@ _HOMES = {
     "load": "vectors",
     "evaluate": "analysis",
     "compare_scores": "analysis",
+    "corpus_pairs": "analysis.evaluation.corpus_pairs",
     "examples": "models.examples",
     "embed": "analysis.documents",
     "classify": "analysis.documents",
@@ -52,6 +54,7 @@ if TYPE_CHECKING:
     from wordvane.analysis.documents import cluster as cluster
     from wordvane.analysis.documents import embed as embed
     from wordvane.analysis.documents import load_classifier as load_classifier
+    from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs as corpus_pairs
     from wordvane.analysis.research import align as align
     from wordvane.analysis.research import contexts as contexts
     from wordvane.analysis.research import drift as drift
@@ -65,6 +68,7 @@ if TYPE_CHECKING:
     from wordvane.models import LSA as LSA
     from wordvane.models import NNLM as NNLM
     from wordvane.models import PPMISVD as PPMISVD
+    from wordvane.models import Auto as Auto
     from wordvane.models import CWindow as CWindow
     from wordvane.models import GloVe as GloVe
     from wordvane.models import Model as Model

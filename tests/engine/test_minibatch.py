@@ -8,7 +8,7 @@ from reference import logistic, softmax
 from wordvane import CBOW, CWindow, SkipGram, StructuredSkipGram
 from wordvane.engine.examples.job import Hidden
 from wordvane.engine.losses.huffman import cut_tree, huffman_tree
-from wordvane.engine.sgd.learning_rate import BIAS_LR_SCALE
+from wordvane.engine.sgd.learning_rate import BIAS_LR_SCALE, POSITION_LR_SCALE
 from wordvane.engine.trainers.cbow import CBOWTrainer
 from wordvane.engine.trainers.word2vec import Word2VecTables
 
@@ -130,6 +130,39 @@ def test_negative_sampling(kind, negative):
         return loss, error, rows, {"outputs": gradient}
 
     check(job, trainer, before, loss_of)
+
+
+def test_position_weights():
+    chosen = CBOW(dim=DIM, window=WINDOW, lr=RATE, epochs=10**6, position_weights=True)
+    job, _ = job_for(SENTENCES, chosen)
+    trainer, random = CBOWTrainer(Word2VecTables(job), 1), np.random.default_rng(0)
+    for table in (
+        trainer.state()["inputs"],
+        trainer.tables.loss.outputs,
+        trainer.tables.position_weights,
+    ):
+        table[:, :DIM] = random.normal(0, 0.5, (len(table), DIM))
+    trainer._loss.output.alias[:] = 0, 1
+    before = {name: array.astype(float) for name, array in trainer.state().items()}
+    trainer.run(0, 0, 1, lambda _: None)
+
+    inputs, weights, model = before["inputs"], before["position_weights"], trainer._model
+    input_steps, weight_steps = np.zeros_like(inputs), np.zeros_like(weights)
+    rows, left, right = (array.astype(int) for array in model.layer.windows)
+    for chunk, end in enumerate(model.ends):
+        for t in range(chunk * model.targets.room, end):
+            offsets = np.r_[-left[t] : 0, 1 : right[t] + 1]
+            if len(offsets):
+                words, slots = rows[t + offsets], offsets + WINDOW - (offsets > 0)
+                hidden = (inputs[words] * weights[slots]).mean(axis=0)
+                outputs = before["outputs"][[rows[t], 1, 1, 1, 1, 1]]
+                error = logistic(hidden, outputs, np.eye(6)[0])[1]
+                np.subtract.at(input_steps, words, weights[slots] * error)
+                np.subtract.at(weight_steps, slots, inputs[words] * error)
+    weight_steps *= POSITION_LR_SCALE * DIM**0.5 / np.linalg.norm(weight_steps, axis=1)[:, None]
+    for name, steps in (("inputs", input_steps), ("position_weights", weight_steps)):
+        moved = (trainer.state()[name] - before[name]) / RATE
+        np.testing.assert_allclose(moved, steps, atol=0.02 * abs(steps).max())
 
 
 def test_the_huffman_tree_is_the_shortest_code():

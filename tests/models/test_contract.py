@@ -27,6 +27,8 @@ VARIANTS = [
         )
     ),
     (CBOW, {"context": "sum", "epochs": 6}),
+    *((CBOW, {"position_weights": True, "loss": loss, "epochs": 6}) for loss in LOSSES),
+    (CBOW, {"position_weights": True, "subwords": True, "epochs": 6}),
 ]
 SETTINGS = [kind(dim=12, **options) for kind, options in VARIANTS]
 NAMES = ["-".join([kind.name, *map(str, options.values())]) for kind, options in VARIANTS]

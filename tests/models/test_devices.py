@@ -48,7 +48,7 @@ def test_a_numbered_gpu_is_told_how_to_choose():
     refused("CUDA_VISIBLE_DEVICES", device="cuda:1")
 
 
-@pytest.mark.parametrize("name", sorted(MODELS.keys() - {"skipgram", "cbow", "glove"}))
+@pytest.mark.parametrize("name", sorted(MODELS.keys() - {"auto", "skipgram", "cbow", "glove"}))
 def test_a_model_without_a_kernel_is_refused(name, machine):
     refused(f"no GPU kernel for {name};", MODELS[name]())
 

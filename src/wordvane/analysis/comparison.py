@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from wordvane.analysis.evaluation import Comparison, Score, compare_scores, evaluate
+from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs, is_corpus_test
 from wordvane.analysis.evaluation.questions import Analogies, Pairs, read_questions
 from wordvane.analysis.research.sources import as_source
 from wordvane.common.arguments import DEFAULT_SEED, checked_seed, whole_number
@@ -164,9 +165,14 @@ def list_tests(tests: Test | Iterable[Test]) -> list[Test]:
     return [tests] if isinstance(tests, Analogies | Pairs) else listed(tests)
 
 
-def read_tests(tests: Test | Iterable[Test]) -> list[Analogies | Pairs]:
-    """One test or several, each read unless it has been."""
-    return [t if isinstance(t, Analogies | Pairs) else read_questions(t) for t in list_tests(tests)]
+def read_tests(tests: Test | Iterable[Test]) -> list[Any]:
+    """One test or several, each read unless it has been, or has to wait for the corpus."""
+    return [
+        test
+        if isinstance(test, Analogies | Pairs) or is_corpus_test(test)
+        else read_questions(test)
+        for test in list_tests(tests)
+    ]
 
 
 def check_top_words(top_words: int | None, tests: list[Analogies | Pairs]) -> None:
@@ -207,6 +213,7 @@ def compare(
         corpus: As for `train`, except that strings in a list are texts.
         models: Settings, or names such as "cbow:dim=50,window=10"; or those by your own names.
         tests: Files or standard sets, as for `evaluate`, which also explains `top_words`.
+            "corpus" is the test that `corpus_pairs` makes.
         cluster: A Ray cluster's address, or "local". Each model then trains on a worker's cores.
             Otherwise they train one by one, so that each one's time is its own.
 
@@ -224,6 +231,7 @@ def compare(
         corpus = Corpus(as_source(corpus), threads=threads, cluster=cluster, progress=shown)
         for line in corpus.summary() if shown else ():
             say(line)
+    questions = [corpus_pairs(corpus) if is_corpus_test(test) else test for test in questions]
     entries, failed, jobs = list[Entry](), dict[str, str](), list(named.items())
     shared = corpus, seed, shown and cluster is None
     results: Iterable[Entry | str] = map_jobs(

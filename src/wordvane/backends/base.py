@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Backend(ABC):
     models: ClassVar[tuple[str, ...] | None] = None  # None is all
     losses: ClassVar[tuple[str, ...] | None] = None
-    subwords: ClassVar[bool] = True
+    extensions: ClassVar[bool] = True  # subwords and position weights
     refusal: ClassVar[str] = ""  # a sentence with {what} and {remedy}
 
     threads: int | None  # as the user gave them
@@ -28,7 +28,7 @@ class Backend(ABC):
     def trains(cls, model: str) -> bool:
         return cls.models is None or model in cls.models
 
-    def check(self, model: str, loss: str | None, subwords: bool) -> None:
+    def check(self, model: str, loss: str | None, extension: str | None) -> None:
         """Refuse, before the corpus is read, what cannot run here. Nothing falls back."""
         if not self.trains(model):
             what, remedy = model, f"train one of {', '.join(self.models or ())}"
@@ -37,8 +37,8 @@ class Backend(ABC):
                 f"{model} with the {loss} loss",
                 f"use the {' or '.join(self.losses)} loss",
             )
-        elif subwords and not self.subwords:
-            what, remedy = f"{model} with subwords", "train without them"
+        elif extension and not self.extensions:
+            what, remedy = f"{model} with {extension}", "train without them"
         else:
             return
         raise SettingError(self.refusal.format(what=what, remedy=remedy))

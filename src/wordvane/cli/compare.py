@@ -93,7 +93,7 @@ def command(
             )
             say(f"Saved {page}; open it in a browser.")
     if not questions:
-        say("For scores, add --test with a file or a standard set such as wordsim353.")
+        say("For scores, add --test with a file, a standard set such as wordsim353, or corpus.")
     if standings.failed:
         raise TrainingError(f"Not all models could be trained: {', '.join(standings.failed)}.")
 

@@ -1,16 +1,19 @@
 """wordvane evaluate"""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from cyclopts import Parameter
 
 from wordvane.analysis.evaluation import Comparison, Score, ScoreTable, compare_scores, evaluate
-from wordvane.analysis.evaluation.questions import Analogies, read_questions
+from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs, count_baseline
+from wordvane.analysis.evaluation.questions import Analogies, Pairs, read_questions
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.output import Json, TableFile, print_json, report
 from wordvane.common.arguments import whole_number
 from wordvane.errors import SettingError
 from wordvane.results.table_file import check_table
-from wordvane.vectors import load
+from wordvane.vectors import Vectors, load
 from wordvane.vectors.arguments import multiplies
 
 
@@ -18,6 +21,7 @@ def command(
     vectors: Path,
     /,
     *tests: str,
+    corpus: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
     top_words: int | None = None,
     method: str = "3cosadd",
     case_sensitive: bool = False,
@@ -38,6 +42,9 @@ def command(
     tests
         Files of analogies or of rated pairs, or the names of standard sets, which are downloaded
         once: questions-words, questions-phrases, wordsim353, simlex999, men3000.
+    corpus
+        With no test file: make a test from this text, such as the one that was trained on, and
+        score the vectors beside plain counts, or beside --against.
     top_words
         Use only this many of the commonest words (by default 30,000 for analogies, all for pairs).
     method
@@ -55,22 +62,29 @@ def command(
         With --next-item: from how many of the items before it. Default: 1.
     """
     if output:
-        check_table(output, filter(None, [vectors, against, *tests]))
+        check_table(output, filter(None, [vectors, against, *tests, *(corpus or ())]))
     chosen = {name: n for name, n in (("top", top), ("history", history)) if n is not None}
     if next_item:
-        if top_words or case_sensitive or against or limit or multiplies(method):
+        if top_words or case_sensitive or against or limit or corpus or multiplies(method):
             raise SettingError("--next-item takes only --top, --history, --output and --json.")
         _next_item(vectors, tests, chosen, json, output)
         return
     if chosen:
         raise SettingError("--top and --history have no effect without --next-item.")
-    if not tests:
-        raise SettingError("Name a test: a file, or a standard set such as questions-words.")
+    if bool(tests) == bool(corpus):
+        raise SettingError(
+            "Name a test (a file, or a standard set such as questions-words), or else give "
+            "--corpus with a text to make one from."
+        )
     if top_words is not None:
         whole_number("--top-words", top_words)
     sets = [read_questions(test) for test in tests]
     solving = multiplies(method) and any(isinstance(test, Analogies) for test in sets)
     first, second = load(vectors, limit), load(against, limit) if against else None
+    names = [vectors.name, against.name] if against else []
+    if corpus:
+        pairs, baseline = _from_corpus(corpus, first)
+        sets, second, names = [pairs], second or baseline, names or [vectors.name, "plain counts"]
     results: list[Score | Comparison] = []
     for test in sets:
         options: dict[str, Any] = {"top_words": top_words, "case_sensitive": case_sensitive}
@@ -80,7 +94,16 @@ def command(
             results.append(compare_scores(first, second, test, **options))
         else:
             results.append(evaluate(first, test, **options))
-    report(ScoreTable(results, [vectors.name, against.name] if against else []), json, output)
+    report(ScoreTable(results, names), json, output)
+
+
+def _from_corpus(sources: list[str], vectors: Vectors) -> tuple[Pairs, Vectors]:
+    from wordvane.corpus import Corpus
+    from wordvane.models.training.warm_start import tokenizer_to_read
+
+    corpus = Corpus(sources, tokenizer=tokenizer_to_read(sources, vectors))
+    pairs = corpus_pairs(corpus)
+    return pairs, count_baseline(corpus, pairs)
 
 
 def _next_item(

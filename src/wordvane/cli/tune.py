@@ -34,7 +34,8 @@ def command(
     corpus
         Files, folders, globs, archives or tables.
     test
-        Aim at a file of analogies or of rated pairs, or at a standard set such as men3000.
+        Aim at a file of analogies or of rated pairs, at a standard set such as men3000, or
+        with 'corpus' at a test made from the corpus itself.
     classify
         Aim at classifying the corpus's documents, by their folders or a column of labels.
     label

@@ -1,5 +1,6 @@
 """One settings class and its fit for each model. Importing this does not import Numba."""
 
+from wordvane.models.auto.settings import Auto
 from wordvane.models.catalog import MODELS, load_model
 from wordvane.models.counts.settings import PPMISVD, GloVe
 from wordvane.models.model import Model
@@ -16,6 +17,7 @@ __all__ = [
     "MODELS",
     "NNLM",
     "PPMISVD",
+    "Auto",
     "CWindow",
     "GloVe",
     "Model",

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from wordvane.errors import InputError
+from wordvane.models.auto.settings import Auto
 from wordvane.models.counts.settings import PPMISVD, GloVe
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
@@ -28,6 +29,7 @@ _WORD2VEC = "word2vec.fit:fit", "word2vec.model:Word2VecModel"
 _KINDS = {
     kind.settings.name: kind
     for kind in (
+        Kind(Auto, "auto.fit:fit", "auto.model:AutoModel"),
         Kind(SkipGram, *_WORD2VEC),
         Kind(CBOW, *_WORD2VEC),
         Kind(StructuredSkipGram, *_WORD2VEC),

@@ -99,12 +99,11 @@ def spec_of(model: Named) -> ModelSpec:
 
 def _chosen(settings: Settings) -> dict[str, Any]:
     """The values that differ from the defaults, or that were named although they do not."""
-    named = getattr(settings, "named", ())
     return {
         field.name: value
         for field in fields(settings)
         if (value := getattr(settings, field.name)) is not None
-        and (value != field.default or field.name in named)
+        and (value != field.default or field.name in settings.named)
     }
 
 

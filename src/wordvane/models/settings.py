@@ -1,6 +1,7 @@
 """What all settings classes share: checking their fields."""
 
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin
 
 import numpy as np
@@ -26,7 +27,10 @@ class Settings:
     dim: int = 100
     """Numbers in each vector."""
 
-    if not TYPE_CHECKING:  # or else type checkers would allow every argument
+    if TYPE_CHECKING:
+        named: ClassVar[frozenset[str]]
+    else:  # since type checkers would then allow every argument
+        __slots__ = ("named",)  # the settings that were given; a warm start inherits the others
 
         def __new__(cls, *args: Any, **named: Any) -> "Settings":
             if args:
@@ -35,7 +39,17 @@ class Settings:
                     f"the text goes to wordvane.train(text, wordvane.{cls.__name__}(dim=100))."
                 )
             check_arguments(cls.__name__, named, [field.name for field in fields(cls)])
-            return super().__new__(cls)
+            settings = super().__new__(cls)
+            settings._set("named", frozenset(named))
+            return settings
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **{name: getattr(self, name) for name in self.named}), ()
+
+    @property
+    def extension(self) -> str | None:
+        """What the model adds to its plain trainer, for the back ends that cannot."""
+        return None
 
     def __post_init__(self) -> None:
         self._whole("dim", 1, MAX_DIM)

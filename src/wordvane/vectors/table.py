@@ -1,6 +1,6 @@
 """Neighbours as a table, with a row for each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 import numpy as np
@@ -21,21 +21,31 @@ def table_rows(neighbors: Iterable[tuple[Key, Neighbors]]) -> Iterator[Row]:
             yield word, rank, neighbor, score
 
 
-def write_neighbors(path: PathLike, neighbors: Iterable[tuple[Key, Neighbors]]) -> None:
-    """Write what `Vectors.all_neighbors` gives as CSV, TSV or Parquet, whole or not at all."""
-    write_table(path, _parts(table_rows(neighbors)))
+def write_neighbors(
+    path: PathLike,
+    neighbors: Iterable[tuple[Key, Neighbors]],
+    counts: Mapping[Key, int] | None = None,
+) -> None:
+    """Write what `Vectors.all_neighbors` gives as CSV, TSV or Parquet, whole or not at all.
+
+    With `counts`, a last column has each neighbour's.
+    """
+    write_table(path, (_columns(part, counts) for part in _parts(table_rows(neighbors))))
 
 
-def _parts(rows: Iterator[Row]) -> Iterator[Columns]:
-    yield _columns(list(islice(rows, _ROWS_AT_ONCE)))  # even if empty, for the names
+def _parts(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    yield list(islice(rows, _ROWS_AT_ONCE))  # even if empty, for the names
     while part := list(islice(rows, _ROWS_AT_ONCE)):
-        yield _columns(part)
+        yield part
 
 
-def _columns(rows: list[Row]) -> Columns:
-    return {
+def _columns(rows: list[Row], counts: Mapping[Key, int] | None) -> Columns:
+    columns: dict[str, np.ndarray | list[str]] = {
         "word": [str(row[0]) for row in rows],
         "rank": np.array([row[1] for row in rows], np.int32),
         "neighbor": [str(row[2]) for row in rows],
         "score": np.array([row[3] for row in rows], np.float32),
     }
+    if counts:
+        columns["count"] = np.array([counts[row[2]] for row in rows], np.int64)
+    return columns

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
 
+from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs, is_corpus_test
 from wordvane.analysis.evaluation.questions import Analogies, Pairs, read_questions
 from wordvane.analysis.research import objectives as objectives
 from wordvane.analysis.research import retraining
@@ -170,14 +171,15 @@ def tune(
     run, optuna = RunOptions.checked(threads, cluster, progress), import_extra("optuna", "tune")
     deadline = time.time() + seconds  # not the monotonic clock, which a cluster does not share
 
-    if test is not None and not isinstance(test, Analogies | Pairs):
+    if not (test is None or isinstance(test, Analogies | Pairs) or is_corpus_test(test)):
         test = read_questions(test)
     if next_item and not isinstance(corpus, Corpus):
         options["hold_out_last"] = True
     text = retraining.read(corpus, run, options)
     objective: Objective
     if test is not None:
-        objective = objectives.Benchmark(test, text, random, threads)
+        questions: Any = corpus_pairs(text) if is_corpus_test(test) else test
+        objective = objectives.Benchmark(questions, text, random, threads)
     elif next_item:
         objective = objectives.HitRate(text, random, threads)
     else:

@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 
 
 class CudaBackend(Backend):
-    models, losses, subwords = ("skipgram", "cbow", "glove"), ("negative",), False
+    models = "auto", "skipgram", "cbow", "glove"
+    losses, extensions = ("negative",), False
     refusal = "There is no GPU kernel for {what}; {remedy}, or leave out --device."
 
-    def check(self, model: str, loss: str | None, subwords: bool) -> None:
-        super().check(model, loss, subwords)
+    def check(self, model: str, loss: str | None, extension: str | None) -> None:
+        super().check(model, loss, extension)
         gpu.find_gpu()
 
     def word2vec_trainer(self, tables: "Word2VecTables", max_positions: float) -> "Trainer":

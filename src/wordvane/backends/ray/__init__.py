@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 class RayBackend(Backend):
     """`threads` is the most on each machine."""
 
-    models, losses, subwords = ("skipgram", "structured-skipgram", "glove"), ("negative",), False
+    models = "auto", "skipgram", "structured-skipgram", "glove"
+    losses, extensions = ("negative",), False
     refusal = (
         "One run of {what} cannot be split between machines; {remedy}, or leave out --cluster "
         "(stability, tune and compare spread whole runs of any model)."

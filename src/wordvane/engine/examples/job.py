@@ -32,6 +32,7 @@ class Job:
     baskets: bool  # sentences have no order, and are shuffled for each epoch
     hidden: Hidden
     by_position: bool  # one output table for each relative position
+    position_weights: bool  # a context word's vector is weighted by its place
     loss: str
     negative: int
     lr: float

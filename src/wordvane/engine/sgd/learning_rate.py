@@ -46,6 +46,7 @@ def clip_factor(total: float, limit: float) -> float:
 # Parameters that are no rows of word vectors take a fixed part of the rate.
 BIAS_LR_SCALE = 0.1  # a softmax's bias starts nearly right, and shared noise would jolt it
 ADAM_LR_SCALE = 0.04  # Adam's steps have about the size of its rate, whatever the gradient is
+POSITION_LR_SCALE = 0.1  # and so have those of position weights, which are normalized
 # At the full rate, a skip-gram word fits its own examples before its n-grams' other words count.
 SUBWORD_SKIPGRAM_LR_SCALE = 0.35
 

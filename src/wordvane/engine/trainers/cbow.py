@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.engine.examples.job import Hidden
+from wordvane.engine.examples.job import Hidden, Job
 from wordvane.engine.examples.windows import (
     ChunkedText,
     chunk_text,
@@ -15,8 +15,8 @@ from wordvane.engine.examples.windows import (
 from wordvane.engine.losses.base import Errors
 from wordvane.engine.losses.hidden_layer import HiddenLayer, context_error
 from wordvane.engine.runtime.rows import add_row, clear_row, copy_row, prefetch_row
-from wordvane.engine.runtime.simd import row, unshared_rows
-from wordvane.engine.sgd.learning_rate import INPUT_LIMIT, linear_decay
+from wordvane.engine.runtime.simd import aligned_zeros, row, unshared_rows
+from wordvane.engine.sgd.learning_rate import INPUT_LIMIT, POSITION_LR_SCALE, linear_decay
 from wordvane.engine.sgd.loss_sums import loss_mask
 from wordvane.engine.sgd.minibatch import Epoch, MinibatchSGD, Task
 from wordvane.engine.sgd.sparse_gradients import (
@@ -31,6 +31,11 @@ from wordvane.engine.sgd.sparse_gradients import (
 )
 from wordvane.engine.trainers.base import Trainer, Watch
 from wordvane.engine.trainers.cbow_mean import make_ring, mean_backward, mean_forward
+from wordvane.engine.trainers.position_weights import (
+    update_weights,
+    weighted_backward,
+    weighted_forward,
+)
 from wordvane.engine.trainers.word2vec import Word2VecTables, is_brief
 from wordvane.system.jit import helper
 
@@ -57,7 +62,9 @@ class CBOWTrainer(Trainer):
         hidden = error = unshared_rows(positions, job.hidden_width, loss.buffer_dtype)
         if loss.errors != Errors.IN_PLACE:
             error = unshared_rows(positions, error_width, loss.buffer_dtype)
-        change = unshared_rows(positions, job.width, loss.buffer_dtype) if by_context else error
+        change = error
+        if by_context or job.position_weights:
+            change = unshared_rows(positions, job.width, loss.buffer_dtype)
         shape = int(job.hidden), job.window, job.tables, job.width, by_context
         self._model = CBOWKernels(
             text=text,
@@ -66,12 +73,15 @@ class CBOWTrainer(Trainer):
             # A row gets the whole error of each hidden vector, but moves a mean by only its share.
             limit=INPUT_LIMIT / (1 if job.hidden == Hidden.MEAN else job.mean_contexts),
             layer=HiddenLayer(*shape, make_windows(positions), hidden, error, change),
+            position_weights=tables.position_weights,
+            position_steps=aligned_zeros(chunks, *tables.position_weights.shape),
+            dim=job.dim,
             ends=np.zeros(chunks, np.int64),
             targets=make_gradients(chunks, room, job.vocab.blocks.block_of),
         )
         self._loss = loss.kernels(chunks, room)
         scratches = [
-            (CBOWScratch(make_ring(job), make_entries(positions)), loss.scratch(chunks, room))
+            (_make_scratch(job, positions), loss.scratch(chunks, room))
             for _ in range(min(threads, loss.blocks))
         ]
         phases = chunks, loss.blocks, chunks, len(job.vocab.blocks.first) - 1
@@ -95,6 +105,12 @@ class CBOWTrainer(Trainer):
 class CBOWScratch(NamedTuple):
     ring: np.ndarray
     entries: Entries
+    centers: np.ndarray
+
+
+def _make_scratch(job: Job, positions: int) -> CBOWScratch:
+    centers = np.zeros(4 * job.window + 2, np.int64)
+    return CBOWScratch(make_ring(job), make_entries(positions), centers)
 
 
 class CBOWKernels(NamedTuple):
@@ -105,6 +121,9 @@ class CBOWKernels(NamedTuple):
     lr_scale: np.ndarray
     limit: float  # on lr times a row's occurrences in a minibatch
     layer: HiddenLayer
+    position_weights: np.ndarray  # with no rows if the model has none
+    position_steps: np.ndarray  # by chunk
+    dim: int
     ends: np.ndarray
     targets: SparseGradients  # a position's word is both its target and its input row
 
@@ -118,6 +137,8 @@ class CBOWKernels(NamedTuple):
         add_positions(self.targets, task.number, layer.windows.rows, begin, end, scratch.entries)
         if layer.kind in (_CENTER, _JOINED):
             _copy_inputs(layer, self.inputs, begin, end)
+        elif len(self.position_weights):
+            weighted_forward(layer, self.inputs, self.position_weights, begin, end)
         elif begin < end:
             mean_forward(layer, self.inputs, begin, end, scratch.ring)
         return begin, end
@@ -128,6 +149,9 @@ class CBOWKernels(NamedTuple):
             return
         if layer.by_context:
             _sum_context_errors(layer, begin, end)
+        elif len(self.position_weights):
+            weights, steps = self.position_weights, self.position_steps[task.number]
+            weighted_backward(layer, self.inputs, weights, steps, (begin, end), scratch.centers)
         elif layer.kind != _CENTER and begin < end:
             mean_backward(layer, begin, end, scratch.ring)
 
@@ -138,6 +162,9 @@ class CBOWKernels(NamedTuple):
         for i in range(count):
             row(entries.weights, i)[0] *= row(self.lr_scale, row(entries.places, i)[0])[0]
         apply_gradients(entries, count, self.inputs, self.layer.change)
+        weights, length = self.position_weights, POSITION_LR_SCALE * task.lr
+        for slot in range(task.number, len(weights), task.tasks):
+            update_weights(weights, self.position_steps, task.chunks, slot, self.dim, length)
 
 
 @helper

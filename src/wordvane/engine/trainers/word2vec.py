@@ -25,6 +25,8 @@ class Word2VecTables:
             self.inputs, job.dim, vocab.blocks.by_row(bound), derive_key(job.seed, "start")
         )
         self.lr_scale = np.ones(len(vocab), np.float32)  # by input row; 0 freezes it
+        self.position_weights = aligned_zeros(2 * job.window * job.position_weights, job.width)
+        self.position_weights[:, : job.dim] = 1
         layer = OutputLayer(
             vocab=vocab,
             width=job.hidden_width,
@@ -38,7 +40,8 @@ class Word2VecTables:
         self.loss = loss_class(job.loss)(layer)
 
     def state(self) -> dict[str, np.ndarray]:
-        return {"inputs": self.inputs, **self.loss.state()}
+        weights = {"position_weights": self.position_weights} if self.job.position_weights else {}
+        return {"inputs": self.inputs, **weights, **self.loss.state()}
 
 
 def is_brief(job: Job) -> bool:

@@ -35,8 +35,11 @@ class Factors(NamedTuple):
     loss: float  # the share of the matrix's squared norm that is left out
 
 
-def truncated_svd(matrix: csr_array, dim: int, run: Run) -> Factors:
-    """The `dim` largest singular values of a float64 matrix that is not all zero."""
+def truncated_svd(matrix: csr_array, dim: int, run: Run, warn: bool = True) -> Factors:
+    """The `dim` largest singular values of a float64 matrix that is not all zero.
+
+    With `warn`, a rank below `dim` is worth a warning.
+    """
     rows, columns = matrix.shape
     smaller = min(rows, columns)
     check_memory(
@@ -56,7 +59,7 @@ def truncated_svd(matrix: csr_array, dim: int, run: Run) -> Factors:
         if narrow is not pieces:
             right = narrow.times(right) / values
         scores, lengths = pieces.times(right), pieces.squared_lengths()
-    if len(values) < dim:
+    if warn and len(values) < dim:
         warnings.warn(
             f"The matrix has rank {len(values):,}, so the other {dim - len(values):,} numbers of "
             "each vector are zero; lower --dim, or give more text.",

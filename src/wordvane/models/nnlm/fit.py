@@ -23,9 +23,7 @@ _CHECKED_TOKENS = 300
 
 
 def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
-    text, held_out = (
-        TrainingData.of(corpus).split() if run.held_out else (TrainingData.of(corpus), None)
-    )
+    text, held_out = TrainingData.of(corpus).holding_out(run.held_out)
     text = text.with_words(text.trainable())
     sample = held_out and held_out.with_words(text.words)
     words, dim, hidden = len(text.words), padded(settings.dim), padded(settings.hidden)

@@ -30,6 +30,9 @@ class TrainingData:
     def of(cls, corpus: "Corpus") -> Self:
         return cls(corpus.words, corpus.counts, corpus.ids, corpus.sentence_bounds)
 
+    def holding_out(self, wanted: bool) -> tuple[Self, Self | None]:
+        return self.split() if wanted else (self, None)
+
     def split(self) -> tuple[Self, Self]:
         """The text to train on, and evenly spaced passages that depend on the corpus alone."""
         tokens = len(self.ids)

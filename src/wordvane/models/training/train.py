@@ -40,7 +40,7 @@ def train(
     """Learn vectors from a path, a list of paths, an iterable of token lists, or a `Corpus`.
 
     Args:
-        settings: The model. Default: `SkipGram()`, or that of `start`.
+        settings: The model. Default: `Auto()`, or that of `start`.
         seed: The same seed gives the same bits, on any number of threads.
         threads: Default: every core that the process may use. On a cluster, for each machine.
         device: "cpu", or "cuda" for an NVIDIA GPU.
@@ -147,6 +147,5 @@ def make_run(
         raise SettingError("start_weight has no effect on frozen vectors; leave it out.")
     elif (dim := run.start_vectors.dim) != settings.dim:
         raise SettingError(f"The vectors to start from have {dim} numbers each; set dim to {dim}.")
-    loss, subwords = getattr(settings, "loss", None), getattr(settings, "subwords", False)
-    run.backend.check(settings.name, loss, subwords)
+    run.backend.check(settings.name, getattr(settings, "loss", None), settings.extension)
     return run

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from wordvane.errors import SettingError, WordvaneWarning
+from wordvane.models.auto.settings import Auto
 from wordvane.models.model import Model
 from wordvane.models.settings import Settings
 from wordvane.models.word2vec.settings import SkipGram, Word2Vec
@@ -20,13 +21,13 @@ if TYPE_CHECKING:
 
 _CAPITALISED = 0.05  # of the keys of cased vectors; others may have a few, such as UNK
 # If one of these changes, the old rate and the other values chosen to suit it no longer apply.
-_OBJECTIVE = ("name", "loss", "context", "subwords", "baskets")
+_OBJECTIVE = ("name", "loss", "context", "subwords", "position_weights", "baskets")
 
 
 def settings_for(start: Model | Vectors | None, given: Settings | None, freeze: bool) -> Settings:
     """The `given` settings, with those that were not named taken from `start`."""
     if start is None:
-        return SkipGram() if given is None else given
+        return Auto() if given is None else given
     if not isinstance(start, Model | Vectors):
         raise SettingError("start must come from train, load_model or load.")
     vectors = start.vectors if isinstance(start, Model) else start
@@ -38,6 +39,8 @@ def settings_for(start: Model | Vectors | None, given: Settings | None, freeze: 
         old = replace(old, sample=None)  # that of a large text would thin a small one to nothing
     if freeze and getattr(old, "add_output", False):
         old = replace(old, add_output=False)  # type: ignore[call-arg]
+    if isinstance(given, Auto):
+        return _with_named(old, given)
     if not isinstance(given, Word2Vec):
         return old if given is None else given
 
@@ -49,6 +52,14 @@ def settings_for(start: Model | Vectors | None, given: Settings | None, freeze: 
     if any(getattr(settings, name, None) != getattr(old, name, None) for name in _OBJECTIVE):
         return settings
     return replace(settings, **{f.name: getattr(old, f.name) for f in inherited})
+
+
+def _with_named(old: Word2Vec, given: Auto) -> Word2Vec:
+    """A blend cannot go on from one table, so `Auto` leaves the choice to the old model."""
+    named = {name: value for name in given.named if (value := getattr(given, name)) is not None}
+    if not named.get("subwords"):
+        named.pop("subwords", None)
+    return replace(old, **named)
 
 
 def _had_default_sample(model: Model, settings: Word2Vec) -> bool:

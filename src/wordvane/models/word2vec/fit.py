@@ -35,9 +35,7 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
     old, tokenizer, reading = run.start_vectors, corpus.tokenizer, corpus.settings()
     if old is not None:
         corpus, tokenizer = respelled(corpus, old)
-    text, held_out = (
-        TrainingData.of(corpus).split() if run.held_out else (TrainingData.of(corpus), None)
-    )
+    text, held_out = TrainingData.of(corpus).holding_out(run.held_out)
     words = text.trainable()
     if old is not None:
         settings, known = _going_on(old, corpus, settings, run), set(old.words)
@@ -76,8 +74,7 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
 
     held_out_loss = None
     if held_out:
-        sample = make_job(held_out.with_words(words), replace(settings, sample=0), seed=0)
-        windows = list_windows(sample)
+        windows = held_out_windows(held_out.with_words(words), settings)
 
         def held_out_loss() -> float:
             return cross_entropy(snapshot(History([], [])), windows)
@@ -86,7 +83,7 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
         trainer=network.trainer,
         epochs=job.epochs,
         words=len(text.ids),
-        worst_loss=1.25 * loss_class(job.loss).untrained_loss(len(words), job.negative),
+        worst_loss=worst_loss(job),
         identify=identify,
         snapshot=snapshot,
         held_out_loss=held_out_loss,
@@ -112,12 +109,22 @@ def make_job(text: TrainingData, settings: Any, seed: int) -> Job:
         baskets=settings.baskets,
         hidden=hidden,
         by_position=settings.ordered and settings.predicts_context,
+        position_weights=getattr(settings, "position_weights", False),
         loss=settings.loss,
         negative=settings.negative or 0,
         lr=settings.lr,
         epochs=settings.epochs,
         seed=seed,
     )
+
+
+def held_out_windows(held_out: TrainingData, settings: Word2Vec) -> tuple[np.ndarray, ...]:
+    return list_windows(make_job(held_out, replace(settings, sample=0), seed=0))
+
+
+def worst_loss(job: Job) -> float:
+    """A run that ends above it has diverged."""
+    return 1.25 * loss_class(job.loss).untrained_loss(len(job.vocab), job.negative)
 
 
 def _all_counts(old: Vectors, counts: np.ndarray) -> np.ndarray | None:

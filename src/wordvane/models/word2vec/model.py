@@ -39,13 +39,15 @@ class Word2VecModel(Model):
             and own.loss == other.loss
             and loss_class(own.loss).rows_are_words
         )
-        return alike and (not own.ordered or own.window == other.window)
+        weighted = [getattr(each, "position_weights", False) for each in (own, other)]
+        alike &= weighted[0] == weighted[1]
+        return alike and (own.window == other.window or not (own.ordered or weighted[0]))
 
     def predict(self, context: Iterable[Key | None], topn: int = 10) -> list[tuple[Key, float]]:
         """CBOW and CWindow: the likeliest words in a gap, with their probabilities.
 
         `context` lists the words around the gap, in order. None marks the gap, which is otherwise
-        in the middle; only CWindow cares where it is.
+        in the middle; only CWindow and position weights care where it is.
 
         >>> from wordvane import CBOW, train
         >>> model = train([["salt", "and", "pepper"], ["bread", "with", "butter"]] * 200, CBOW())
@@ -60,11 +62,12 @@ class Word2VecModel(Model):
         words = list(context)
         if words.count(None) > 1 or not (given := [w for w in words if w is not None]):
             raise SettingError("context needs a word at least, and at most one None for the gap.")
-        if settings.ordered and None not in words and len(words) % 2:
+        ordered = settings.ordered or "position_weights" in self.arrays
+        if ordered and None not in words and len(words) % 2:
             raise SettingError("An odd number of words has no middle; mark the gap with None.")
         gap = words.index(None) if None in words else len(words) // 2
         offsets = np.array([*range(-gap, 0), *range(1, len(given) - gap + 1)])
-        if settings.ordered and abs(offsets).max() > settings.window:
+        if ordered and abs(offsets).max() > settings.window:
             raise SettingError(f"context may have {settings.window} words on each side of the gap.")
         hidden = hidden_vector(self, np.array([self._input(word) for word in given]), offsets)
         return self._best(np.exp(log_probs(self, hidden[None])[0]), topn)

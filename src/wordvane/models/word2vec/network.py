@@ -66,6 +66,7 @@ class Network:
                 if outputs.shape[1] == self._outputs().shape[1]:
                     self._outputs()[rows, :, :dim] = outputs
                     tables.loss.start_from(start.arrays)
+                    tables.position_weights[:, :dim] = start.arrays.get("position_weights", 1)
         tables.inputs[rows, :dim] = inputs
         if freeze:
             tables.lr_scale[rows] = 0
@@ -92,6 +93,8 @@ class Network:
         arrays = {"output": outputs[:, 0] if outputs.shape[1] == 1 else outputs}
         arrays["trained_counts"] = job.vocab.counts
         arrays |= tables.loss.saved_arrays()
+        if job.position_weights:
+            arrays["position_weights"] = tables.position_weights[:, : job.dim].copy()
         subwords = None
         if self._settings:
             # A bucket that no known word has stays zero, and adds no noise to an unseen word.

@@ -40,7 +40,7 @@ def pool(
         new = np.bincount(buckets, new_counts.repeat(ngrams), len(table))
         old_counts = np.pad(old_counts, (0, len(words) - len(old)))
         known = np.bincount(buckets, old_counts.repeat(ngrams), len(table))
-        _mix(learned.subwords.table, table, new, known)
+        _mix(np.asarray(learned.subwords.table), np.asarray(table), new, known)
 
 
 def _counts_behind(vectors: Vectors) -> np.ndarray:

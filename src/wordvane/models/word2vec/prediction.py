@@ -22,6 +22,8 @@ def input_vectors(model: Model) -> np.ndarray:
 def hidden_vector(model: Model, context: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """From the input vectors of context words, which stand at `offsets` from the gap."""
     settings: Any = model.settings
+    if (weights := model.arrays.get("position_weights")) is not None:
+        context = context * weights[position_slot(offsets, settings.window)]
     if not settings.ordered:
         return context.mean(axis=0) if settings.context == "mean" else context.sum(axis=0)
     joined = np.zeros((2 * settings.window, settings.dim), np.float32)

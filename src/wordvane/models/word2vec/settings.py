@@ -1,8 +1,7 @@
 """The settings of the word2vec family, and the values chosen for those left open."""
 
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from wordvane.engine.losses import LOSSES, LossName, loss_class
 from wordvane.errors import SettingError
@@ -44,19 +43,6 @@ class Word2Vec(Settings):
     """Passes over the corpus. Default: more for a smaller corpus."""
     lr: float | None = None
     """The learning rate, which falls linearly to 0. Default: by the model and the loss."""
-
-    if TYPE_CHECKING:
-        named: ClassVar[frozenset[str]]
-    else:
-        __slots__ = ("named",)  # the settings that were given; a warm start inherits the others
-
-        def __new__(cls, *args: Any, **named: Any) -> Self:
-            settings = super().__new__(cls, *args, **named)
-            settings._set("named", frozenset(named))
-            return settings
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), **{name: getattr(self, name) for name in self.named}), ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -131,6 +117,10 @@ class Unordered(Word2Vec):
     def baskets(self) -> bool:
         return isinstance(self.window, str) and self.window == "all"
 
+    @property
+    def extension(self) -> str | None:
+        return "subwords" if self.subwords else None
+
     def _defaults(self, tokens: int, words: int) -> dict[str, Any]:
         usual = super()._defaults(tokens, words)
         if self.subwords:
@@ -161,6 +151,17 @@ class CBOW(Unordered):
 
     context: Literal["mean", "sum"] = "mean"
     """How the context's vectors are combined."""
+    position_weights: bool = False
+    """Weight each context vector by a learned vector for its place (Mikolov et al. 2018)."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.position_weights and (self.baskets or self.context == "sum"):
+            raise SettingError("position_weights go with neither window 'all' nor context 'sum'.")
+
+    @property
+    def extension(self) -> str | None:
+        return "position weights" if self.position_weights else super().extension
 
     def _defaults(self, tokens: int, words: int) -> dict[str, Any]:
         # A sum moves by the step of every word in it.

@@ -1,0 +1,16 @@
+"""The result of training with `Auto`."""
+
+from dataclasses import dataclass
+
+from wordvane.models.model import Model
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class AutoModel(Model):
+    """Only the blend is kept, so it predicts nothing. Its `losses` are its networks' mean.
+
+    Attributes:
+        recipe: The models that were blended, as `compare` takes them, and the steps after that.
+    """
+
+    recipe: list[str]

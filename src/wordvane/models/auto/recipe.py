@@ -1,0 +1,54 @@
+"""Which models `Auto` blends, from the corpus's size and kind and where it is trained."""
+
+from typing import NamedTuple
+
+from wordvane.backends import Backend
+from wordvane.models.auto.settings import Auto
+from wordvane.models.training.data import TrainingData
+from wordvane.models.word2vec.settings import CBOW
+
+_LEAST_DIM = 100  # fewer are better cut from a blend than trained
+# Counts are steadier than SGD where text is scarce, and slow to factor where it is not.
+_MOST_COUNTED_TOKENS = 4_000_000
+_LEAST_COUNTED_WORDS = 5  # for each dimension
+
+
+class Recipe(NamedTuple):
+    """Models are named as in `models.naming`. The first network is a skip-gram."""
+
+    dim: int
+    networks: list[str]
+    counts: list[str]
+    spelling: bool
+
+    def steps(self) -> list[str]:
+        return [*self.networks, *self.counts, *["affix-rules"] * self.spelling]
+
+    def describe(self) -> str:
+        models = [
+            name.partition(":")[0] + " with position weights" * name.endswith("position-weights")
+            for name in (*self.networks, *self.counts)
+        ]
+        return f"a blend of {', '.join(models)}" + ", refined by affix rules" * self.spelling
+
+
+def choose_recipe(settings: Auto, text: TrainingData, backend: Backend) -> Recipe:
+    """`settings` has no open value."""
+    tokens, words, dim = len(text.ids), len(text.words), max(settings.dim, _LEAST_DIM)
+    sample = CBOW().for_corpus(tokens, words).sample
+    shared = f"dim={dim},epochs={settings.epochs},sample={sample}"
+    networks = [f"skipgram:{shared}"]
+    if backend.trains("cbow"):
+        networks.append(f"cbow:{shared},negative=10,window=12")
+    if backend.extensions:
+        networks.append(f"cbow:{shared},negative=10,window=10,position-weights")
+    counted = tokens <= _MOST_COUNTED_TOKENS and words >= _LEAST_COUNTED_WORDS * dim
+    return Recipe(dim, networks, [f"ppmi-svd:dim={dim}"] * counted, _are_words(text))
+
+
+def _are_words(text: TrainingData) -> bool:
+    """As opposed to keys, such as numbers and product codes, whose spelling means nothing."""
+    if not all(isinstance(key, str) for key in text.words):
+        return False
+    lettered = [not any(map(str.isdigit, str(key))) for key in text.words]
+    return 2 * int(text.counts[lettered].sum()) > len(text.ids)
