@@ -35,7 +35,7 @@ def test_help_lists_the_models_settings(run, name):
         assert (option in shown) == ("start" in takes)
     assert ("--held-out" in shown) == ("held_out" in takes)
     assert ("--resume" in shown) == ("checkpoint" in takes)
-    assert ("--device" in shown) == (name in ("skipgram", "cbow", "glove"))
+    assert ("--device" in shown) == (name in ("auto", "skipgram", "cbow", "glove"))
 
 
 def test_it_shows_the_values_used_and_the_losses(run):

@@ -168,10 +168,8 @@ def list_tests(tests: Test | Iterable[Test]) -> list[Test]:
 def read_tests(tests: Test | Iterable[Test]) -> list[Any]:
     """One test or several, each read unless it has been, or has to wait for the corpus."""
     return [
-        test
-        if isinstance(test, Analogies | Pairs) or is_corpus_test(test)
-        else read_questions(test)
-        for test in list_tests(tests)
+        t if isinstance(t, Analogies | Pairs) or is_corpus_test(t) else read_questions(t)
+        for t in list_tests(tests)
     ]
 
 
