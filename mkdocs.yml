@@ -20,6 +20,7 @@ nav:
       - Large corpora: scale.md
       - On a cluster: cluster.md
       - On a GPU: gpu.md
+      - Systems and containers: platforms.md
   - Use:
       - Vectors and formats: vectors.md
       - Evaluation: evaluation.md
