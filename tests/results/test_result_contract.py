@@ -10,6 +10,7 @@ from corpora import topics
 
 import wordvane
 from wordvane.analysis.evaluation.questions import Pairs
+from wordvane.analysis.next_item import evaluate_next_item
 from wordvane.models.example_table import ExampleTable
 
 ODD = "<b>é\x1b&"  # a word that must stay text in a page, and must not command a terminal
@@ -18,15 +19,38 @@ TEXT, OTHER = (
     for seed in (0, 1)
 )
 RATED = [(f"a{i}", f"{topic}{i + 1}") for i in range(1, 11) for topic in "abcd"]
-PAIRS = Pairs("pairs", RATED, [float(b[0] == "a") for _, b in RATED])
+PAIRS = Pairs(ODD, RATED, [float(b[0] == "a") for _, b in RATED])
 SMALL = wordvane.SkipGram(dim=8, epochs=2)
+LABELS = [ODD, "b", "c", "d"] * 50
 
 
-def vectors():
-    return wordvane.train(TEXT, SMALL).vectors
+def vectors(text=TEXT):
+    return wordvane.train(text, SMALL).vectors
+
+
+def next_item():
+    corpus = wordvane.Corpus(TEXT, hold_out_last=True)
+    return evaluate_next_item(vectors(corpus), corpus)
+
+
+def classification():
+    return wordvane.classify(vectors(), TEXT, LABELS, seed=7)
+
+
+def predictions():
+    classifier = classification().classifier
+    with pytest.warns(wordvane.WordvaneWarning, match="got no label"):
+        return classifier.apply([*OTHER[:30], ["unknown"]])
 
 
 FACTORIES = {
+    "evaluate": lambda: wordvane.evaluate(vectors(), PAIRS),
+    "compare_scores": lambda: wordvane.compare_scores(vectors(), vectors(OTHER), PAIRS),
+    "next item": next_item,
+    "classify": classification,
+    "apply": predictions,
+    "cluster": lambda: wordvane.cluster(vectors(), TEXT, labels=LABELS, seed=7),
+    "cluster words": lambda: wordvane.cluster(vectors(), k=4, seed=7),
     "weat": lambda: wordvane.weat(vectors(), [ODD, "a1"], ["b1", "b2"], ["a3"], ["b3"], seed=7),
     "project": lambda: wordvane.project(vectors(), [("a1", "b1")], [ODD, "b2"]),
     "contexts": lambda: wordvane.contexts(TEXT, ODD, top=30),
@@ -55,7 +79,8 @@ def test_json_is_plain_and_an_object_holds_the_seed_that_decided_it(result):
     if isinstance(value, dict) and hasattr(result, "seed"):
         assert value["seed"] == 7
     if isinstance(value, dict) and hasattr(result, "settings"):
-        assert wordvane.SkipGram(**value["settings"]) == result.settings
+        kind = type(result.settings)  # a model's settings, or a dict of the call's arguments
+        assert kind(**value["settings"]) == result.settings
 
 
 def test_each_cell_holds_one_value(result):

@@ -29,7 +29,7 @@ class Example(NamedTuple):
         inputs: One word in the skip-grams, and the context in CBOW and CWindow.
         positions: Of a skip-gram's target from its input, or of each context word from the
             target; -1 is just before. Baskets have none.
-        code: With the hierarchical loss, the turns from the tree's root to the target.
+        code: With the hierarchical loss, the branches from the tree's root to the target.
     """
 
     inputs: tuple[Key, ...]
