@@ -1,7 +1,7 @@
 """Training on an NVIDIA GPU, in minibatches that repeat to the bit.
 
 One kernel scores a batch against frozen tables and adds its gradients to integer sums, whose order
-does not matter. A second gives each row a damped step along its sum. No kernel both reads and
+does not matter. A second gives each row a clipped step along its sum. No kernel both reads and
 writes what another of its programs writes, and all work is queued on one stream.
 """
 

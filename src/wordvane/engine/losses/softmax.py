@@ -239,7 +239,7 @@ def _find_step_rows(
     task: Task,
     scratch: SoftmaxScratch,
 ) -> int:
-    """Task listed words into rows of table tables[1] of tables[0], each with a row for steps."""
+    """Map listed words to rows of table tables[1] of tables[0], each with a row for steps."""
     rows, recent, width = row(scratch.rows, 0), row(scratch.recent, 0), loss.table.shape[1]
     places, first_step = row(scratch.entries.places, 0), task.number * loss.gradients.room
     for i in range(listed):

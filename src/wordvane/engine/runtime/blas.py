@@ -46,6 +46,6 @@ def _sgemm(_: Any, arguments: Any) -> Any:
 def multiply(a: Matrix, b: Matrix, to: Pointer, shape: tuple[int, int, int]) -> None:
     """Write the product of an m × k and a k × n matrix in contiguous rows; `shape` is (m, k, n)."""
     m, k, n = shape
-    turn_a, turn_b = _TRANSPOSED if a[2] else _PLAIN, _TRANSPOSED if b[2] else _PLAIN
+    trans_a, trans_b = _TRANSPOSED if a[2] else _PLAIN, _TRANSPOSED if b[2] else _PLAIN
     # Read by columns, as BLAS reads, the same memory holds the transposes.
-    _sgemm((turn_b, turn_a, n, m, k, 1.0, b[0], b[1], a[0], a[1], 0.0, to, n))
+    _sgemm((trans_b, trans_a, n, m, k, 1.0, b[0], b[1], a[0], a[1], 0.0, to, n))

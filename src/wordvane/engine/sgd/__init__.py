@@ -1,1 +1,1 @@
-"""The two ways to run SGD on many threads without races, and the learning lr."""
+"""The two ways to run SGD on many threads without races, and the learning rate."""
