@@ -15,6 +15,7 @@ nav:
       - Corpora: corpora.md
       - Tables: tables.md
       - From text to words: tokenizing.md
+      - The default model: auto.md
       - Skip-gram and CBOW: models.md
       - GloVe and the baselines: baselines.md
       - Large corpora: scale.md

@@ -42,3 +42,7 @@ def test_the_options_and_plain_text_load_no_more_than_they_need():
         "print(c.CorpusOptions().read(['-']).words); assert 'pyarrow' not in sys.modules"
     )
     assert b"['a', 'b']" in subprocess.check_output([sys.executable, "-c", code], input=b"b a")
+
+
+def test_help_shows_a_name_pattern_as_it_is_typed(run):
+    assert "{author}_{title}_{year}" in run("vocab", "--help").out

@@ -103,3 +103,11 @@ def test_the_garbage_collector_is_left_as_it_was(enabled):
         assert gc.isenabled() == enabled
     finally:
         gc.enable()
+
+
+def test_strings_in_a_list_are_texts_and_names_of_files_are_refused(tmp_path):
+    assert wordvane.examples(["a b", "c d"]) == wordvane.examples("a b\nc d")
+    (path := tmp_path / "dog.txt").write_text(TEXT, "utf-8")
+    assert wordvane.examples([path]) == wordvane.examples(TEXT)
+    with pytest.raises(wordvane.WordvaneError, match="names a file"):
+        wordvane.examples([str(path)])

@@ -11,7 +11,6 @@ from corpora import topics
 import wordvane
 from wordvane.analysis.evaluation.questions import Pairs
 from wordvane.analysis.next_item import evaluate_next_item
-from wordvane.models.example_table import ExampleTable
 
 ODD = "<b>é\x1b&"  # a word that must stay text in a page, and must not command a terminal
 TEXT, OTHER = (
@@ -59,7 +58,7 @@ FACTORIES = {
     "drift": lambda: wordvane.drift(TEXT, OTHER, names=[ODD, "b"], settings=SMALL, shuffles=3),
     "tune": lambda: wordvane.tune(TEXT, PAIRS, models=SMALL, trials=2, seed=7),
     "compare": lambda: wordvane.compare(TEXT, {ODD: SMALL, "lsa": "lsa:dim=4"}, PAIRS),
-    "examples": lambda: ExampleTable(wordvane.examples([[ODD, "b", 3]]), True),
+    "examples": lambda: wordvane.examples([[ODD, "b", 3]]),
 }
 
 

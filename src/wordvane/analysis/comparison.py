@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from wordvane.analysis.evaluation import Comparison, Score, compare_scores, evaluate
 from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs, is_corpus_test
 from wordvane.analysis.evaluation.questions import Analogies, Pairs, read_questions
-from wordvane.analysis.research.sources import as_source
 from wordvane.common.arguments import DEFAULT_SEED, checked_seed, whole_number
 from wordvane.common.messages import some
 from wordvane.common.progress import printable, say, wanted
+from wordvane.corpus.sources.strings import as_source
 from wordvane.distributed.jobs import map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneError, WordvaneWarning
 from wordvane.models import Model, Settings, train

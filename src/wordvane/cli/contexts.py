@@ -4,10 +4,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordvane.analysis.research.sources import Paths
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.research_options import PRINTED, Outputs
 from wordvane.common.progress import say
+from wordvane.corpus.sources.strings import Paths
 from wordvane.errors import SettingError
 
 

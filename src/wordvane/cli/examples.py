@@ -6,7 +6,6 @@ from wordvane.cli.output import Json, TableFile, report
 from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.common.progress import say
 from wordvane.errors import SettingError
-from wordvane.models.example_table import ExampleTable
 from wordvane.models.examples import examples, for_listing
 from wordvane.models.naming import settings_of
 from wordvane.results.table_file import check_table
@@ -54,4 +53,4 @@ def command(
     found = examples(source, settings, seed=seed, epoch=epoch)
     if not found:
         say("Subsampling left no two words together; raise --sample.")
-    report(ExampleTable(found, settings.predicts_context), json, output)
+    report(found, json, output)

@@ -1,10 +1,10 @@
 """wordvane tune"""
 
-from wordvane.analysis.research.sources import Paths
 from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads
 from wordvane.cli.model_options import ModelName, ModelOptions, given
 from wordvane.cli.research_options import PRINTED, Outputs, Seed
 from wordvane.common.arguments import DEFAULT_SEED
+from wordvane.corpus.sources.strings import Paths
 from wordvane.models.naming import specs_of
 
 

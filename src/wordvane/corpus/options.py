@@ -69,7 +69,7 @@ class Options:
     metadata: Any = None
     """A table with a row for each file, joined by the file's name."""
     name_pattern: str | None = None
-    """Take metadata from the files' names, as in '{author}_{title}_{year}'."""
+    """Take metadata from the files' names, as in `'{author}_{title}_{year}'`."""
     where: str | None = None
     """Read only the rows or files that pass, as in 'year<1850 and party=Whig'."""
     group_by: str | None = None

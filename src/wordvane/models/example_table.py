@@ -1,31 +1,47 @@
 """Training examples as text, JSON and a table."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordvane.common.messages import counted
-from wordvane.models.examples import Example
 from wordvane.results.result import Result
 from wordvane.results.table_file import Columns
 from wordvane.results.text_table import aligned
+from wordvane.vectors.keys import Key
 
 
-@dataclass(frozen=True, repr=False)
-class ExampleTable(Result):
-    """The table has a row for each word of each example: an input, the target or noise."""
+class Example(NamedTuple):
+    """From the vectors of `inputs`, the model learns to prefer `target` to `noise`.
 
-    examples: list[Example]
-    predicts_context: bool
+    Attributes:
+        inputs: One word in the skip-grams, and the context in CBOW and CWindow.
+        positions: Of a skip-gram's target from its input, or of each context word from the
+            target; -1 is just before. Baskets have none.
+        code: With the hierarchical loss, the branches from the tree's root to the target.
+    """
+
+    inputs: tuple[Key, ...]
+    target: Key
+    positions: tuple[int, ...]
+    noise: tuple[Key, ...]
+    code: str = ""
+
+
+class Examples(Result, list[Example]):
+    """A list, whose table has a row for each word of each example: input, target or noise."""
+
+    def __init__(self, examples: Iterable[Example], predicts_context: bool) -> None:
+        super().__init__(examples)
+        self.predicts_context = predicts_context
 
     def headline(self) -> str:
-        return counted(len(self.examples), "example")
+        return counted(len(self), "example")
 
     def columns(self) -> Columns:
         names = ("example", "role", "word", "position", "code")
         table: dict[str, list[Any]] = {name: [] for name in names}
-        for number, example in enumerate(self.examples, 1):
+        for number, example in enumerate(self, 1):
             for row in self._words(example):
                 for name, cell in zip_longest(names, (number, *row)):
                     table[name].append(cell)
@@ -41,12 +57,12 @@ class ExampleTable(Result):
             yield "noise", word
 
     def to_dict(self) -> list[dict[str, Any]]:
-        return [example._asdict() for example in self.examples]
+        return [example._asdict() for example in self]
 
     def __str__(self) -> str:
-        if not self.examples:
+        if not self:
             return ""
-        inputs, targets, positions, noise, codes = zip(*self.examples, strict=True)
+        inputs, targets, positions, noise, codes = zip(*self, strict=True)
         signed = {some: " ".join(f"{p:+}" for p in some) for some in set(positions)}
         columns = [
             ["input" if self.predicts_context else "context", *map(_joined, inputs)],

@@ -4,13 +4,16 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wordvane.common.arguments import DEFAULT_SEED, checked_seed, whole_number
+from wordvane.corpus.sources.strings import as_source
 from wordvane.engine.losses import loss_class
 from wordvane.errors import SettingError
+from wordvane.models.example_table import Example as Example
+from wordvane.models.example_table import Examples
 from wordvane.models.naming import settings_of
 from wordvane.models.settings import Settings
 from wordvane.models.word2vec.settings import Word2Vec
@@ -22,32 +25,15 @@ if TYPE_CHECKING:
 MAX_LISTED = 20_000_000  # words in all the examples
 
 
-class Example(NamedTuple):
-    """From the vectors of `inputs`, the model learns to prefer `target` to `noise`.
-
-    Attributes:
-        inputs: One word in the skip-grams, and the context in CBOW and CWindow.
-        positions: Of a skip-gram's target from its input, or of each context word from the
-            target; -1 is just before. Baskets have none.
-        code: With the hierarchical loss, the branches from the tree's root to the target.
-    """
-
-    inputs: tuple[Key, ...]
-    target: Key
-    positions: tuple[int, ...]
-    noise: tuple[Key, ...]
-    code: str = ""
-
-
 def examples(
     text: Any, settings: Settings | str = "skipgram", *, seed: int = DEFAULT_SEED, epoch: int = 1
-) -> list[Example]:
+) -> Examples:
     """List one epoch's examples, in the order of the text.
 
-    `text` is the text itself, a list of token lists, or a `Corpus`. Unless `settings` give `reach`
-    or `sample`, windows are fixed and no word is thinned out. The inputs, targets and positions
-    are exactly those that `train` uses with the same settings and seed. The noise comes from its
-    sampler, but is drawn for each example, where training shares a draw among a batch.
+    `text` is the text itself, a list of texts or of token lists, or a `Corpus`. Unless `settings`
+    give `reach` or `sample`, windows are fixed and no word is thinned out. The inputs, targets and
+    positions are exactly those that `train` uses with the same settings and seed. The noise comes
+    from its sampler, but is drawn for each example, where training shares a draw among a batch.
 
     >>> from wordvane import CBOW, SkipGram
     >>> [(*e.inputs, e.target) for e in examples("the dog barked", SkipGram(window=1))]
@@ -66,7 +52,7 @@ def examples(
     if isinstance(text, str):
         text = Corpus.from_texts([text], min_count=1, progress=False)
     elif not isinstance(text, Corpus):
-        text = Corpus(text, min_count=1, progress=False)
+        text = Corpus(as_source(text), min_count=1, progress=False)
     data = TrainingData.of(text)
     data = data.with_words(data.trainable())
     job = make_job(data, settings.for_corpus(len(data.ids), len(data.words)), seed)
@@ -77,7 +63,8 @@ def examples(
             "give a shorter text."
         )
     job = replace(job, ids=np.array(job.ids))  # or the engine would go to a mapped corpus's file
-    return _list(job, data.words, settings.predicts_context, epoch - 1)
+    found = _list(job, data.words, settings.predicts_context, epoch - 1)
+    return Examples(found, settings.predicts_context)
 
 
 def for_listing(settings: Settings | str) -> Word2Vec:

@@ -166,7 +166,7 @@ class Spilling(Growing):
     """One that moves to a temporary file when it no longer `fits`.
 
     It is written, not mapped, while it grows, since a map that meets a full disk kills the process.
-    Whoever adds to `items` directly calls `settle` now and then.
+    Whoever adds to `items` directly calls `spill_if_full` now and then.
     """
 
     def __init__(self, kind: Any, *first: int, tokens: bool = False) -> None:
@@ -184,12 +184,12 @@ class Spilling(Growing):
             else:
                 self._write(some)
 
-    def settle(self) -> None:
+    def spill_if_full(self) -> None:
         if not self._fits(0):
             self._write(np.empty(0))
 
     def view(self) -> np.ndarray:
-        self.settle()
+        self.spill_if_full()
         if self._file is None:
             return super().view()
         with self._writing():

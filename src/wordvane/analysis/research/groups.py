@@ -10,12 +10,12 @@ import numpy as np
 
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.retraining import RunOptions
-from wordvane.analysis.research.sources import Paths
 from wordvane.common.messages import counted, listed
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import Options
 from wordvane.corpus.selection import Selection
 from wordvane.corpus.sources.reading import as_paths
+from wordvane.corpus.sources.strings import Paths
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.vectors import arguments
 

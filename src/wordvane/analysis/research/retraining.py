@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from wordvane.analysis.research.sources import as_source
 from wordvane.common.arguments import checked_seed
 from wordvane.common.messages import counted
 from wordvane.common.progress import Progress, say, wanted
 from wordvane.corpus import Corpus, encoded
 from wordvane.corpus.selection import Selection
 from wordvane.corpus.sources.reading import as_paths
+from wordvane.corpus.sources.strings import as_source
 from wordvane.distributed.jobs import map_jobs
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models import Model, Settings, SkipGram, train

@@ -18,13 +18,13 @@ from wordvane.analysis.research import retraining
 from wordvane.analysis.research.objectives import HeldOut, Objective
 from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions
 from wordvane.analysis.research.search_space import SearchSpace, search_spaces
-from wordvane.analysis.research.sources import as_source
 from wordvane.common.arguments import DEFAULT_SEED, whole_number
 from wordvane.common.messages import counted
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import flag
 from wordvane.corpus.selection import Selection
 from wordvane.corpus.sources.reading import Texts, as_paths
+from wordvane.corpus.sources.strings import as_source
 from wordvane.distributed.jobs import connected, map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning, import_extra
 from wordvane.models import Settings, train

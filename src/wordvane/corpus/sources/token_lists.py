@@ -49,10 +49,10 @@ class KeyLists(segments.Encoder):
             self._number_held()
             for part in slices(len(keys), _AT_ONCE):
                 self.ids.items.fromlist(list(map(self._numbers.__getitem__, keys[part])))
-                self.ids.settle()
+                self.ids.spill_if_full()
                 if len(self._numbers) > segments.MOST_KEYS:
                     self.seal()
-            self.bounds.settle()
+            self.bounds.spill_if_full()
             self._due = min(_HELD, segments.MOST_KEYS)
         self.bounds.items.append(self.ids.written + len(self.ids.items) + self._held_tokens)
 

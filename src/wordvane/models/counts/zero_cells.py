@@ -28,8 +28,8 @@ class WithZeroCells:
         self._expected = np.minimum(expected, _MOST_FOR_A_CELL * counter.sizes)
         self.sizes = counter.sizes + self._expected
 
-    def rows(self, board: np.ndarray, words: np.ndarray) -> Rows:
-        counted = self._counter.rows(board, words)
+    def rows(self, counters: np.ndarray, words: np.ndarray) -> Rows:
+        counted = self._counter.rows(counters, words)
         room = (self.sizes[words].sum(),)
         columns = self.budget.empty(room, np.int32, True)
         values = self.budget.empty(room, np.float32, True)

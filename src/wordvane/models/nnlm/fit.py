@@ -27,7 +27,7 @@ def fit(corpus: Corpus, settings: NNLM, run: Run) -> Model:
     text = text.with_words(text.trainable())
     sample = held_out and held_out.with_words(text.words)
     words, dim, hidden = len(text.words), padded(settings.dim), padded(settings.hidden)
-    settings = settings.for_corpus(len(text.ids), words)
+    settings = settings.for_corpus(len(text.ids), words, len(text.bounds) - 1)
     check_memory(
         8 * (words * (dim + hidden) + settings.window * dim * (3 * hidden + 1024) + len(text.ids)),
         f"The tables for {words:,} words",
@@ -85,7 +85,7 @@ def make_job(text: TrainingData, settings: NNLM, seed: int) -> NNLMJob:
         hidden=settings.hidden,
         loss=settings.loss,
         negative=settings.negative or 0,
-        lr=settings.lr,
+        lr=settings.lr or 0,
         epochs=settings.epochs or 0,
         seed=seed,
     )

@@ -7,6 +7,8 @@ from wordvane.engine.losses import LOSSES, LossName
 from wordvane.models.settings import MAX_DIM, Settings
 from wordvane.models.word2vec.settings import MAX_NEGATIVE, MAX_ORDERED_WINDOW, check_vocabulary
 
+_SHORT_SENTENCE = 5  # words, on average
+
 
 @dataclass(frozen=True, kw_only=True)
 class NNLM(Settings):
@@ -27,8 +29,8 @@ class NNLM(Settings):
     """Noise words for each example. Default: 20."""
     epochs: int | None = None
     """Passes over the corpus. Default: 2, or more for a small corpus."""
-    lr: float = 0.1
-    """The learning rate, which falls linearly to 0."""
+    lr: float | None = None
+    """The learning rate, which falls linearly to 0. Default: 0.1, or 0.05 for short sentences."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -44,11 +46,13 @@ class NNLM(Settings):
     def draws_noise(self) -> bool:
         return LOSSES[self.loss].draws_noise
 
-    def for_corpus(self, tokens: int, words: int) -> Self:
+    def for_corpus(self, tokens: int, words: int, sentences: int) -> Self:
         """These settings, with every open value filled in."""
         check_vocabulary(self.loss, words)
         # Past five epochs it overfits, but a tiny text needs the steps to learn anything.
         epochs = max(2, min(10_000_000 // tokens, 5), min(50_000 // tokens, 500))
-        usual: dict[str, Any] = {"epochs": epochs}
+        # In short sentences many positions have the same context, so their steps add up.
+        lr = 0.05 if tokens < _SHORT_SENTENCE * sentences else 0.1
+        usual: dict[str, Any] = {"epochs": epochs, "lr": lr}
         usual |= {"negative": 20} if self.draws_noise else {}
         return replace(self, **{k: v for k, v in usual.items() if getattr(self, k) is None})

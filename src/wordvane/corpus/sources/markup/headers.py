@@ -22,7 +22,7 @@ class Headers:
 
     def admits(self, header: dict[str, str], file: str, number: int) -> bool:
         admitted = not self._where.columns or bool(self._where.passes(_table([header]), file)[0])
-        self._where.tally(1, admitted)
+        self._where.count_rows(1, admitted)
         if admitted:
             self.numbers.append(number)
             self._rows.append(header)

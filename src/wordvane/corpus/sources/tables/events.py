@@ -80,7 +80,7 @@ class Events:
         for batch in batches:
             if self._where.columns:
                 passing = self._where.passes(batch, name)
-                self._where.tally(batch.num_rows, int(passing.sum()))
+                self._where.count_rows(batch.num_rows, int(passing.sum()))
                 batch = batch.filter(passing)
             found = [keys.present(batch, name) for keys in (self._items, self._groups)]
             if self._order_by is not None:

@@ -49,7 +49,7 @@ class Metadata:
             done = "Left out files" if self._where.columns else "Files"
             self._report.list_file(f"{done} with no row in {self._joined.name}", file)
             admitted = not self._where.columns
-        self._where.tally(1, admitted)
+        self._where.count_rows(1, admitted)
         if admitted:
             self._rows.append(row)
         return admitted

@@ -82,7 +82,7 @@ class TextRows:
         if exported.are_tokens is None:
             self._add_cells([None] * len(exported.parts.name))
         else:
-            self._settle(exported.are_tokens)
+            self._set_kind(exported.are_tokens)
             (self._lists if self._are_tokens else self._prose).absorb(exported.cells)
         for some in pieces(exported.parts.name):
             self._name.extend(some + len(self._names))
@@ -122,7 +122,7 @@ class TextRows:
             self._column = self._column or _obvious_column(batch, name, self._report)
             index = columns.find_column(batch.column_names, self._column, name)
             passing = np.flatnonzero(rows & self._where.passes(batch, name))
-            self._where.tally(int(rows.sum()), len(passing))
+            self._where.count_rows(int(rows.sum()), len(passing))
             self._name.extend(np.full(len(passing), len(self._names) - 1))
             self._number.extend(first + passing)
             cells, descriptions = batch.column(index), columns.descriptions(batch, without=index)
@@ -142,7 +142,7 @@ class TextRows:
         if lists:
             values = list(map(_tokens, values))
         if any(values) and not (lists and self._are_tokens is not None):
-            self._settle(lists and not _need_splitting(values, self._options))
+            self._set_kind(lists and not _need_splitting(values, self._options))
         if self._are_tokens is not False:
             for keys in values:
                 self._lists.add(keys or [])
@@ -150,7 +150,7 @@ class TextRows:
             for text in values:
                 self._prose.add_part("\n".join(map(str, text)) if lists else text or "")
 
-    def _settle(self, are_tokens: bool) -> None:
+    def _set_kind(self, are_tokens: bool) -> None:
         if self._are_tokens == (not are_tokens):
             raise InputError(
                 f"The column {self._column!r} has lists of tokens in some rows and text in others; "

@@ -70,13 +70,13 @@ class Where:
             self._examples = pc.unique(trimmed(cells, name))[:10].to_pylist()
         return result
 
-    def tally(self, seen: int, passed: int) -> None:
+    def count_rows(self, seen: int, passed: int) -> None:
         self._seen += seen
         self._passed += passed
 
     def absorb(self, other: "Where") -> None:
         """Add what a worker saw."""
-        self.tally(other._seen, other._passed)
+        self.count_rows(other._seen, other._passed)
         self._examples = self._examples or other._examples
 
     def finish(self, noun: str, report: Report) -> None:
