@@ -10,6 +10,7 @@ import numpy as np
 from harness import WORDVANE, compile_source, measure, parser, print_table, unpack
 
 import wordvane
+from wordvane.analysis import Score
 
 CORPORA = ("wiki17m.txt", "wiki2m.txt", "wiki-raw.txt", "novels.de.txt")
 TOOLS = ("auto", "skipgram", "gensim", "fasttext")
@@ -62,7 +63,7 @@ def overlap(one: wordvane.Vectors, other: wordvane.Vectors) -> float:
 
 
 def scores(vectors: wordvane.Vectors, german: bool) -> dict[str, float]:
-    def score(test: str) -> wordvane.analysis.Score:
+    def score(test: str) -> Score:
         return wordvane.evaluate(vectors, chosen.data / "eval" / test)
 
     if german:

@@ -29,7 +29,7 @@ class Recipe(NamedTuple):
             name.partition(":")[0] + " with position weights" * name.endswith("position-weights")
             for name in (*self.networks, *self.counts)
         ]
-        return f"a blend of {', '.join(models)}" + ", refined by affix rules" * self.spelling
+        return f"a blend of {', '.join(models)}" + "; refined by affix rules" * self.spelling
 
 
 def choose_recipe(settings: Auto, text: TrainingData, backend: Backend) -> Recipe:

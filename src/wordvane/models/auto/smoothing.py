@@ -53,11 +53,11 @@ def _trust(units: np.ndarray, counts: np.ndarray, pairs: Pairs) -> np.ndarray:
     for some in spans(len(rule), _PAIRS_AT_ONCE):
         cosines[some] = np.einsum("ij,ij->i", units[first[some]], units[second[some]])
     usual = (np.bincount(rule, cosines) / (np.bincount(rule) + 5))[rule]
-    # Two common words have sure vectors, and must come near their rule's cosine: "new" and "news"
-    # do not. A rare word's vector says little, so it gets the benefit of the doubt.
+    # Strangers such as "war" and "ward" have a cosine of up to 0.1. Two common words have sure
+    # vectors, and must also come nearer to their rule's cosine: "new" and "news" do not.
     rarer = np.minimum(counts[first], counts[second])
-    expected = 0.7 * usual * rarer / (rarer + _TYPICAL_COUNT)
-    in_pair = np.interp(cosines - expected, [-0.1, 0.2], [0, 1])
+    expected = 0.4 * usual * rarer / (rarer + _TYPICAL_COUNT)
+    in_pair = np.interp(cosines - expected, [0.1, 0.3], [0, 1])
     in_rule = np.interp(usual, [0.12, 0.32], [0, 1])
     return in_pair * in_rule
 
