@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from wordvane.common.messages import counted
 from wordvane.corpus.encoding import phrases, vocabulary
-from wordvane.corpus.encoding.draft import Draft, Key, Origins, copied, without_empty
+from wordvane.corpus.encoding.draft import Draft, EdgeSplit, Key, Origins, copied, without_empty
 from wordvane.corpus.encoding.merging import merge_and_clean
 from wordvane.corpus.encoding.vocabulary import WordLists
 from wordvane.corpus.options import Options
@@ -38,6 +38,7 @@ class Contents(NamedTuple):
     facts: list[str]  # about the reading
     notes: list[str]  # the same, but worth a warning
     seen: tuple[int, int]  # distinct words and tokens, before the vocabulary was chosen
+    edges: EdgeSplit | None = None
 
 
 def finish(draft: Draft, options: Options, lists: WordLists, report: Report) -> Contents:
@@ -78,6 +79,7 @@ def finish(draft: Draft, options: Options, lists: WordLists, report: Report) -> 
         facts=report.facts,
         notes=report.notes,
         seen=seen,
+        edges=draft.edges and draft.edges.renumbered(chosen.new_ids),
     )
 
 
@@ -96,6 +98,7 @@ def narrowed(contents: Contents, options: Options) -> Contents:
         document_bounds=picked(bounds, starts),
         held_out=_renumbered(contents.held_out, chosen.new_ids),
         settings={**contents.settings, **options.given()},
+        edges=contents.edges and contents.edges.renumbered(chosen.new_ids),
     )
 
 

@@ -13,6 +13,7 @@ from wordvane.common.messages import counted
 from wordvane.common.progress import wanted
 from wordvane.corpus import encoded
 from wordvane.corpus.contents import Contents, finish, narrowed, plain_settings
+from wordvane.corpus.encoding.draft import WALK
 from wordvane.corpus.encoding.vocabulary import WordLists
 from wordvane.corpus.invariants import check_corpus
 from wordvane.corpus.options import FOR_PHRASES, NAMES, Options
@@ -51,6 +52,7 @@ class Corpus:
         phrases: With `phrases=True`, each one's key, score and occurrences, best first.
         held_out: With `hold_out_last=True`, the id of each document's last item; -1 if it is not
             in `words`, and -2 if the document was too short to give one.
+        edges: With `hold_out_edges`, a graph's `kept` and `held_out` pairs of ids.
         origins: Where each document came from, and the Arrow table of their columns, if any.
     """
 
@@ -71,7 +73,7 @@ class Corpus:
         else:
             report = Report()
             with ThreadPoolExecutor(1) if threads > 1 else nullcontext() as pool:
-                reader = Reader(chosen, report, pool, wanted(progress), sharing)
+                reader = Reader(chosen, report, pool, wanted(progress), sharing, threads)
                 draft = reader.read_unmerged(source)
             contents, self._paths = finish(draft, chosen, lists, report), report.paths
             check_corpus(contents, contents.held_out)
@@ -84,6 +86,7 @@ class Corpus:
         self.tokenizer, self.phrases = contents.tokenizer, contents.phrases
         self.min_count: int = contents.settings["min_count"]
         self.held_out, self.origins = contents.held_out, contents.origins
+        self.edges = contents.edges
 
     @classmethod
     def from_texts(cls, strings: Iterable[str], **options: Any) -> Self:
@@ -93,6 +96,23 @@ class Corpus:
         ['the', 'barked', 'dog', 'end']
         """
         return cls(Texts(strings), **options)
+
+    @classmethod
+    def from_graph(cls, graph: Any, **options: Any) -> Self:
+        """Random walks on a graph, with its nodes as the words; see docs/guide-graphs.md.
+
+        `graph` is a SciPy sparse matrix, a NetworkX graph, a frame or list of edges, or a path.
+
+        >>> corpus = Corpus.from_graph([("a", "b"), ("b", "c")], directed=True, walks=1)
+        >>> corpus.words, corpus.counts.tolist(), corpus.is_graph
+        (['b', 'c', 'a'], [2, 2, 1], True)
+        """
+        return cls(graph, read_as="graph", **options)
+
+    @property
+    def is_graph(self) -> bool:
+        """Whether the sentences are walks that were taken on a graph."""
+        return self._contents.unit == WALK
 
     @property
     def paths(self) -> list[Path]:
@@ -129,7 +149,7 @@ class Corpus:
     def summary(self) -> list[str]:
         """Lines for a person: what was read and left out, the counts, and the values used."""
         contents = self._contents
-        noun = "word" if self.tokenizer else "item"
+        noun = "word" if self.tokenizer else "node" if self.is_graph else "item"
         words, tokens = contents.seen
         limits = [f"minimum count {self.min_count:,}"]
         if "max_words" in contents.settings:

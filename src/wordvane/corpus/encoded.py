@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.corpus.contents import Contents
-from wordvane.corpus.encoding.draft import Origins
+from wordvane.corpus.encoding.draft import EdgeSplit, Origins
 from wordvane.corpus.encoding.phrases import Phrase
 from wordvane.corpus.invariants import is_sound
 from wordvane.corpus.sources.files import HEAD_BYTES, reading
@@ -29,6 +29,7 @@ _ARRAYS: dict[str, Any] = {
     "sentence_bounds": np.int64,
     "document_bounds": np.int64,
 }
+_EDGES = ("kept_edges", "held_out_edges")
 _DESCRIBED = ("words", "phrases", "unit", "document", "settings", "facts", "notes", "seen")
 
 
@@ -57,6 +58,8 @@ def write(path: PathLike, contents: Contents) -> None:
         "document_name": origins.name,
         "document_number": origins.number,
     }
+    if contents.edges:
+        given |= {name: pairs.ravel() for name, pairs in zip(_EDGES, contents.edges, strict=True)}
     if origins.table is not None and origins.table.num_columns:
         import pyarrow as pa
 
@@ -122,6 +125,8 @@ def _contents(tensors: dict[str, NDArray]) -> Contents:
     description["phrases"] = [Phrase(*phrase) for phrase in description["phrases"]]
     fields = {name: description[name] for name in _DESCRIBED}
     fields |= {name: tensors[name].astype(kind, copy=False) for name, kind in _ARRAYS.items()}
+    if _EDGES[0] in tensors:
+        fields["edges"] = EdgeSplit(*(tensors[name].reshape(-1, 2) for name in _EDGES))
     return Contents(
         **fields,
         held_out=tensors.get("held_out"),

@@ -13,7 +13,16 @@ from wordvane.text.tokenizer import Split, Tokenizer
 
 WordList = PathLike | Collection[str]
 ReadAs = Literal[
-    "text", "table", "baskets", "html", "xml", "tei", "subtitles", "conllu", "wikiextractor"
+    "text",
+    "table",
+    "baskets",
+    "graph",
+    "html",
+    "xml",
+    "tei",
+    "subtitles",
+    "conllu",
+    "wikiextractor",
 ]
 
 FOR_TOKENIZING = ("tokenizer", "keep_case", "language", "unit", "document")
@@ -27,9 +36,27 @@ FOR_PHRASES = (
     "phrase_min_count",
     "connectors",
 )
+FOR_GRAPHS = (
+    "edge_columns",
+    "directed",
+    "walks",
+    "walk_length",
+    "p",
+    "q",
+    "walk_seed",
+    "hold_out_edges",
+)
 WORD_LISTS = ("stop_words", "vocabulary", "connectors")
 
-_MAX_PASSES = 10
+_RANGES: dict[str, tuple[Any, Any]] = {
+    "phrase_passes": (1, 10),
+    "walks": (1, 1_000_000),
+    "walk_length": (2, 100_000),
+    "p": (1e-6, 1e6),
+    "q": (1e-6, 1e6),
+    "walk_seed": (0, 2**64 - 1),
+    "hold_out_edges": (1e-6, 0.9),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +107,22 @@ class Options:
     """How dates are written, such as %d/%m/%Y, where they could be read in two ways."""
     hold_out_last: bool = False
     """Keep each sequence's last item out of training, for 'evaluate --next-item'."""
+    edge_columns: str | None = None
+    """A graph's columns of nodes and of any weights, as in 'from,to' or '1,2,4'."""
+    directed: bool | None = None
+    """Walk each edge only from its first node to its second."""
+    walks: int | None = None
+    """How many random walks start at each node of a graph. Default: 10."""
+    walk_length: int | None = None
+    """The nodes in a walk. Default: 80."""
+    p: float | None = None
+    """node2vec's return parameter: above 1, a walk turns back less often. Default: 1."""
+    q: float | None = None
+    """node2vec's in-out parameter: below 1, a walk moves outward more often. Default: 1."""
+    walk_seed: int | None = None
+    """Decides the walks and the held-out edges, as --seed does the training. Default: 1."""
+    hold_out_edges: float | None = None
+    """Keep this share of a graph's edges out of the walks, for 'evaluate --links'."""
     phrases: bool = False
     """Find phrases, such as new_york, and make each one word."""
     phrase_score: Literal["mikolov", "npmi"] | None = None
@@ -107,6 +150,11 @@ class Options:
                 ) from None
         if self.phrase_score == "npmi" and not -1 <= (self.phrase_threshold or 0) < 1:
             raise SettingError("npmi lies between -1 and 1, and so must --phrase-threshold.")
+        if self.read_as == "graph":
+            unused = ("column", "group_by", "order_by", "hold_out_last", "phrases")
+            self.refuse((*unused, *FOR_TOKENIZING, *FOR_PLAIN_TEXT), "on a graph")
+        else:
+            self.refuse(FOR_GRAPHS, "without --read-as graph")
         if self.group_by is None:
             self.refuse(("order_by",), "without --group-by")
         else:
@@ -116,7 +164,7 @@ class Options:
                 raise SettingError("--group-by needs --column, to name the column of items.")
         if self.order_by is None and self.where is None:
             self.refuse(("date_format",), "without --order-by or --where")
-        if self.read_as not in (None, "table"):
+        if self.read_as not in (None, "table", "graph"):
             self.refuse(FOR_TABLES, f"with --read-as {self.read_as}")
         if self.hold_out_last:
             self.refuse(("phrases",), "with --hold-out-last, which predicts single items")
@@ -136,6 +184,18 @@ class Options:
         allowed = {"tokenizer"} if isinstance(self.tokenizer, Tokenizer) else set()
         self.refuse(set(FOR_TOKENIZING) - allowed, when)
 
+    def edge_column_names(self) -> list[str]:
+        """Two or three, or none if the option is not set."""
+        if self.edge_columns is None:
+            return []
+        names = [name.strip() for name in self.edge_columns.split(",")]
+        if len(names) not in (2, 3) or len(set(names)) < len(names):
+            raise SettingError(
+                "--edge-columns names two or three columns, as in from,to or from,to,weight, "
+                f"not {shown(self.edge_columns)}."
+            )
+        return names
+
     def list_files(self) -> list[str]:
         """The local files that the options themselves name."""
         values = [getattr(self, name) for name in (*WORD_LISTS, "metadata")]
@@ -147,11 +207,9 @@ class Options:
         kind = next(iter(get_args(annotation)), annotation)
         if value is None:
             return
-        if kind is int:
-            most = _MAX_PASSES if name == "phrase_passes" else None
-            object.__setattr__(self, name, whole_number(flag(name), value, most=most))
-        elif kind is float:
-            object.__setattr__(self, name, real_number(flag(name), value))
+        if kind in (int, float):
+            check = whole_number if kind is int else real_number
+            object.__setattr__(self, name, check(flag(name), value, *_RANGES.get(name, ())))
         elif wanted := _unmet(name, kind, value):
             raise SettingError(f"{flag(name)} must be {wanted}, not {shown(value)}.")
 

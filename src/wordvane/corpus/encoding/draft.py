@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from wordvane.corpus.encoding.interner import Key
 from wordvane.corpus.encoding.segments import Segments
 from wordvane.system.mapped import joined, pieces, slices
 from wordvane.text import Tokenizer
+
+WALK = "walk"  # the unit of a graph's corpus
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,17 @@ class Origins:
         return replace(self, name=self.name[chosen], number=self.number[chosen], row=row)
 
 
+class EdgeSplit(NamedTuple):
+    """A graph's linked pairs of nodes, each once, as rows of two word ids."""
+
+    kept: NDArray[np.int32]
+    held_out: NDArray[np.int32]
+
+    def renumbered(self, new_ids: NDArray[np.int32]) -> "EdgeSplit":
+        """Without the pairs that lose a node."""
+        return EdgeSplit(*(new_ids[pairs[(new_ids[pairs] >= 0).all(axis=1)]] for pairs in self))
+
+
 @dataclass
 class Draft:
     """Sentences and documents may be empty here, and a word may never occur."""
@@ -49,6 +62,7 @@ class Draft:
     segments: Segments | None = None  # until these are merged, they and not `words` explain `ids`
     nameless: int = 0  # how many such words there are
     pretokenized: bool = False  # the keys were given, so the tokenizer only stops and joins them
+    edges: EdgeSplit | None = None  # of a graph, if some were held out
 
     def count(self) -> NDArray[np.int64]:
         """How often each word occurs."""

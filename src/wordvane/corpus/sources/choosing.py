@@ -7,7 +7,7 @@ from wordvane.common.messages import listed
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
 from wordvane.corpus.sources.files import HEAD_BYTES, Entry, Source
-from wordvane.corpus.sources.kinds import KINDS, SUFFIXES, TABLE_SUFFIXES, Family
+from wordvane.corpus.sources.kinds import KINDS, READ_AS_TABLE, SUFFIXES, TABLE_SUFFIXES, Family
 from wordvane.corpus.sources.sniffing import NEVER_READ, Kind, sniff
 from wordvane.errors import InputError
 
@@ -27,7 +27,7 @@ class Chooser:
         self._options, self._report = options, report
         self.listed: list[str] = []  # every file found so far
         self.family: Family | None = None
-        if options.column or options.read_as == "table":
+        if options.column or options.read_as in READ_AS_TABLE:
             self.family = "table"
         elif options.read_as:
             self.family = KINDS[options.read_as].family
@@ -56,6 +56,11 @@ class Chooser:
             raise InputError(
                 f"{entry.name} looks like baskets, one to a line with commas between the items; "
                 "pass --read-as baskets, or else --read-as table or --read-as text."
+            )
+        if family == "graph":
+            raise InputError(
+                f"{entry.name} looks like a graph's edges, one to a line; "
+                "pass --read-as graph, or else --read-as table or --read-as text."
             )
         if self.family is None:
             self.family, self._first = family, entry.name

@@ -13,7 +13,8 @@ from wordvane.corpus.sources.markup.subtitles import TIMING, read_subtitles
 from wordvane.corpus.sources.markup.tei import read_tei
 from wordvane.corpus.sources.markup.wikiextractor import read_wikiextractor
 
-Family = Literal["text", "table", "baskets"]  # the files of one corpus are of one family
+Family = Literal["text", "table", "baskets", "graph"]  # the files of one corpus are of one family
+READ_AS_TABLE = ("table", "graph")  # a graph's edges may be in a table of any format
 
 
 class FileKind(NamedTuple):
@@ -48,6 +49,7 @@ KINDS = {
     "json": FileKind("table", "a JSON table", (".json", ".jsonl", ".ndjson")),
     "parquet": FileKind("table", "a Parquet table", (".parquet",)),
     "baskets": FileKind("baskets", "baskets"),
+    "graph": FileKind("graph", "a graph's edges"),  # only as a guess, for the user to confirm
 }
 SUFFIXES = {suffix: name for name, kind in KINDS.items() for suffix in kind.suffixes}
 TABLE_SUFFIXES = {suffix for suffix, name in SUFFIXES.items() if KINDS[name].family == "table"}

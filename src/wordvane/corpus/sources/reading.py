@@ -31,6 +31,7 @@ from wordvane.errors import InputError
 from wordvane.system.files import PathLike
 
 if TYPE_CHECKING:
+    from wordvane.corpus.sources.graph.edge_table import EdgeTables
     from wordvane.corpus.sources.tables.events import Events
     from wordvane.corpus.sources.tables.texts import TextRows
 
@@ -83,8 +84,9 @@ class Reader:
         pool: ThreadPoolExecutor | None,
         progress: bool,
         sharing: Sharing | None = None,
+        threads: int | None = None,
     ) -> None:
-        self._sharing = sharing
+        self._sharing, self._threads = sharing, threads
         self._options, self._report, self._pool, self._progress = options, report, pool, progress
         self._chooser = Chooser(options, report)
 
@@ -106,7 +108,10 @@ class Reader:
                 source = sorted(source, key=lambda path: Path(path).parts)
         if paths := as_paths(source):
             return self._read_files(paths)
-        self._options.refuse(FOR_FILES, "on data in memory")
+        is_graph = self._options.read_as == "graph"
+        self._options.refuse(
+            set(FOR_FILES) - {"read_as"} if is_graph else FOR_FILES, "on data in memory"
+        )
         if hasattr(source, "__arrow_c_stream__") and _library(source) not in ("pandas", "pyarrow"):
             import pyarrow  # for Polars, DuckDB and their like
 
@@ -115,7 +120,13 @@ class Reader:
             rows = self._table_reader()
             rows.add_frame(source)
             return rows.finish()
-        self._options.refuse((*FOR_TABLES, "where"), "without a table")
+        self._options.refuse((*FOR_TABLES, "where", "edge_columns"), "without a table")
+        if is_graph:
+            from wordvane.corpus.sources.graph.adjacency import walk_graph
+            from wordvane.corpus.sources.graph.objects import as_graph
+
+            graph = as_graph(source, self._options.directed)
+            return walk_graph(graph, self._options, self._report, self._threads)
         if isinstance(source, Texts):
             return self._read_texts(source.strings)
         if _library(source) in ("pandas", "pyarrow"):
@@ -149,15 +160,19 @@ class Reader:
                 raise InputError(f"Text {count:,} is {shortened(repr(text))}, not a string.")
         return prose.finish(Origins.numbered(count), rows=True, lone_file=False)
 
-    def _file_reader(self) -> "TextFiles | Baskets | Events | TextRows":
+    def _file_reader(self) -> "TextFiles | Baskets | EdgeTables | Events | TextRows":
         if self._chooser.family == "text":
             return TextFiles(self._options, self._report, self._pool, self._chooser.listed)
         if self._chooser.family == "baskets":
             return Baskets(self._options, self._report)
         return self._table_reader()
 
-    def _table_reader(self) -> "Events | TextRows":
+    def _table_reader(self) -> "EdgeTables | Events | TextRows":
         self._options.refuse(("keep_gutenberg",), "on a table")
+        if self._options.read_as == "graph":
+            from wordvane.corpus.sources.graph.edge_table import EdgeTables
+
+            return EdgeTables(self._options, self._report, self._threads)
         if self._options.group_by is not None:
             from wordvane.corpus.sources.tables.events import Events
 
@@ -170,7 +185,7 @@ class Reader:
         options, report, chooser = self._options, self._report, self._chooser
         entries = chooser.choose(self._without_lists(find_entries(paths, report)))
         local = {entry.name: entry.path for entry in entries if entry.path}
-        reader: TextFiles | Baskets | Events | TextRows | None = None
+        reader: TextFiles | Baskets | EdgeTables | Events | TextRows | None = None
         bad_bytes: list[Place] = []
         has_mark: dict[str, bool] = {}
         files = done = 0

@@ -7,7 +7,7 @@ from collections import Counter
 
 from wordvane.corpus.options import Options
 from wordvane.corpus.sources.files import HEAD_BYTES, Source
-from wordvane.corpus.sources.kinds import KINDS, SUFFIXES, TABLE_SUFFIXES
+from wordvane.corpus.sources.kinds import KINDS, READ_AS_TABLE, SUFFIXES, TABLE_SUFFIXES
 from wordvane.system import tensor_file
 from wordvane.text.tokenizer import with_line_feeds
 
@@ -30,6 +30,7 @@ _BINARY_STARTS = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\3\4", b"{
 _REPORT = b"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha"
 _VECTOR_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\d+[ \t]+(\d+)[ \t]*\r?\n")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_EDGE = re.compile(r"\s*\d+(?:[ \t]+|,)\d+(?:(?:[ \t]+|,)\d+\.\d+| \{.*)?\s*")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _LINES_JUDGED = 20
 
@@ -63,10 +64,12 @@ def sniff(source: Source, options: Options) -> Kind:
     # A file with UTF-16's mark is text: it must get the error that names --encoding.
     if head.startswith(_BINARY_STARTS) or (not source.has_utf16_mark and _is_binary(text)):
         return "binary"
-    if options.read_as and options.read_as != "table":
+    if options.read_as and options.read_as not in READ_AS_TABLE:
         return options.read_as
 
     told_table = options.read_as or (options.column and named)
+    if named and not (told_table or options.tokenizer) and _is_edge_list(lines, suffix):
+        return "graph"
     if SUFFIXES.get(suffix) == "delimited" and not (told_table or options.column):
         return "baskets" if _is_baskets(lines) else "delimited"
     if suffix in TABLE_SUFFIXES:
@@ -144,6 +147,13 @@ def _is_baskets(lines: list[str]) -> bool:
     short = all(len(cell) <= 60 and not cell.startswith('"') for row in rows for cell in row)
     lengths = Counter(len(row) for row in rows if len(row) > 1)
     return short and max(lengths.values()) < 0.7 * lengths.total()
+
+
+def _is_edge_list(lines: list[str], suffix: str) -> bool:
+    """By its name, or by two whole numbers and perhaps a decimal weight in each line."""
+    rows = [line for line in lines if not line.startswith(("#", "%"))]
+    numbered = len(rows) >= 5 and all(map(_EDGE.fullmatch, rows))
+    return numbered or suffix in (".edg", ".edges", ".edgelist")
 
 
 def _is_json(lines: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from csv import reader
 from itertools import chain, islice
 
 import numpy as np
@@ -50,10 +51,11 @@ class Delimited:
         # One column that starts with a whole sentence has no header to lose.
         if no_header or (len(cells) == 1 and not recognised and not is_name(cells[0])):
             cells, stop = [""] * len(cells), start
-        self._header = cells
+        self._header, self.has_header = cells, any(cells)
         self._names = [cell.strip() or str(number) for number, cell in enumerate(cells, 1)]
         self._line = text.count("\n", 0, stop) + 1
         self._counted = 0  # the offset of that line in the text at hand
+        self._batch = self._line, ""  # the first line and the text of the latest batch
         self._pieces = chain([text[stop:]], lines, [None])
         self._report_title(text[:start], recognised)
 
@@ -67,6 +69,7 @@ class Delimited:
         held, repeats = "", 0
         for piece in self._pieces:
             text = held + (piece or "")
+            self._batch = self._line, text
             table, used = self._read(text, last=piece is None)
             held = text[used:]
             self._line += count_lines(text[self._counted : used])
@@ -77,6 +80,14 @@ class Delimited:
         if repeats:
             rows = counted(repeats, "row")
             self._report.facts.append(f"Skipped {rows} equal to the header of {self._name}.")
+
+    def place_of(self, batch: pa.Table, row: int) -> str:
+        """The file and line of the first row that equals this one of the latest batch."""
+        first, text = self._batch
+        wanted = "".join(cells[row].as_py() for cells in batch.columns).split()
+        rows = reader(text.split("\n"), delimiter=self._separator)
+        lines = (rows.line_num for cells in rows if "".join(cells).split() == wanted)
+        return f"{self._name} line {first - 1 + next(lines, row + 1):,}"
 
     def _report_title(self, title: str, recognised: bool) -> None:
         if _NO_TITLE.fullmatch(title):

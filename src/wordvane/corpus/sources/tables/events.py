@@ -37,7 +37,8 @@ class Events:
         options.refuse(("name_pattern",), "on a table, whose columns describe its rows")
         self._options, self._report, self._where = options, report, Where(options)
         self._pool = pool
-        self._items, self._groups = _Keys(options.column or ""), _Keys(options.group_by or "")
+        self._items = KeyColumn(options.column or "")
+        self._groups = KeyColumn(options.group_by or "")
         self._order_by = options.order_by
         self._times = Ordinals(f"The column {options.order_by!r}", options.date_format)
         named = (options.column, options.group_by, options.order_by, *self._where.columns)
@@ -82,7 +83,7 @@ class Events:
                 passing = self._where.passes(batch, name)
                 self._where.tally(batch.num_rows, int(passing.sum()))
                 batch = batch.filter(passing)
-            found = [keys.present(batch, name) for keys in (self._items, self._groups)]
+            found = [key_cells(batch, keys.name, name) for keys in (self._items, self._groups)]
             if self._order_by is not None:
                 found.append(present(column(batch, self._order_by, name), name))
             cells = [values for values, _ in found]
@@ -100,7 +101,24 @@ class Events:
             yield
 
 
-class _Keys:
+def key_cells(batch: pa.Table, name: str, table: str) -> tuple[pa.Array, Any]:
+    """A column as integers or trimmed strings, and which of them are not missing."""
+    cells, what = column(batch, name, table), f"The column {name!r}"
+    if pa.types.is_floating(cells.type):  # as pandas holds integers when one is missing
+        try:
+            cells = pc.if_else(pc.is_nan(cells), None, cells).cast(pa.int64())
+        except pa.ArrowInvalid:
+            raise InputError(
+                f"{what} holds fractions or rounded numbers; make it strings or integers."
+            ) from None
+    if pa.types.is_nested(cells.type):
+        raise InputError(f"{what} holds lists; give each item a row of its own.")
+    if not pa.types.is_integer(cells.type):
+        cells = trimmed(cells, what)
+    return cells, has_value(cells)
+
+
+class KeyColumn:
     """A column of keys. Integers stay integers; all else is a string, as it was written."""
 
     def __init__(self, name: str) -> None:
@@ -109,25 +127,11 @@ class _Keys:
         self._integers, self._strings = IntegerKeys(), Interner()
         self._are_integers: bool | None = None
 
-    def present(self, batch: pa.Table, table: str) -> tuple[pa.Array, Any]:
-        """This column's cells, and which of them are not missing."""
-        cells, what = column(batch, self.name, table), f"The column {self.name!r}"
-        if pa.types.is_floating(cells.type):  # as pandas holds integers when one is missing
-            try:
-                cells = pc.if_else(pc.is_nan(cells), None, cells).cast(pa.int64())
-            except pa.ArrowInvalid:
-                raise InputError(
-                    f"{what} holds fractions or rounded numbers; make it strings or integers."
-                ) from None
-        if pa.types.is_nested(cells.type):
-            raise InputError(f"{what} holds lists; give each item a row of its own.")
-        if not pa.types.is_integer(cells.type) or self._are_integers is False:
-            cells = trimmed(cells, what)
-        return cells, has_value(cells)
-
     def add(self, cells: pa.Array) -> None:
         if not len(cells):
             return
+        if self._are_integers is False:
+            cells = cells.cast(pa.large_string())
         integers = pa.types.is_integer(cells.type)
         if self._are_integers and not integers:
             raise InputError(f"The column {self.name!r} has integers in only some of the files.")

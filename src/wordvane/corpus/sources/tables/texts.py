@@ -222,7 +222,7 @@ def _obvious_column(table: pa.Table, name: str, report: Report) -> str:
     raise InputError(
         f"{name} is a table with the columns {columns.column_list(names)}; name the one that holds "
         "the text with --column (if that row is data, add --no-header and give a number; if this "
-        "is no table, pass --read-as text or --read-as baskets)."
+        "is no table of texts, pass --read-as text, --read-as baskets or --read-as graph)."
     )
 
 

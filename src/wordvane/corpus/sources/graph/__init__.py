@@ -1,0 +1,1 @@
+"""Graphs, whose random walks are the corpus (DeepWalk and node2vec)."""
