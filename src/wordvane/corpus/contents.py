@@ -38,6 +38,7 @@ class Contents(NamedTuple):
     facts: list[str]  # about the reading
     notes: list[str]  # the same, but worth a warning
     seen: tuple[int, int]  # distinct words and tokens, before the vocabulary was chosen
+    mean_degree: float | None = None
     edges: EdgeSplit | None = None
 
 
@@ -79,6 +80,7 @@ def finish(draft: Draft, options: Options, lists: WordLists, report: Report) -> 
         facts=report.facts,
         notes=report.notes,
         seen=seen,
+        mean_degree=draft.mean_degree,
         edges=draft.edges and draft.edges.renumbered(chosen.new_ids),
     )
 

@@ -13,7 +13,6 @@ from wordvane.common.messages import counted
 from wordvane.common.progress import wanted
 from wordvane.corpus import encoded
 from wordvane.corpus.contents import Contents, finish, narrowed, plain_settings
-from wordvane.corpus.encoding.draft import WALK
 from wordvane.corpus.encoding.vocabulary import WordLists
 from wordvane.corpus.invariants import check_corpus
 from wordvane.corpus.options import FOR_PHRASES, NAMES, Options
@@ -52,6 +51,7 @@ class Corpus:
         phrases: With `phrases=True`, each one's key, score and occurrences, best first.
         held_out: With `hold_out_last=True`, the id of each document's last item; -1 if it is not
             in `words`, and -2 if the document was too short to give one.
+        mean_degree: That of the graph, if the sentences are its walks; otherwise None.
         edges: With `hold_out_edges`, a graph's `kept` and `held_out` pairs of ids.
         origins: Where each document came from, and the Arrow table of their columns, if any.
     """
@@ -86,7 +86,7 @@ class Corpus:
         self.tokenizer, self.phrases = contents.tokenizer, contents.phrases
         self.min_count: int = contents.settings["min_count"]
         self.held_out, self.origins = contents.held_out, contents.origins
-        self.edges = contents.edges
+        self.mean_degree, self.edges = contents.mean_degree, contents.edges
 
     @classmethod
     def from_texts(cls, strings: Iterable[str], **options: Any) -> Self:
@@ -104,15 +104,10 @@ class Corpus:
         `graph` is a SciPy sparse matrix, a NetworkX graph, a frame or list of edges, or a path.
 
         >>> corpus = Corpus.from_graph([("a", "b"), ("b", "c")], directed=True, walks=1)
-        >>> corpus.words, corpus.counts.tolist(), corpus.is_graph
-        (['b', 'c', 'a'], [2, 2, 1], True)
+        >>> corpus.words, corpus.counts.tolist()
+        (['b', 'c', 'a'], [2, 2, 1])
         """
         return cls(graph, read_as="graph", **options)
-
-    @property
-    def is_graph(self) -> bool:
-        """Whether the sentences are walks that were taken on a graph."""
-        return self._contents.unit == WALK
 
     @property
     def paths(self) -> list[Path]:
@@ -149,7 +144,7 @@ class Corpus:
     def summary(self) -> list[str]:
         """Lines for a person: what was read and left out, the counts, and the values used."""
         contents = self._contents
-        noun = "word" if self.tokenizer else "node" if self.is_graph else "item"
+        noun = "word" if self.tokenizer else "node" if self.mean_degree else "item"
         words, tokens = contents.seen
         limits = [f"minimum count {self.min_count:,}"]
         if "max_words" in contents.settings:

@@ -51,6 +51,8 @@ def write(path: PathLike, contents: Contents) -> None:
     origins = contents.origins
     description = {name: getattr(contents, name) for name in _DESCRIBED}
     description["tokenizer"] = contents.tokenizer and contents.tokenizer.to_dict()
+    if contents.mean_degree:
+        description["mean_degree"] = contents.mean_degree
     description["names"] = list(origins.names)
     given = {
         **{name: getattr(contents, name) for name in (*_ARRAYS, "held_out")},
@@ -129,6 +131,7 @@ def _contents(tensors: dict[str, NDArray]) -> Contents:
         fields["edges"] = EdgeSplit(*(tensors[name].reshape(-1, 2) for name in _EDGES))
     return Contents(
         **fields,
+        mean_degree=description.get("mean_degree"),
         held_out=tensors.get("held_out"),
         origins=Origins(description["names"], name, number, table, tensors.get("document_row")),
         tokenizer=description["tokenizer"] and Tokenizer.from_dict(description["tokenizer"]),

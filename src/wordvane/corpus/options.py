@@ -112,7 +112,7 @@ class Options:
     directed: bool | None = None
     """Walk each edge only from its first node to its second."""
     walks: int | None = None
-    """How many random walks start at each node of a graph. Default: 10."""
+    """The random walks from each node of a graph. Default: the mean degree, 10 to 100."""
     walk_length: int | None = None
     """The nodes in a walk. Default: 80."""
     p: float | None = None

@@ -14,8 +14,6 @@ from wordvane.corpus.encoding.segments import Segments
 from wordvane.system.mapped import joined, pieces, slices
 from wordvane.text import Tokenizer
 
-WALK = "walk"  # the unit of a graph's corpus
-
 
 @dataclass(frozen=True)
 class Origins:
@@ -62,6 +60,7 @@ class Draft:
     segments: Segments | None = None  # until these are merged, they and not `words` explain `ids`
     nameless: int = 0  # how many such words there are
     pretokenized: bool = False  # the keys were given, so the tokenizer only stops and joins them
+    mean_degree: float | None = None  # of the graph, if the sentences are its walks
     edges: EdgeSplit | None = None  # of a graph, if some were held out
 
     def count(self) -> NDArray[np.int64]:

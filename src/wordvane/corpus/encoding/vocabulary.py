@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.common.messages import counted, listed
-from wordvane.corpus.encoding.draft import WALK, Draft, Key
+from wordvane.corpus.encoding.draft import Draft, Key
 from wordvane.corpus.encoding.phrases import ENGLISH_CONNECTORS
 from wordvane.corpus.options import Options, WordList, flag
 from wordvane.corpus.report import Report
@@ -170,7 +170,7 @@ def choose(
     min_count = options.min_count
     if min_count is None:
         eased = min(USUAL_MIN_COUNT, 1 + len(draft.ids) // _TOKENS_FOR_EACH_COUNT)
-        keep_rare = listing is not None or options.max_words or draft.unit == WALK
+        keep_rare = listing is not None or options.max_words or draft.mean_degree
         min_count = 1 if keep_rare else eased
     wanted = counts >= min_count
     if not wanted.any():

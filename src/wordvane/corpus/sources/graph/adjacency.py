@@ -11,7 +11,7 @@ from scipy import sparse
 
 from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.common.messages import counted, listed
-from wordvane.corpus.encoding.draft import WALK, Draft, EdgeSplit, Key
+from wordvane.corpus.encoding.draft import Draft, EdgeSplit, Key
 from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
 from wordvane.corpus.sources.graph.walks import ENDED, random_walks
@@ -19,7 +19,7 @@ from wordvane.corpus.sources.token_lists import sequences
 from wordvane.errors import InputError
 from wordvane.system.mapped import Spilling
 
-WALKS, WALK_LENGTH = 10, 80
+_LEAST_WALKS, _MOST_WALKS, _WALK_LENGTH = 10, 100, 80
 
 
 class Graph(NamedTuple):
@@ -36,7 +36,9 @@ def walk_graph(graph: Graph, options: Options, report: Report, threads: int | No
     if not graph.weights.any():
         raise InputError("The graph has no edges; each needs two nodes, and any weight above 0.")
     nodes, adjacency = _adjacency(graph)
-    _describe(graph, nodes, adjacency, report)
+    mean_degree = _describe(graph, nodes, adjacency, report)
+    # So that a dense graph's edges are each walked as often as a sparse one's.
+    rounds = options.walks or min(max(round(mean_degree), _LEAST_WALKS), _MOST_WALKS)
     seed, split = DEFAULT_SEED if options.walk_seed is None else options.walk_seed, None
     if options.hold_out_edges:
         adjacency, split = _hold_out(adjacency, options.hold_out_edges, seed)
@@ -44,11 +46,11 @@ def walk_graph(graph: Graph, options: Options, report: Report, threads: int | No
         report.facts.append(f"Held out {len(split.held_out):,} of {total:,} linked pairs of nodes.")
 
     ids, bounds = Spilling(np.int32, tokens=True), Spilling(np.int64, 0)
-    for walks in _walks(adjacency, options, seed, report, threads):
+    for walks in _walks(adjacency, rounds, options, seed, report, threads):
         bounds.extend(len(ids) + (walks != ENDED).sum(axis=1).cumsum())
         ids.extend(walks[walks != ENDED] if graph.directed else walks.ravel())
     draft = sequences(nodes, ids.view(), bounds.view())
-    return replace(draft, unit=WALK, document=WALK, edges=split)
+    return replace(draft, unit="walk", document="walk", mean_degree=mean_degree, edges=split)
 
 
 def _adjacency(graph: Graph) -> tuple[list[Key], Any]:
@@ -67,7 +69,8 @@ def _adjacency(graph: Graph) -> tuple[list[Key], Any]:
     return [graph.nodes[i] for i in order], adjacency
 
 
-def _describe(graph: Graph, nodes: list[Key], adjacency: Any, report: Report) -> None:
+def _describe(graph: Graph, nodes: list[Key], adjacency: Any, report: Report) -> float:
+    """Report what the graph holds, and return the mean degree of the nodes that have an edge."""
     edges = adjacency.nnz
     if not graph.directed:
         edges = (edges + np.count_nonzero(adjacency.diagonal())) // 2
@@ -81,6 +84,7 @@ def _describe(graph: Graph, nodes: list[Key], adjacency: Any, report: Report) ->
     if len(alone):
         names = listed([nodes[i] for i in alone], 100)
         report.notes.append(f"Left out {counted(len(alone), 'node')} with no edge: {names}.")
+    return float(2 * edges / (len(nodes) - len(alone)))
 
 
 def _hold_out(adjacency: Any, share: float, seed: int) -> tuple[Any, EdgeSplit]:
@@ -107,10 +111,9 @@ def _hold_out(adjacency: Any, share: float, seed: int) -> tuple[Any, EdgeSplit]:
 
 
 def _walks(
-    adjacency: Any, options: Options, seed: int, report: Report, threads: int | None
+    adjacency: Any, rounds: int, options: Options, seed: int, report: Report, threads: int | None
 ) -> Iterator[NDArray[np.int32]]:
-    rounds, length = options.walks or WALKS, options.walk_length or WALK_LENGTH
-    p, q = options.p or 1, options.q or 1
+    length, p, q = options.walk_length or _WALK_LENGTH, options.p or 1, options.q or 1
     report.facts.append(
         f"Took {counted(rounds, 'walk')} of up to {length:,} nodes from each node "
         f"(p {p:g}, q {q:g}, walk seed {seed})."

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.engine.runtime.rng import below, derive_key, draw, fill_alias, mix, shuffled
+from wordvane.engine.examples.blocks import make_alias
+from wordvane.engine.runtime.rng import below, derive_key, draw, mix, shuffled
 from wordvane.system.jit import helper, inlined, kernel
 from wordvane.system.mapped import slices
 from wordvane.system.parallel import parallel_map
@@ -59,18 +60,9 @@ def random_walks(
 
 def _prepared(adjacency: Any) -> _Graph:
     first, weights = adjacency.indptr.astype(np.int64), adjacency.data
-    degrees = np.diff(first)
-    probs = weights / adjacency.sum(axis=1).repeat(degrees)
-    alias = np.empty((len(weights) if np.ptp(weights) else 0, 2), np.uint32)
-    if len(alias):
-        _fill_aliases(alias, probs * degrees.repeat(degrees), first)
+    probs = weights / adjacency.sum(axis=1).repeat(np.diff(first))
+    alias = make_alias(probs, np.unique(first)) if np.ptp(weights) else np.empty((0, 2), np.uint32)
     return _Graph(first, adjacency.indices.astype(np.int32, copy=False), probs, alias)
-
-
-@kernel
-def _fill_aliases(alias: np.ndarray, mass: np.ndarray, first: np.ndarray) -> None:
-    for node in range(len(first) - 1):
-        fill_alias(alias, mass, first[node], first[node + 1])
 
 
 @kernel
