@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import WORDVANE, measure, parser, print_table
+from harness import WORDVANE, compile_source, measure, parser, print_table
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
@@ -13,11 +13,12 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import wordvane
 
+FOR_WALKS = "--lr 0.01 --epochs 1 --sample 0"
 # PecanPy's defaults, and gensim's under them. Its walks have 80 steps, and so 81 nodes.
 PECANPY = "--dim 128 --window 10 --epochs 1 --lr 0.025 --sample 0.001 --walks 10 --walk-length 81"
 
 
-def f1(vectors: wordvane.Vectors, labels_file: Path, splits: int = 3) -> list[float]:
+def f1(vectors: wordvane.Vectors, labels_file: Path, splits: int = 10) -> list[float]:
     """Micro and macro: half for training, one against the rest, and each node's top k labels."""
     labels: dict[str, list[str]] = {}
     for node, label in np.loadtxt(labels_file, str).tolist():
@@ -40,8 +41,9 @@ def commands(edges: Path, output: Path, chosen) -> dict[str, list[object]]:
     mode = "FirstOrderUnweighted" if chosen.p == chosen.q == 1 else "SparseOTF"
     theirs = ["--input", edges, "--output", output, "--mode", mode, "--workers", chosen.threads]
     return {
-        "auto": [*WORDVANE, "train", "auto", *ours],
-        "skipgram": [*WORDVANE, "train", "skipgram", *ours, *bias, *PECANPY.split()],
+        "auto": [*WORDVANE, "train", "auto", *ours, *bias],
+        "skipgram": [*WORDVANE, "train", "skipgram", *ours, *bias, *FOR_WALKS.split()],
+        "matched": [*WORDVANE, "train", "skipgram", *ours, *bias, *PECANPY.split()],
         "pecanpy": [chosen.pecanpy, *theirs, *bias],
     }
 
@@ -58,6 +60,7 @@ def large_graph(path: Path, nodes: int, edges: int = 10_000_000) -> Path:
 
 
 def rows(folder: Path, chosen):
+    compile_source()
     with tarfile.open(chosen.data / "graphs.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     for name in chosen.graphs:
@@ -74,7 +77,9 @@ def rows(folder: Path, chosen):
 if __name__ == "__main__":
     options = parser(__doc__)
     options.add_argument("--graphs", nargs="+", default=["PPI", "BlogCatalog"], help="or large")
-    options.add_argument("--runs", nargs="+", default=["auto", "skipgram", "pecanpy"])
+    options.add_argument(
+        "--runs", nargs="+", default=["skipgram", "matched", "pecanpy"], help="or auto"
+    )
     options.add_argument("--p", type=float, default=1)
     options.add_argument("--q", type=float, default=1)
     options.add_argument("--nodes", type=int, default=1_000_000, help="of the large graph")

@@ -120,7 +120,7 @@ def test_what_may_be_a_header_or_a_weight_is_not_passed_over_in_silence(tmp_path
         read(tmp_path, "from,to,km\nann,bo,3\nbo,cy,4\n")
 
 
-@pytest.mark.parametrize("weight", ["-1", "heavy", "nan", "inf", "", '"1,000"'])
+@pytest.mark.parametrize("weight", ["-1", "heavy", "nan", "inf", "", '"1,000"', '"1,5"'])
 def test_a_bad_weight_is_an_error_with_its_line(tmp_path, weight):
     with pytest.raises(InputError, match=r"edges\.txt line 12 has the weight"):
         read(tmp_path, "# roads\nfrom,to,weight\n\n" + rows("{},{},{}\n") + f"\n7,8,{weight}\n")
@@ -191,6 +191,7 @@ def test_held_out_edges_are_never_walked_and_leave_the_graph_connected(tmp_path,
         (sparse.csr_array((2, 3)), {}, "square"),
         (np.eye(2), {}, "SciPy sparse matrix"),
         ([(1, 2, 3, 4)], {}, "list of pairs"),
+        (nx.path_graph(10_000), {"walks": 10**6, "walk_length": 10**5}, "4,000,000.0 GB"),
         (PAIRS, {"p": 0}, "--p must be"),
         (PAIRS, {"walk_length": 1}, "--walk-length must be"),
         (PAIRS, {"phrases": True}, "no effect on a graph"),

@@ -1,5 +1,6 @@
 """From nodes and edges to a draft of walks."""
 
+import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,8 +17,8 @@ from wordvane.corpus.options import Options
 from wordvane.corpus.report import Report
 from wordvane.corpus.sources.graph.walks import ENDED, random_walks
 from wordvane.corpus.sources.token_lists import sequences
-from wordvane.errors import InputError
-from wordvane.system.mapped import Spilling
+from wordvane.errors import InputError, SettingError
+from wordvane.system.mapped import Spilling, fits, temporary_folder
 
 _LEAST_WALKS, _MOST_WALKS, _WALK_LENGTH = 10, 100, 80
 
@@ -121,6 +122,8 @@ def _walks(
     walk = partial(random_walks, seed=seed, threads=threads)
     degrees = np.diff(adjacency.indptr)
     sinks = np.flatnonzero((degrees == 0) & (adjacency.sum(axis=0) > 0))
+    if not len(sinks):  # which would end walks early
+        _check_room(4 * rounds * length * int(np.count_nonzero(degrees)))
     visits = np.zeros(len(degrees), np.int64)
     for walks in walk(adjacency, np.flatnonzero(degrees), rounds, length, p=p, q=q):
         if len(sinks):
@@ -129,3 +132,11 @@ def _walks(
     # No walk leaves a sink, and none may have reached it. These are drawn backwards.
     if len(rare := sinks[visits[sinks] < rounds]):
         yield from (walks[:, ::-1] for walks in walk(adjacency.T.tocsr(), rare, rounds, 2))
+
+
+def _check_room(size: int) -> None:
+    if not fits(size, tokens=True) and size > shutil.disk_usage(folder := temporary_folder()).free:
+        raise SettingError(
+            f"The walks need {size / 1e9:,.1f} GB, more than is free in {folder}; "
+            "lower --walks or --walk-length, or set TMPDIR to a folder with more room."
+        )

@@ -143,6 +143,7 @@ def _numbers(cells: pa.Array) -> NDArray[np.float64]:
         numbers = cells.cast(pa.float64(), safe=False)
     except pa.ArrowException:
         text = trimmed(cells, "The column of weights")
-        text = pc.replace_substring_regex(text, _DECIMAL_COMMA, r"\1\3.\2\4")
+        if not pc.any(pc.match_substring(text, ".")).as_py():  # or 1.200 might be 1200
+            text = pc.replace_substring_regex(text, _DECIMAL_COMMA, r"\1\3.\2\4")
         numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None).cast(pa.float64())
     return numbers.to_numpy(zero_copy_only=False)
