@@ -24,7 +24,6 @@ def command(
     against: Path | None = None,
     limit: Limit = None,
     next_item: bool = False,
-    links: bool = False,
     top: int | None = None,
     history: int | None = None,
     output: TableFile = None,
@@ -50,9 +49,6 @@ def command(
     next_item
         Give the hit rate on each sequence's last item instead. VECTORS is a model trained with
         --hold-out-last, and TESTS is its corpus.
-    links
-        Score a graph's held-out edges instead. VECTORS is a model trained with --hold-out-edges,
-        and TESTS is its graph.
     top
         With --next-item: how many items are recommended. Default: 10.
     history
@@ -61,12 +57,6 @@ def command(
     if output:
         check_table(output, filter(None, [vectors, against, *tests]))
     chosen = {name: n for name, n in (("top", top), ("history", history)) if n is not None}
-    if links:
-        others = top_words or case_sensitive or against or limit or multiplies(method)
-        if others or next_item or chosen:
-            raise SettingError("--links takes only --output and --json.")
-        _links(vectors, tests, json, output)
-        return
     if next_item:
         if top_words or case_sensitive or against or limit or multiplies(method):
             raise SettingError("--next-item takes only --top, --history, --output and --json.")
@@ -91,16 +81,6 @@ def command(
         else:
             results.append(evaluate(first, test, **options))
     report(ScoreTable(results, [vectors.name, against.name] if against else []), json, output)
-
-
-def _links(path: Path, graph: tuple[str, ...], json: bool, output: Path | None) -> None:
-    from wordvane.analysis.links import evaluate_links, reread_graph
-    from wordvane.models import load_model
-
-    if not graph:
-        raise SettingError("Name the graph that the model was trained on.")
-    model = load_model(path)
-    report(evaluate_links(model.vectors, reread_graph(list(graph), model.corpus)), json, output)
 
 
 def _next_item(
