@@ -91,6 +91,7 @@ def test_a_graph_gives_the_same_walks_however_it_is_held(tmp_path):
         "\ufeffuser,friend,weight\n" + rows("{}, {}, {}\n"),
         "My graph;;\n\nFROM;TO;Count\n" + rows("{};{};{}\n").replace(".", ","),
         "weight,year,target,source\n" + rows('{2},2020,"{1}","{0}"\n'),
+        "e1 e2 weight\n" + rows("{} {} {}\n"),
         rows("{0} {1} {2}\n{1} {0} {2}\n"),
     ],
 )
@@ -111,6 +112,8 @@ def test_columns_can_be_named_and_rows_chosen(tmp_path):
     assert walks(corpus) == walks(Corpus.from_graph(PAIRS))
     with pytest.raises(InputError, match="--edge-columns"):
         read(tmp_path, text)
+    with pytest.raises(InputError, match="no column 'c'; its columns are 'a', 'b'"):
+        read(tmp_path, "a,b\nann,bo\n", edge_columns="a,c")
 
 
 def test_what_may_be_a_header_or_a_weight_is_not_passed_over_in_silence(tmp_path):
@@ -179,7 +182,9 @@ def test_held_out_edges_are_never_walked_and_leave_the_graph_connected(tmp_path,
     assert nx.is_connected(nx.Graph(map(tuple, kept)))
     assert {frozenset(map(int, step)) for w in walks(corpus) for step in pairwise(w)} == kept
     assert corpus.mean_degree == 10
-    assert np.max(Corpus(tmp_path / "graph.wvc", max_words=20).edges.kept) == 19
+    fewer = Corpus(tmp_path / "graph.wvc", max_words=20)
+    pairs = np.take(fewer.words, fewer.edges.kept).tolist()
+    assert set(map(frozenset, pairs)) == {pair for pair in kept if pair <= set(fewer.words)}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Edge lists as text, which unlike other tables may have comments, spaces and no header."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import chain
 
 from wordvane.corpus.options import Options
@@ -16,7 +16,7 @@ from wordvane.errors import InputError
 _COMMENT = re.compile(r"^[#%]+( .*)?$", re.MULTILINE)  # as SNAP's and KONECT's; #tag is a node
 _ATTRIBUTES = re.compile(r" \{(?:.*'weight': ([^,}]+))?.*\}$", re.MULTILINE)  # as NetworkX's
 _PADDING = re.compile(r"^ +| +$| +(?=[ \t])|(?<=\t) +", re.MULTILINE)
-_NUMBERS = re.compile(r'[-+.,\deE\s"]*\d[\s"]*')
+_NUMBERS = re.compile(r'[-+.\s"]*\d[-+.,\deE\s"]*')
 _CHARACTERS_JUDGED = 1 << 14
 
 
@@ -24,7 +24,8 @@ def read_edge_list(
     source: Source, options: Options, report: Report, known: Collection[str]
 ) -> Delimited:
     """`known` are names that only a header would have."""
-    pieces = map(_without_comments, whole_lines(decode(source, options, report), source.name))
+    lines = whole_lines(decode(source, options, report), source.name)
+    pieces: Iterator[str] = map(_without_comments, lines)
     head = next(pieces, "")
     if head.startswith("%%MatrixMarket"):
         raise InputError(
@@ -33,8 +34,10 @@ def read_edge_list(
     pieces = chain([head], pieces)
     if _is_spaced(head.lstrip()[:_CHARACTERS_JUDGED]):
         pieces, head = map(_tabbed, pieces), _tabbed(head)
-    no_header = options.no_header or not _has_header(head, set(map(folded, known)))
-    return Delimited(source.name, pieces, known, no_header, report)
+    named = [name for name in options.edge_column_names() if not name.isdigit()]
+    has_header = bool(named) or _has_header(head, set(map(folded, known)))
+    no_header = options.no_header or not has_header
+    return Delimited(source.name, pieces, [*named, *known], no_header, report)
 
 
 def _without_comments(text: str) -> str:

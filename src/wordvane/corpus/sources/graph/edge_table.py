@@ -46,8 +46,7 @@ class EdgeTables:
         if kind != "delimited":
             batches = read_table(source, kind, self._options, self._report, self._named)
             return self._add(batches, source.name)
-        known = [name for name in self._named if not name.isdigit()]
-        known += [*self._where.columns, *(name for ends in _USUAL_ENDS for name in ends)]
+        known = [*self._where.columns, *(name for ends in _USUAL_ENDS for name in ends)]
         edge_list = read_edge_list(source, self._options, self._report, known)
         if not (edge_list.has_header or self._options.no_header):
             self._first_rows[source.name] = len(self._weights)

@@ -94,8 +94,8 @@ def _neighbour(graph: _Graph, node: int, bits: int) -> int:
     """One drawn by weight."""
     first, degree = graph.first[node], graph.first[node + 1] - graph.first[node]
     if len(graph.alias):
-        return graph.targets[draw(graph.alias, first, degree, bits)]
-    return graph.targets[first + below(bits, degree)]
+        return int(graph.targets[draw(graph.alias, first, degree, bits)])
+    return int(graph.targets[first + below(bits, degree)])
 
 
 @inlined
@@ -109,7 +109,7 @@ def _biased_step(graph: _Graph, bias: _Bias, previous: int, node: int, counter: 
     excess = 0.0
     if bias.back > ceiling:
         edge = _find_edge(graph, node, previous)
-        excess = (bias.back - ceiling) * graph.probs[edge] if edge >= 0 else 0.0
+        excess = (bias.back - ceiling) * float(graph.probs[edge]) if edge >= 0 else 0.0
     for _ in range(_LEAST_TRIES + graph.first[node + 1] - graph.first[node]):
         height = _uniform(counter + 1) * (ceiling + excess)
         if height >= ceiling:
