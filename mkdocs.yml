@@ -27,6 +27,7 @@ nav:
       - Evaluation: evaluation.md
       - Documents: documents.md
       - Recommendations: recommendations.md
+      - Embed a graph: guide-graphs.md
       - Research tools: research.md
       - Pictures and reports: pictures.md
   - Measurements:

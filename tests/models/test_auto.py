@@ -97,6 +97,12 @@ def test_the_recipe_runs_where_it_is_trained(corpus, backend, names):
     assert [(member.name, member.extension) for member in members] == [(n, None) for n in names]
 
 
+def test_a_graph_gets_skipgram_with_more_epochs_for_fewer_walks():
+    ring = [(f"node{chr(97 + n)}", f"node{chr(97 + (n + 1) % 20)}") for n in range(20)]
+    usual, few = (wordvane.train(Corpus.from_graph(ring, walks=walks)) for walks in (None, 2))
+    assert (type(usual.settings), usual.settings.epochs, few.settings.epochs) == (SkipGram, 1, 5)
+
+
 def test_an_old_models_settings_win():
     old = wordvane.train(topics(lines=300), CBOW(dim=12, window=3, epochs=4))
     new = wordvane.train(topics(lines=100), Auto(epochs=2), start=old)

@@ -27,6 +27,7 @@ def command(
     case_sensitive: bool = False,
     against: Path | None = None,
     limit: Limit = None,
+    links: bool = False,
     next_item: bool = False,
     top: int | None = None,
     history: int | None = None,
@@ -53,6 +54,9 @@ def command(
         Take words that differ in letter case as different words.
     against
         Compare with these other vectors, on the questions that both can answer.
+    links
+        Score a graph's held-out edges instead. VECTORS is a model trained with --hold-out-edges,
+        and TESTS is its graph.
     next_item
         Give the hit rate on each sequence's last item instead. VECTORS is a model trained with
         --hold-out-last, and TESTS is its corpus.
@@ -64,6 +68,14 @@ def command(
     if output:
         check_table(output, filter(None, [vectors, against, *tests, *(corpus or ())]))
     chosen = {name: n for name, n in (("top", top), ("history", history)) if n is not None}
+    if links:
+        from wordvane.cli.evaluate_links import report_links
+
+        others = top_words or case_sensitive or against or limit or corpus or next_item or chosen
+        if others or multiplies(method):
+            raise SettingError("--links takes only --output and --json.")
+        report_links(vectors, list(tests), json, output)
+        return
     if next_item:
         if top_words or case_sensitive or against or limit or corpus or multiplies(method):
             raise SettingError("--next-item takes only --top, --history, --output and --json.")

@@ -14,9 +14,10 @@ from wordvane.models.auto.affixes import affix_pairs
 from wordvane.models.auto.blend import blend, unit_rows
 from wordvane.models.auto.model import AutoModel
 from wordvane.models.auto.ngram_regression import fit_subwords
-from wordvane.models.auto.recipe import Recipe, choose_recipe
+from wordvane.models.auto.recipe import Recipe, choose_recipe, single_model
 from wordvane.models.auto.settings import Auto
 from wordvane.models.auto.smoothing import smooth
+from wordvane.models.catalog import fit_function
 from wordvane.models.counts.ppmi import ppmi
 from wordvane.models.counts.svd import truncated_svd
 from wordvane.models.model import Model
@@ -36,13 +37,26 @@ _OUTPUT_WEIGHT, _COUNTS_WEIGHT = 0.7, 1.2  # in the blend, where an input table 
 
 
 def fit(corpus: Corpus, settings: Auto, run: Run) -> Model:
+    if (single := single_model(settings, corpus)) is None:
+        return _fit_blend(corpus, settings, run)
+    if settings.subwords:
+        raise _no_spelling()
+    run.say(f"This corpus is no text, and auto chose {single.name} for it.")
+    return fit_function(single)(corpus, single, run)
+
+
+def _no_spelling() -> SettingError:
+    return SettingError("This corpus has keys, not words; leave out subwords.")
+
+
+def _fit_blend(corpus: Corpus, settings: Auto, run: Run) -> Model:
     text, held_out = TrainingData.of(corpus).holding_out(run.held_out)
     text = text.with_words(text.trainable())
     tokens, words = len(text.ids), text.words
     settings = settings.for_corpus(tokens)
     recipe = choose_recipe(settings, text, run.backend)
     if settings.subwords and not recipe.spelling:
-        raise SettingError("This corpus has keys, not words; leave out subwords.")
+        raise _no_spelling()
     check_memory(
         (8 * len(recipe.networks) + 24) * len(words) * recipe.dim,
         f"The tables for {len(words):,} words",

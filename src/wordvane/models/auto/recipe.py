@@ -3,14 +3,17 @@
 from typing import NamedTuple
 
 from wordvane.backends import Backend
+from wordvane.corpus import Corpus
 from wordvane.models.auto.settings import Auto
+from wordvane.models.settings import Settings
 from wordvane.models.training.data import TrainingData
-from wordvane.models.word2vec.settings import CBOW
+from wordvane.models.word2vec.settings import CBOW, SkipGram
 
 _LEAST_DIM = 100  # fewer are better cut from a blend than trained
 # Counts are steadier than SGD where text is scarce, and slow to factor where it is not.
 _MOST_COUNTED_TOKENS = 4_000_000
 _LEAST_COUNTED_WORDS = 5  # for each dimension
+_WALK_LENGTH = 80
 
 
 class Recipe(NamedTuple):
@@ -30,6 +33,16 @@ class Recipe(NamedTuple):
             for name in (*self.networks, *self.counts)
         ]
         return f"a blend of {', '.join(models)}" + "; refined by affix rules" * self.spelling
+
+
+def single_model(settings: Auto, corpus: Corpus) -> Settings | None:
+    """The one model that suits a corpus better than a blend, if it is a graph's walks."""
+    if corpus.mean_degree is None:
+        return None
+    # One pass over the default walks is best, so fewer walks get more passes.
+    steps = _WALK_LENGTH * min(max(corpus.mean_degree, 10), 100) * len(corpus.words)
+    epochs = settings.epochs or min(max(round(steps / len(corpus.ids)), 1), 50)
+    return SkipGram(dim=settings.dim, lr=0.01, sample=0, epochs=epochs)
 
 
 def choose_recipe(settings: Auto, text: TrainingData, backend: Backend) -> Recipe:

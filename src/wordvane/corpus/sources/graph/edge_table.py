@@ -80,7 +80,7 @@ class EdgeTables:
             self._weighted = len(names) == 3
             ends, present = _ends(batch, names[:2], name)
             passing = self._where.passes(batch, name) & present.any(axis=0)
-            self._where.tally(int(present.any(axis=0).sum()), int(passing.sum()))
+            self._where.count_rows(int(present.any(axis=0).sum()), int(passing.sum()))
             whole = passing & present.all(axis=0)
             self._report.leave_out((passing & ~whole).sum(), "row", "with an empty or NULL node")
 
