@@ -15,16 +15,19 @@ nav:
       - Corpora: corpora.md
       - Tables: tables.md
       - From text to words: tokenizing.md
+      - The default model: auto.md
       - Skip-gram and CBOW: models.md
       - GloVe and the baselines: baselines.md
       - Large corpora: scale.md
       - On a cluster: cluster.md
       - On a GPU: gpu.md
+      - Systems and containers: platforms.md
   - Use:
       - Vectors and formats: vectors.md
       - Evaluation: evaluation.md
       - Documents: documents.md
       - Recommendations: recommendations.md
+      - Embed a graph: guide-graphs.md
       - Research tools: research.md
       - Pictures and reports: pictures.md
   - Measurements:

@@ -7,7 +7,6 @@ from cyclopts import Parameter
 
 from wordvane.analysis.research import project, weat
 from wordvane.analysis.research.lists import read_pairs, read_words
-from wordvane.analysis.research.sources import Paths
 from wordvane.cli.corpus_options import Threads
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.research_options import (
@@ -21,6 +20,7 @@ from wordvane.cli.research_options import (
 )
 from wordvane.common.progress import say
 from wordvane.corpus.options import flag
+from wordvane.corpus.sources.strings import Paths
 from wordvane.errors import SettingError
 from wordvane.vectors import load
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordvane.analysis.research.sources import Paths
 from wordvane.cli.corpus_options import Threads
 from wordvane.cli.research_options import (
     PRINTED,
@@ -16,6 +15,7 @@ from wordvane.cli.research_options import (
     between_commas,
 )
 from wordvane.common.progress import say
+from wordvane.corpus.sources.strings import Paths
 from wordvane.errors import SettingError
 
 

@@ -1,16 +1,19 @@
 """wordvane evaluate"""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from cyclopts import Parameter
 
 from wordvane.analysis.evaluation import Comparison, Score, ScoreTable, compare_scores, evaluate
-from wordvane.analysis.evaluation.questions import Analogies, read_questions
+from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs, count_baseline
+from wordvane.analysis.evaluation.questions import Analogies, Pairs, read_questions
 from wordvane.cli.neighbors import Limit
 from wordvane.cli.output import Json, TableFile, print_json, report
 from wordvane.common.arguments import whole_number
 from wordvane.errors import SettingError
 from wordvane.results.table_file import check_table
-from wordvane.vectors import load
+from wordvane.vectors import Vectors, load
 from wordvane.vectors.arguments import multiplies
 
 
@@ -18,11 +21,13 @@ def command(
     vectors: Path,
     /,
     *tests: str,
+    corpus: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
     top_words: int | None = None,
     method: str = "3cosadd",
     case_sensitive: bool = False,
     against: Path | None = None,
     limit: Limit = None,
+    links: bool = False,
     next_item: bool = False,
     top: int | None = None,
     history: int | None = None,
@@ -38,6 +43,9 @@ def command(
     tests
         Files of analogies or of rated pairs, or the names of standard sets, which are downloaded
         once: questions-words, questions-phrases, wordsim353, simlex999, men3000.
+    corpus
+        With no test file: make a test from this text, such as the one that was trained on, and
+        score the vectors beside plain counts, or beside --against.
     top_words
         Use only this many of the commonest words (by default 30,000 for analogies, all for pairs).
     method
@@ -46,6 +54,9 @@ def command(
         Take words that differ in letter case as different words.
     against
         Compare with these other vectors, on the questions that both can answer.
+    links
+        Score a graph's held-out edges instead. VECTORS is a model trained with --hold-out-edges,
+        and TESTS is its graph.
     next_item
         Give the hit rate on each sequence's last item instead. VECTORS is a model trained with
         --hold-out-last, and TESTS is its corpus.
@@ -55,22 +66,37 @@ def command(
         With --next-item: from how many of the items before it. Default: 1.
     """
     if output:
-        check_table(output, filter(None, [vectors, against, *tests]))
+        check_table(output, filter(None, [vectors, against, *tests, *(corpus or ())]))
     chosen = {name: n for name, n in (("top", top), ("history", history)) if n is not None}
+    if links:
+        from wordvane.cli.evaluate_links import report_links
+
+        others = top_words or case_sensitive or against or limit or corpus or next_item or chosen
+        if others or multiplies(method):
+            raise SettingError("--links takes only --output and --json.")
+        report_links(vectors, list(tests), json, output)
+        return
     if next_item:
-        if top_words or case_sensitive or against or limit or multiplies(method):
+        if top_words or case_sensitive or against or limit or corpus or multiplies(method):
             raise SettingError("--next-item takes only --top, --history, --output and --json.")
         _next_item(vectors, tests, chosen, json, output)
         return
     if chosen:
         raise SettingError("--top and --history have no effect without --next-item.")
-    if not tests:
-        raise SettingError("Name a test: a file, or a standard set such as questions-words.")
+    if bool(tests) == bool(corpus):
+        raise SettingError(
+            "Name a test (a file, or a standard set such as questions-words), or else give "
+            "--corpus with a text to make one from."
+        )
     if top_words is not None:
         whole_number("--top-words", top_words)
     sets = [read_questions(test) for test in tests]
     solving = multiplies(method) and any(isinstance(test, Analogies) for test in sets)
     first, second = load(vectors, limit), load(against, limit) if against else None
+    names = [vectors.name, against.name] if against else []
+    if corpus:
+        pairs, baseline = _from_corpus(corpus, first)
+        sets, second, names = [pairs], second or baseline, names or [vectors.name, "plain counts"]
     results: list[Score | Comparison] = []
     for test in sets:
         options: dict[str, Any] = {"top_words": top_words, "case_sensitive": case_sensitive}
@@ -80,7 +106,16 @@ def command(
             results.append(compare_scores(first, second, test, **options))
         else:
             results.append(evaluate(first, test, **options))
-    report(ScoreTable(results, [vectors.name, against.name] if against else []), json, output)
+    report(ScoreTable(results, names), json, output)
+
+
+def _from_corpus(sources: list[str], vectors: Vectors) -> tuple[Pairs, Vectors]:
+    from wordvane.corpus import Corpus
+    from wordvane.models.training.warm_start import tokenizer_to_read
+
+    corpus = Corpus(sources, tokenizer=tokenizer_to_read(sources, vectors))
+    pairs = corpus_pairs(corpus)
+    return pairs, count_baseline(corpus, pairs)
 
 
 def _next_item(

@@ -1,10 +1,10 @@
 """wordvane tune"""
 
-from wordvane.analysis.research.sources import Paths
 from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads
 from wordvane.cli.model_options import ModelName, ModelOptions, given
 from wordvane.cli.research_options import PRINTED, Outputs, Seed
 from wordvane.common.arguments import DEFAULT_SEED
+from wordvane.corpus.sources.strings import Paths
 from wordvane.models.naming import specs_of
 
 
@@ -34,7 +34,8 @@ def command(
     corpus
         Files, folders, globs, archives or tables.
     test
-        Aim at a file of analogies or of rated pairs, or at a standard set such as men3000.
+        Aim at a file of analogies or of rated pairs, at a standard set such as men3000, or
+        with 'corpus' at a test made from the corpus itself.
     classify
         Aim at classifying the corpus's documents, by their folders or a column of labels.
     label

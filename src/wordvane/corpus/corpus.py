@@ -51,6 +51,8 @@ class Corpus:
         phrases: With `phrases=True`, each one's key, score and occurrences, best first.
         held_out: With `hold_out_last=True`, the id of each document's last item; -1 if it is not
             in `words`, and -2 if the document was too short to give one.
+        mean_degree: That of the graph, if the sentences are its walks; otherwise None.
+        edges: With `hold_out_edges`, a graph's `kept` and `held_out` pairs of ids.
         origins: Where each document came from, and the Arrow table of their columns, if any.
     """
 
@@ -71,7 +73,7 @@ class Corpus:
         else:
             report = Report()
             with ThreadPoolExecutor(1) if threads > 1 else nullcontext() as pool:
-                reader = Reader(chosen, report, pool, wanted(progress), sharing)
+                reader = Reader(chosen, report, pool, wanted(progress), sharing, threads)
                 draft = reader.read_unmerged(source)
             contents, self._paths = finish(draft, chosen, lists, report), report.paths
             check_corpus(contents, contents.held_out)
@@ -84,6 +86,7 @@ class Corpus:
         self.tokenizer, self.phrases = contents.tokenizer, contents.phrases
         self.min_count: int = contents.settings["min_count"]
         self.held_out, self.origins = contents.held_out, contents.origins
+        self.mean_degree, self.edges = contents.mean_degree, contents.edges
 
     @classmethod
     def from_texts(cls, strings: Iterable[str], **options: Any) -> Self:
@@ -93,6 +96,18 @@ class Corpus:
         ['the', 'barked', 'dog', 'end']
         """
         return cls(Texts(strings), **options)
+
+    @classmethod
+    def from_graph(cls, graph: Any, **options: Any) -> Self:
+        """Random walks on a graph, with its nodes as the words; see docs/guide-graphs.md.
+
+        `graph` is a SciPy sparse matrix, a NetworkX graph, a frame or list of edges, or a path.
+
+        >>> corpus = Corpus.from_graph([("a", "b"), ("b", "c")], directed=True, walks=1)
+        >>> corpus.words, corpus.counts.tolist()
+        (['b', 'c', 'a'], [2, 2, 1])
+        """
+        return cls(graph, read_as="graph", **options)
 
     @property
     def paths(self) -> list[Path]:
@@ -129,7 +144,7 @@ class Corpus:
     def summary(self) -> list[str]:
         """Lines for a person: what was read and left out, the counts, and the values used."""
         contents = self._contents
-        noun = "word" if self.tokenizer else "item"
+        noun = "word" if self.tokenizer else "node" if self.mean_degree else "item"
         words, tokens = contents.seen
         limits = [f"minimum count {self.min_count:,}"]
         if "max_words" in contents.settings:

@@ -18,11 +18,12 @@ import numpy as np
 from wordvane.analysis.research.metadata import read_column
 from wordvane.analysis.research.occurrences import Occurrences, documents_of, windows
 from wordvane.analysis.research.sentences import sentences_with
-from wordvane.analysis.research.sources import Paths, as_source, document_names
+from wordvane.analysis.research.sources import document_names
 from wordvane.common.messages import counted
 from wordvane.corpus import Corpus, encoded
 from wordvane.corpus.options import FOR_PHRASES
 from wordvane.corpus.sources.reading import as_paths
+from wordvane.corpus.sources.strings import Paths, as_source
 from wordvane.errors import WordvaneError, WordvaneWarning
 
 _FOR_WORDS = {"min_count", "max_words", "vocabulary", "tokenizer", "keep_case", "language"}

@@ -11,19 +11,20 @@ from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
 
+from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs, is_corpus_test
 from wordvane.analysis.evaluation.questions import Analogies, Pairs, read_questions
 from wordvane.analysis.research import objectives as objectives
 from wordvane.analysis.research import retraining
 from wordvane.analysis.research.objectives import HeldOut, Objective
 from wordvane.analysis.research.retraining import MOST_RUNS, RunOptions
 from wordvane.analysis.research.search_space import SearchSpace, search_spaces
-from wordvane.analysis.research.sources import as_source
 from wordvane.common.arguments import DEFAULT_SEED, whole_number
 from wordvane.common.messages import counted
 from wordvane.corpus import Corpus
 from wordvane.corpus.options import flag
 from wordvane.corpus.selection import Selection
 from wordvane.corpus.sources.reading import Texts, as_paths
+from wordvane.corpus.sources.strings import as_source
 from wordvane.distributed.jobs import connected, map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning, import_extra
 from wordvane.models import Settings, train
@@ -170,14 +171,15 @@ def tune(
     run, optuna = RunOptions.checked(threads, cluster, progress), import_extra("optuna", "tune")
     deadline = time.time() + seconds  # not the monotonic clock, which a cluster does not share
 
-    if test is not None and not isinstance(test, Analogies | Pairs):
+    if not (test is None or isinstance(test, Analogies | Pairs) or is_corpus_test(test)):
         test = read_questions(test)
     if next_item and not isinstance(corpus, Corpus):
         options["hold_out_last"] = True
     text = retraining.read(corpus, run, options)
     objective: Objective
     if test is not None:
-        objective = objectives.Benchmark(test, text, random, threads)
+        questions: Any = corpus_pairs(text) if is_corpus_test(test) else test
+        objective = objectives.Benchmark(questions, text, random, threads)
     elif next_item:
         objective = objectives.HitRate(text, random, threads)
     else:

@@ -170,7 +170,8 @@ def choose(
     min_count = options.min_count
     if min_count is None:
         eased = min(USUAL_MIN_COUNT, 1 + len(draft.ids) // _TOKENS_FOR_EACH_COUNT)
-        min_count = eased if listing is None and options.max_words is None else 1
+        keep_rare = listing is not None or options.max_words or draft.mean_degree
+        min_count = 1 if keep_rare else eased
     wanted = counts >= min_count
     if not wanted.any():
         raise InputError(
