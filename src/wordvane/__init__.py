@@ -36,6 +36,9 @@ _HOMES = {
     "compare": "analysis.comparison",
     "stability": "analysis.research",
     "drift": "analysis.research",
+    "regress": "analysis.research",
+    "trajectory": "analysis.research",
+    "bias": "analysis.research",
     "align": "analysis.research",
     "weat": "analysis.research",
     "project": "analysis.research",
@@ -56,10 +59,13 @@ if TYPE_CHECKING:
     from wordvane.analysis.documents import load_classifier as load_classifier
     from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs as corpus_pairs
     from wordvane.analysis.research import align as align
+    from wordvane.analysis.research import bias as bias
     from wordvane.analysis.research import contexts as contexts
     from wordvane.analysis.research import drift as drift
     from wordvane.analysis.research import project as project
+    from wordvane.analysis.research import regress as regress
     from wordvane.analysis.research import stability as stability
+    from wordvane.analysis.research import trajectory as trajectory
     from wordvane.analysis.research import tune as tune
     from wordvane.analysis.research import weat as weat
     from wordvane.corpus import Corpus as Corpus

@@ -40,15 +40,6 @@ def test_taking_documents_equals_a_plain_loop(chosen, min_count, slice_tokens):
     assert (np.diff(part.counts) <= 0).all()
 
 
-def test_thinning_keeps_an_exact_count_and_favours_no_place():
-    whole = Selection.of(Corpus([["x", f"w{i}"] for i in range(10)]))
-    most, kept = np.where(whole.counts == 10, 3, 1), np.zeros(10)
-    for seed in range(400):
-        kept += np.diff(whole.take(np.arange(10), most=most, seed=seed).document_bounds) - 1
-    assert kept.sum() == 3 * 400
-    assert abs(kept / 400 - 0.3).max() < 0.08
-
-
 def test_pooling_keeps_each_document():
     parts = [Corpus.from_texts(texts, unit="line") for texts in (TEXTS, ["z a", "q"])]
     pooled = Selection.pooled(parts)

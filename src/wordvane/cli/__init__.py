@@ -34,6 +34,8 @@ COMMANDS = {
     "compare": "Train several models on one corpus, and compare their times and scores.",
     "stability": "Find which neighbours of a word survive resampling the documents.",
     "drift": "Rank words by their change of meaning between corpora.",
+    "regress": "Test whether a word's use differs between groups, given controls.",
+    "trajectory": "Follow words through periods, with intervals.",
     "bias": "Measure associations between sets of words (WEAT), or along an axis.",
     "contexts": "Show the passages in which a word occurs.",
     "tune": "Search for the settings that score best on your own test.",

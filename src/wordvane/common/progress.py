@@ -6,7 +6,7 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Any, Self
 
-_SECONDS_BETWEEN_LINES = 30
+_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_REWRITES = 30, 0.25
 
 
 def printable(text: object) -> str:
@@ -44,9 +44,12 @@ class Progress:
         self._first = done
         self._started = self._spoke = time.perf_counter()  # monotonic is coarse on Windows
         self._bar: Any = None
+        self._in_notebook, self._written = False, 0
 
     def __enter__(self) -> Self:
-        if self._shown and wanted(None):
+        # In a notebook rich would ask for ipywidgets, so there one line is written over itself.
+        self._in_notebook = self._shown and "ipykernel" in sys.modules
+        if self._shown and wanted(None) and not self._in_notebook:
             from rich import progress as rich
             from rich.console import Console
 
@@ -67,6 +70,7 @@ class Progress:
     ) -> None:
         if self._bar:
             self._bar.stop()
+        self._rewrite("")
 
     def update(self, done: float, note: str = "") -> None:
         """Record how much of the total is done."""
@@ -75,6 +79,10 @@ class Progress:
         now, status = time.perf_counter(), f"{self.status(done)}  {note}"
         if self._bar:
             self._bar.update(self._task, completed=done, description=status)
+        elif self._in_notebook:
+            if now - self._spoke > _SECONDS_BETWEEN_REWRITES:
+                self._spoke = now
+                self._rewrite(f"{self._title} {status}")
         elif now - self._spoke > _SECONDS_BETWEEN_LINES:
             self.say(f"{self._title} {status}")
 
@@ -89,4 +97,11 @@ class Progress:
         """Leave a line above the bar."""
         if self._shown:
             self._spoke = time.perf_counter()
+            self._rewrite("")
             say(message)
+
+    def _rewrite(self, line: str) -> None:
+        if line or self._written:
+            padded = printable(line).ljust(self._written)
+            print(f"\r{padded}", end="\r", file=sys.stderr, flush=True)
+            self._written = len(line)

@@ -102,18 +102,11 @@ class Selection(Corpus):
             _count(self.ids, starts[part], ends[part], counts)
         return counts
 
-    def take(
-        self, documents: Numbers, min_count: int = 1, most: Numbers | None = None, seed: int = 0
-    ) -> Self:
-        """These documents, in this order, with the words that occur `min_count` times in them.
-
-        With `most`, each word keeps only that many of its occurrences, chosen at random.
-        """
-        left = self.count(documents)
-        wanted = left.copy() if most is None else np.minimum(left, most)
-        wanted[wanted < min_count] = 0
-        order = np.argsort(-wanted, kind="stable")[: np.count_nonzero(wanted)]
-        counts, new_ids = wanted[order], np.zeros(len(wanted), np.int32)
+    def take(self, documents: Numbers, min_count: int = 1) -> Self:
+        """These documents, in this order, with the words that occur `min_count` times in them."""
+        found = self.count(documents)
+        order = np.argsort(-found, kind="stable")[: np.count_nonzero(found >= min_count)]
+        counts, new_ids = found[order], np.full(len(found), -1, np.int32)
         new_ids[order] = np.arange(len(order))
 
         firsts, lasts = (
@@ -125,10 +118,8 @@ class Selection(Corpus):
         sentences = np.arange(breaks[-1]) + np.repeat(firsts - breaks[:-1], sizes)
         starts, ends = self.sentence_bounds[sentences], self.sentence_bounds[sentences + 1]
         ids, bounds = np.empty(counts.sum(), np.int32), np.zeros(len(sentences) + 1, np.int64)
-        random, quota = np.random.default_rng(seed), (new_ids, wanted, left)
         for part in _parts(ends - starts):
-            draws = random.random(0 if most is None else (ends[part] - starts[part]).sum())
-            _copy(self.ids, starts[part], ends[part], quota, draws, ids, bounds[part.start :])
+            _copy(self.ids, starts[part], ends[part], new_ids, ids, bounds[part.start :])
         return replace(
             self,
             words=[self.words[i] for i in order.tolist()],
@@ -158,22 +149,16 @@ def _copy(
     ids: NDArray[np.int32],
     starts: Numbers,
     ends: Numbers,
-    quota: tuple[NDArray[np.int32], Numbers, Numbers],
-    draws: NDArray[np.float64],
+    new_ids: NDArray[np.int32],
     out: NDArray[np.int32],
     bounds: Numbers,
 ) -> None:
-    """Keep a token with probability wanted / left, which keeps exactly the number wanted."""
-    new_ids, wanted, left = quota
-    kept, seen = bounds[0], 0
+    """Renumber the spans' tokens into `out`, without those whose new id is -1."""
+    kept = bounds[0]
     for span in range(len(starts)):
         for i in range(starts[span], ends[span]):
-            word = uint32(ids[uint64(i)])
-            draw = draws[uint64(seen)] if len(draws) else 0.0
-            if draw * left[word] < wanted[word]:
-                out[uint64(kept)] = new_ids[word]
-                wanted[word] -= 1
+            new_id = new_ids[uint32(ids[uint64(i)])]
+            if new_id >= 0:
+                out[uint64(kept)] = new_id
                 kept += 1
-            left[word] -= 1
-            seen += 1
         bounds[span + 1] = kept
