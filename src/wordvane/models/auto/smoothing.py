@@ -12,9 +12,9 @@ from wordvane.models.auto.affixes import Pairs
 from wordvane.models.auto.blend import unit_rows
 from wordvane.system.parallel import spans
 
-_STRENGTH = 0.5  # of all of a word's relatives together, against its own vector
+_STRENGTH = 0.7  # of all of a word's relatives together, against its own vector
 # Averaging draws a word's forms together. Longer offsets keep them apart, and parallel.
-_OFFSET_SCALE = 3
+_OFFSET_SCALE = 3.5
 _TYPICAL_COUNT = 100
 _STEPS = 3
 _PAIRS_AT_ONCE = 8192
@@ -58,7 +58,7 @@ def _trust(units: np.ndarray, counts: np.ndarray, pairs: Pairs) -> np.ndarray:
     rarer = np.minimum(counts[first], counts[second])
     expected = 0.4 * usual * rarer / (rarer + _TYPICAL_COUNT)
     in_pair = np.interp(cosines - expected, [0.1, 0.3], [0, 1])
-    in_rule = np.interp(usual, [0.12, 0.32], [0, 1])
+    in_rule = np.interp(usual, [0.1, 0.2], [0, 1])
     return in_pair * in_rule
 
 
