@@ -1,9 +1,12 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from wordvane import Corpus, SkipGram, Vectors, load_model, train
-from wordvane.analysis.next_item import evaluate_next_item, rereading_options
+from wordvane.analysis.next_item import evaluate_baskets, evaluate_next_item, rereading_options
 from wordvane.errors import InputError
+from wordvane.models.items.settings import Recommender
 
 RNG = np.random.default_rng(0)
 BASKETS = [(RNG.zipf(1.3, RNG.integers(1, 8)) % 60).tolist() for _ in range(300)]
@@ -81,3 +84,47 @@ def test_vectors_that_saw_the_answers_are_refused():
         rereading_options(whole.settings())
     with pytest.raises(InputError, match="no counts"):
         evaluate_next_item(Vectors(leaked.words, leaked.matrix), BASKETS)
+
+
+def test_baselines_and_ndcg_equal_plain_counting():
+    corpus = Corpus(BASKETS, hold_out_last=True, min_count=1)
+    row = {item: number for number, item in enumerate(corpus.words)}
+    steps, asked = np.zeros((len(row), len(row))), [b for b in BASKETS if len(b) > 1]
+    for basket in asked:
+        for first, second in pairwise(basket[:-1]):
+            steps[row[first], row[second]] += 1
+    gains, reached = [], set()
+    for *_, last, answer in asked:
+        if answer in row:
+            order = np.argsort(-steps[row[last]], kind="stable")
+            best = [corpus.words[i] for i in order if i != row[last]][:3]
+            reached.update(best)
+            gains += [1 / np.log2(2 + best.index(answer))] if answer in best else []
+
+    result = evaluate_next_item(random_vectors(corpus), corpus, top=3)
+    assert list(result.baselines) == ["popularity", "item-to-item", "bigrams", "EASE"]
+    bigrams = result.baselines["bigrams"]
+    assert bigrams.score == len(gains) / len(asked)
+    assert bigrams.ndcg == pytest.approx(sum(gains) / len(asked))
+    assert bigrams.catalogue_coverage == len(reached) / len(row)
+    assert bigrams.difference_interval[1] < 0
+    assert "not of time" in str(result)
+
+
+def test_a_hidden_item_is_kept_from_the_model_and_the_baselines():
+    """Each pair meets once, so only a leak can find it."""
+    pairs = [[item, (item + step) % 300] for item in range(300) for step in (1, 20, 77)]
+    corpus = Corpus(pairs)
+    result = evaluate_baskets(train(corpus, Recommender(dim=4, epochs=1)), corpus, top=6)
+    assert result.total == 180
+    assert max(result.score, *(one.score for one in result.baselines.values())) < 0.1
+
+
+def test_later_baskets_need_the_corpus_that_the_model_learned_from():
+    corpus, later = Corpus(BASKETS[:200]), Corpus(BASKETS[200:], min_count=1)
+    model = train(corpus, Recommender(dim=4, epochs=1))
+    assert evaluate_baskets(model, corpus, later).total == sum(
+        len(set(b)) > 1 for b in BASKETS[200:]
+    )
+    with pytest.raises(InputError, match="may have seen the answers"):
+        evaluate_baskets(train(BASKETS, model.settings), corpus, later)

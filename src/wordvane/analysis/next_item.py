@@ -1,83 +1,45 @@
-"""How often vectors recommend the item that really came next, beside recommending bestsellers."""
+"""Two tests of a recommender: the next item of a session, and an item hidden in a basket."""
 
+import warnings
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
-from wordvane.analysis.intervals import Interval, paired_shares, wilson
-from wordvane.common.arguments import whole_number
+from wordvane.analysis.hit_rates import (
+    MOST_CASES,
+    UNKNOWN,
+    Case,
+    rank_cases,
+    ranker_of,
+    score_cases,
+    vectors_of,
+)
+from wordvane.analysis.hit_rates import NextItemScore as NextItemScore
+from wordvane.common.arguments import DEFAULT_SEED, checked_seed, whole_number
+from wordvane.common.messages import counted
 from wordvane.corpus import Corpus
 from wordvane.corpus.contents import NOT_HELD_OUT
 from wordvane.corpus.options import WORD_LISTS
-from wordvane.errors import InputError
-from wordvane.models.texts import renumber
-from wordvane.results.result import Result
-from wordvane.results.table_file import Columns
-from wordvane.system.parallel import spans
+from wordvane.errors import InputError, SettingError, WordvaneWarning
+from wordvane.models import Model, train
+from wordvane.models.items.events import is_in_time_order
+from wordvane.models.training.long_groups import counts_in, keeping
 from wordvane.vectors import Vectors
 from wordvane.vectors.arguments import checked_threads
-from wordvane.vectors.search import Space, nearest, unit
 
-_NONE = -1
-_NUMBERS_AT_ONCE = 1 << 22
-
-
-@dataclass(frozen=True, repr=False)
-class NextItemScore(Result):
-    """Hit rates over all held-out items; one that has no vector is a miss for both methods."""
-
-    name: str
-    score: float
-    interval: Interval
-    popularity: float
-    difference_interval: Interval  # of score - popularity, paired
-    coverage: float
-    answered: int
-    total: int
-    settings: dict[str, Any] = field(default_factory=dict, compare=False)
-
-    def headline(self) -> str:
-        return f"{self.name}, {self.score:.1%} against {self.popularity:.1%} by popularity"
-
-    def columns(self) -> Columns:
-        record = {
-            "test": self.name,
-            "score": self.score,
-            "low": self.interval[0],
-            "high": self.interval[1],
-            "popularity": self.popularity,
-            "difference_low": self.difference_interval[0],
-            "difference_high": self.difference_interval[1],
-            "coverage": self.coverage,
-            "answered": self.answered,
-            "total": self.total,
-        }
-        return {name: [value] for name, value in record.items()}
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    def __str__(self) -> str:
-        (low, high), (least, most) = self.interval, self.difference_interval
-        return (
-            f"{self.name}: {self.score:.1%} (95% interval {low:.1%} to {high:.1%})\n"
-            f"the most popular items: {self.popularity:.1%} "
-            f"(the vectors are {least:+.1%} to {most:+.1%} from that)\n"
-            f"coverage: {self.coverage:.1%} ({self.answered:,} of {self.total:,} sequences)"
-        )
+_ONE_BASKET_IN = 5  # hiding an item of every basket would leave much less to learn from
 
 
 def evaluate_next_item(
-    vectors: Vectors, corpus: Any, *, top: int = 10, history: int = 1, **options: Any
+    vectors: Model | Vectors, corpus: Any, *, top: int = 10, history: int = 1, **options: Any
 ) -> NextItemScore:
-    """The share of sequences whose held-out last item is among `top` recommendations.
+    """The share of sequences (20,000 at most) whose last item is among `top` recommendations.
 
-    The recommendations are the items nearest to the mean of the `history` items before it, those
-    aside. `corpus` is the `Corpus` that the vectors were trained on, made with
-    `hold_out_last=True`; or its source, which is then read with `options`. Vectors whose counts
-    show that they saw other data, such as the held-out items, are refused.
+    A model recommends from the `history` items before it, and vectors give the items nearest to
+    their mean. `corpus` is the `Corpus` that they were trained on, made with `hold_out_last=True`;
+    or its source, which is then read with `options`. Vectors whose counts show that they saw other
+    data, such as the held-out items, are refused.
 
     >>> corpus = Corpus([["tea", "cup", "tea"], ["ink", "pen", "ink"]], hold_out_last=True)
     >>> matrix = [[1, 0], [0, 1], [0, 1], [1, 0]]
@@ -90,68 +52,78 @@ def evaluate_next_item(
     if options or not isinstance(corpus, Corpus):
         options["hold_out_last"] = True
         corpus = Corpus(corpus, **options)
+    cases = _last_items(vectors_of(vectors), corpus, history, MOST_CASES)
+    order = "in time" if is_in_time_order(corpus) else "in the order of the file, not of time"
+    settings = {"top": top, "history": history, "held_out": f"the last item {order}"}
     threads = checked_threads(options.get("threads"))
-    hits, popular_hits, answered = next_item_hits(vectors, corpus, top, history, threads)
-    score, total = float(hits.mean()), len(hits)
-    return NextItemScore(
-        name=f"next item in the top {top}",
-        score=score,
-        interval=wilson(score, total),
-        popularity=float(popular_hits.mean()),
-        difference_interval=paired_shares(hits - popular_hits, 1.0),
-        coverage=answered / total,
-        answered=answered,
-        total=total,
-        settings={"top": top, "history": history},
-    )
+    return score_cases("next item", vectors, corpus, cases, settings, threads)
+
+
+def evaluate_baskets(
+    model: Model,
+    corpus: Corpus,
+    later: Corpus | None = None,
+    *,
+    top: int = 10,
+    seed: int = DEFAULT_SEED,
+    threads: int | None = None,
+) -> NextItemScore:
+    """The share of baskets (20,000 at most) in which an item hidden at random is recommended.
+
+    Args:
+        corpus: What the model was trained on.
+        later: Baskets from after those, read with `min_count=1`. Without them, an item is hidden in
+            a fifth of the corpus's own, and the model is trained again with its settings.
+    """
+    top, threads = whole_number("top", top), checked_threads(threads)
+    if not (
+        isinstance(model, Model) and isinstance(corpus, Corpus) and isinstance(later, Corpus | None)
+    ):
+        raise SettingError("evaluate_baskets takes a model, its Corpus, and a later one or None.")
+    random = np.random.default_rng(checked_seed(seed))
+    if later is None:
+        tested = corpus
+        chosen = np.flatnonzero(np.diff(corpus.document_bounds) > 1)
+        most = min(MOST_CASES, -(-len(chosen) // _ONE_BASKET_IN))
+    else:
+        _check_unseen(model.vectors, corpus, "give the corpus that they were trained on")
+        tested, chosen, most = later, _new_baskets(corpus, later), MOST_CASES
+    hidden, bounds = {}, tested.document_bounds
+    for basket in random.permutation(chosen)[:most]:
+        if len(distinct := np.unique(tested.ids[bounds[basket] : bounds[basket + 1]])) > 1:
+            hidden[basket] = random.choice(distinct)
+    if later is None:
+        corpus = _without(corpus, hidden)
+        model = train(corpus, model.settings, seed=model.seed, threads=threads)
+    rows, cases = _known_rows(model.vectors, tested), []
+    for basket, item in hidden.items():
+        ids = tested.ids[bounds[basket] : bounds[basket + 1]]
+        given = rows[ids[ids != item]]
+        cases.append(Case(given[given != UNKNOWN], int(rows[item])))
+    source = "a basket that is trained on without it" if later is None else "each later basket"
+    settings = {"top": top, "seed": int(seed), "held_out": f"a random item of {source}"}
+    return score_cases("hidden item", model, corpus, cases, settings, threads)
 
 
 def next_item_hits(
-    vectors: Vectors, corpus: Corpus, top: int, history: int, threads: int | None = None
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Whether the vectors, and popularity, found each held-out item; and how many were answered."""
-    if corpus.held_out is None:
-        raise InputError("This corpus holds nothing out; make it with hold_out_last=True.")
-    rows = np.array([vectors.lookup.all_rows.get(word, _NONE) for word in corpus.words], np.int32)
-    _check_unseen(vectors, corpus, rows)
-    rows[vectors.norms[rows] == 0] = _NONE
-    asked = corpus.held_out != NOT_HELD_OUT
-    answers = np.append(rows, _NONE)[corpus.held_out[asked]]
-    ids, bounds = renumber(corpus.ids, corpus.document_bounds, rows)
-    starts, ends = bounds[:-1][asked], bounds[1:][asked]
-    answerable = np.flatnonzero((answers != _NONE) & (ends > starts))
-
-    history = min(history, int((ends - starts).max()))
-    popular = rows[rows != _NONE][: top + history]
-    hits, popular_hits = np.zeros((2, len(answers)), np.int64)
-    # Many sequences end alike; side by side, they share one search.
-    answerable = answerable[np.argsort(ids[ends[answerable] - 1], kind="stable")]
-    space = Space.without_zeros(vectors.matrix, vectors.norms)
-    cost = (history + 1) * (top + history + vectors.dim)
-    for span in spans(len(answerable), max(1, _NUMBERS_AT_ONCE // cost)):
-        some = answerable[span]
-        places = ends[some, None] - 1 - np.arange(history)
-        recent = np.where(places >= starts[some, None], ids[places.clip(0)], _NONE)
-        distinct, which = np.unique(recent, axis=0, return_inverse=True)
-        units = unit(vectors.matrix[distinct.ravel()]).reshape(*distinct.shape, -1)
-        queries = (units * (distinct != _NONE)[..., None]).sum(axis=1)
-        batches = nearest(space, queries, top + history, threads)
-        found = np.concatenate([near for near, _ in batches])
-        # NumPy 2.0.0 gives `which` a second axis.
-        hits[some] = _hit(found[which.ravel()], recent, answers[some], top)
-        popular_hits[some] = _hit(popular[None], recent, answers[some], top)
-    return hits, popular_hits, len(answerable)
+    model: Model | Vectors, corpus: Corpus, top: int, history: int, threads: int | None = None
+) -> np.ndarray:
+    """For every held-out item, 1 if it was recommended and 0 if not."""
+    cases = _last_items(vectors_of(model), corpus, history)
+    ranks, _ = rank_cases(ranker_of(model, top, threads), cases)
+    return np.sign(ranks)
 
 
-def rereading_options(settings: Mapping[str, Any]) -> dict[str, Any]:
+def rereading_options(settings: Mapping[str, Any], held_out: bool = True) -> dict[str, Any]:
     """The options that read a corpus again, from the `Corpus.settings()` saved with a model.
 
-    A saved file never gets to name code to import or a file to open.
+    A saved file never gets to name code to import or a file to open. With `held_out`, the model
+    must have been trained without its last items.
 
     >>> rereading_options({"hold_out_last": True, "group_by": "user", "vocabulary": 500})
     {'hold_out_last': True, 'group_by': 'user'}
     """
-    if not settings.get("hold_out_last"):
+    if held_out and not settings.get("hold_out_last"):
         raise InputError(
             "This model was trained on its sequences' last items too, so a score would flatter "
             "it; train one with --hold-out-last."
@@ -162,28 +134,68 @@ def rereading_options(settings: Mapping[str, Any]) -> dict[str, Any]:
     if names_files or not built_in:
         raise InputError(
             "This model's corpus needs a tokenizer or metadata that was not saved; "
-            "in Python, pass the Corpus itself to evaluate_next_item."
+            "in Python, pass the Corpus itself."
         )
     return options
 
 
-def _check_unseen(vectors: Vectors, corpus: Corpus, rows: np.ndarray) -> None:
+def _last_items(
+    vectors: Vectors, corpus: Corpus, history: int, most: int | None = None
+) -> list[Case]:
+    if corpus.held_out is None:
+        raise InputError("This corpus holds nothing out; make it with hold_out_last=True.")
+    _check_unseen(vectors, corpus, "train with --hold-out-last and the same options")
+    rows = np.append(_known_rows(vectors, corpus), np.int32(UNKNOWN))  # for an id of -1
+    asked, bounds = np.flatnonzero(corpus.held_out != NOT_HELD_OUT), corpus.document_bounds
+    if most and len(asked) > most:
+        asked = np.random.default_rng(0).choice(asked, most, replace=False)
+    cases = []
+    for sequence in asked:
+        given = rows[corpus.ids[bounds[sequence] : bounds[sequence + 1]]]
+        cases.append(Case(given[given != UNKNOWN][-history:], int(rows[corpus.held_out[sequence]])))
+    return cases
+
+
+def _new_baskets(corpus: Corpus, later: Corpus) -> np.ndarray:
+    """The numbers of the later baskets that were not trained on, as far as their names can show."""
+    names = later.document_names()
+    named = "group_by" in later.settings() or set(later.paths) & set(corpus.paths)
+    seen = set(corpus.document_names() if named or later is corpus else ())
+    new = np.flatnonzero([name not in seen for name in names])
+    if not len(new):
+        raise InputError("The model was trained on all of the later baskets; give newer ones.")
+    if len(new) < len(names):
+        message = f"Left out {counted(len(names) - len(new), 'later basket')} seen in training."
+        warnings.warn(message, WordvaneWarning, stacklevel=3)
+    return new
+
+
+def _without(corpus: Corpus, hidden: dict[int, int]) -> Corpus:
+    """The corpus less every copy of each basket's hidden item."""
+    kept, bounds = np.ones(len(corpus.ids), bool), corpus.document_bounds
+    for basket, item in hidden.items():
+        span = slice(bounds[basket], bounds[basket + 1])
+        kept[span] = corpus.ids[span] != item
+    return keeping(corpus, kept)
+
+
+def _known_rows(vectors: Vectors, corpus: Corpus) -> np.ndarray:
+    """The row of each of the corpus's words, or `UNKNOWN`."""
+    row_of = vectors.lookup.all_rows
+    rows = np.array([row_of.get(word, UNKNOWN) for word in corpus.words], np.int32)
+    rows[vectors.norms[rows] == 0] = UNKNOWN
+    return rows
+
+
+def _check_unseen(vectors: Vectors, corpus: Corpus, remedy: str) -> None:
     """Training on even one held-out item would have raised its count."""
     if vectors.counts is None:
         raise InputError(
             "These vectors have no counts to show that they never saw the held-out items; "
-            "evaluate the .wv file of a model trained with --hold-out-last."
+            "evaluate the model's own .wv file."
         )
-    counts = np.zeros(len(vectors), np.int64)
-    counts[rows[rows != _NONE]] = corpus.counts[rows != _NONE]
-    if not np.array_equal(counts, vectors.counts):
+    if not np.array_equal(counts_in(corpus, vectors.words), vectors.counts):
         raise InputError(
-            "These vectors were trained on other data than this corpus without its last items, so "
-            "they may have seen the answers; train with --hold-out-last and the same options."
+            "These vectors were trained on other data than this corpus without its held-out items, "
+            f"so they may have seen the answers; {remedy}."
         )
-
-
-def _hit(ranked: np.ndarray, recent: np.ndarray, answers: np.ndarray, top: int) -> np.ndarray:
-    """Whether each answer is among the first `top` of its ranking that are not recent items."""
-    fresh = (ranked[:, :, None] != recent[:, None, :]).all(axis=2)
-    return ((ranked == answers[:, None]) & fresh & (fresh.cumsum(axis=1) <= top)).any(axis=1)

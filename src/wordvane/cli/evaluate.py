@@ -6,7 +6,7 @@ from typing import Any
 from wordvane.analysis.evaluation import Comparison, Score, ScoreTable, compare_scores, evaluate
 from wordvane.analysis.evaluation.questions import Analogies, read_questions
 from wordvane.cli.neighbors import Limit
-from wordvane.cli.output import Json, TableFile, print_json, report
+from wordvane.cli.output import Json, TableFile, report
 from wordvane.common.arguments import whole_number
 from wordvane.errors import SettingError
 from wordvane.results.table_file import check_table
@@ -24,6 +24,8 @@ def command(
     against: Path | None = None,
     limit: Limit = None,
     next_item: bool = False,
+    baskets: bool = False,
+    later: str | None = None,
     top: int | None = None,
     history: int | None = None,
     output: TableFile = None,
@@ -49,21 +51,31 @@ def command(
     next_item
         Give the hit rate on each sequence's last item instead. VECTORS is a model trained with
         --hold-out-last, and TESTS is its corpus.
+    baskets
+        Give the hit rate on an item hidden at random in a basket instead. VECTORS is a model, and
+        TESTS is its corpus. Without --later, it is trained again without the hidden items.
+    later
+        With --baskets: test on the rows that pass this in place of the model's --where.
     top
-        With --next-item: how many items are recommended. Default: 10.
+        With --next-item or --baskets: how many items are recommended. Default: 10.
     history
         With --next-item: from how many of the items before it. Default: 1.
     """
     if output:
         check_table(output, filter(None, [vectors, against, *tests]))
-    chosen = {name: n for name, n in (("top", top), ("history", history)) if n is not None}
-    if next_item:
+    given = {"top": top, "history": history, "later": later}
+    chosen = {name: value for name, value in given.items() if value is not None}
+    if next_item or baskets:
+        from wordvane.cli.evaluate_items import report_hit_rate
+
         if top_words or case_sensitive or against or limit or multiplies(method):
-            raise SettingError("--next-item takes only --top, --history, --output and --json.")
-        _next_item(vectors, tests, chosen, json, output)
+            raise SettingError("--next-item and --baskets take no option of the tests of words.")
+        if next_item and baskets:
+            raise SettingError("Give --next-item or --baskets, not both.")
+        report_hit_rate(vectors, list(tests), baskets, chosen, json, output)
         return
     if chosen:
-        raise SettingError("--top and --history have no effect without --next-item.")
+        raise SettingError(f"--{min(chosen)} has no effect without --next-item or --baskets.")
     if not tests:
         raise SettingError("Name a test: a file, or a standard set such as questions-words.")
     if top_words is not None:
@@ -81,22 +93,3 @@ def command(
         else:
             results.append(evaluate(first, test, **options))
     report(ScoreTable(results, [vectors.name, against.name] if against else []), json, output)
-
-
-def _next_item(
-    path: Path, corpus: tuple[str, ...], chosen: dict[str, int], json: bool, output: Path | None
-) -> None:
-    from wordvane.analysis.next_item import evaluate_next_item, rereading_options
-    from wordvane.models import load_model
-
-    if not corpus:
-        raise SettingError("Name the corpus that the model was trained on.")
-    model = load_model(path)
-    options = rereading_options(model.corpus)
-    result = evaluate_next_item(model.vectors, list(corpus), **chosen, **options)
-    if not json:
-        report(result, json, output)
-        return
-    if output:
-        result.save(output)
-    print_json([result.to_dict()])  # a list, as for the other tests

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wordvane.errors import InputError
 from wordvane.models.counts.settings import PPMISVD, GloVe
+from wordvane.models.items.settings import Recommender
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.settings import Settings
@@ -36,6 +37,7 @@ _KINDS = {
         Kind(LSA, "topics.lsa:fit", "topics.model:LSAModel"),
         Kind(LDA, "topics.lda:fit", "topics.model:LDAModel"),
         Kind(NNLM, "nnlm.fit:fit", "nnlm.model:NNLMModel"),
+        Kind(Recommender, "items.fit:fit", "items.model:RecommenderModel"),
     )
 }
 MODELS = {name: kind.settings for name, kind in _KINDS.items()}

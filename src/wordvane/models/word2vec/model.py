@@ -1,6 +1,6 @@
 """A trained model of the word2vec family: its two tables, and what it predicts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,14 @@ from wordvane.common.arguments import whole_number
 from wordvane.engine.examples.positions import position_slot
 from wordvane.engine.losses import loss_class
 from wordvane.errors import SettingError
-from wordvane.models.model import Model
+from wordvane.models.recommending import Recommending
 from wordvane.models.word2vec.prediction import hidden_vector, input_vectors, log_probs
 from wordvane.models.word2vec.settings import Word2Vec
+from wordvane.system.parallel import spans
 from wordvane.vectors.keys import Key
 
 
-class Word2VecModel(Model):
+class Word2VecModel(Recommending):
     settings: Word2Vec
 
     @property
@@ -89,6 +90,25 @@ class Word2VecModel(Model):
         hidden = self._input(word)[None]
         probs = sum(np.exp(log_probs(self, hidden, table)[0]) for table in tables)
         return self._best(np.asarray(probs) / len(tables), topn)
+
+    def item_scores(self, baskets: Sequence[np.ndarray]) -> np.ndarray:
+        """Each item's probability of being in the basket too, or with word order of coming next."""
+        settings, inputs = self.settings, np.asarray(self.input_vectors)
+        if not settings.predicts_context:
+            recent = [rows[-settings.window :] if settings.ordered else rows for rows in baskets]
+            hidden = [hidden_vector(self, inputs[r], np.arange(-len(r), 0)) for r in recent]
+            return np.exp(log_probs(self, np.array(hidden)))
+        if settings.ordered:
+            last = inputs[[rows[-1] for rows in baskets]]
+            return np.exp(log_probs(self, last, position_slot(1, settings.window)))
+        # The mean of the items' predictions, of which few are in memory at once.
+        given = np.unique(np.concatenate(baskets))
+        shares = np.array([np.isin(given, rows) for rows in baskets], np.float32)
+        shares /= shares.sum(axis=1, keepdims=True)
+        scores = np.zeros((len(baskets), len(inputs)), np.float32)
+        for span in spans(len(given), max(len(baskets), 16)):
+            scores += shares[:, span] @ np.exp(log_probs(self, inputs[given[span]]))
+        return scores
 
     def _input(self, word: Key) -> np.ndarray:
         if word in self.vectors:

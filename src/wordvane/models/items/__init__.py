@@ -1,0 +1,1 @@
+"""The recommender for baskets and sessions."""
