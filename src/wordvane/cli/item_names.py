@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wordvane.corpus.encoding.draft import Key
 from wordvane.corpus.options import Options
@@ -18,7 +19,7 @@ from wordvane.system.files import PathLike
 def read_names(path: PathLike, items: Iterable[Key], name_column: str | None) -> dict[str, str]:
     """Each item's first name. The items are in the column that holds most of them.
 
-    The names are in `name_column`, or else in the column after that one, or in the first.
+    The names are in `name_column`, or else in the other column with the most letters.
     """
     with open_one(path) as source:
         kind = sniff(source, Options(read_as="table"))
@@ -32,10 +33,13 @@ def read_names(path: PathLike, items: Iterable[Key], name_column: str | None) ->
     if not any(matches) or len(matches) < 2:
         raise InputError(f"{path} needs a column of the model's items, and one of their names.")
     at = matches.index(max(matches))
-    names = (
-        columns.column(table, name_column, str(path))
-        if name_column
-        else table[(at + 1) % len(matches)]
-    )
+    if name_column:
+        names = columns.column(table, name_column, str(path))
+    else:
+        names = max(table.remove_column(at).columns, key=_letters)
     pairs = zip(table[at].to_pylist()[::-1], names.to_pylist()[::-1], strict=True)
     return {item: name for item, name in pairs if name}
+
+
+def _letters(cells: pa.ChunkedArray) -> int:
+    return pc.sum(pc.count_substring_regex(cells, r"\pL")).as_py() or 0

@@ -49,7 +49,7 @@ def command(
     names
         A table of items and their names.
     name_column
-        Its column of names. Default: the first after the items'.
+        Its column of names. Default: the one with the most letters.
     """
     if bool(items) == bool(baskets):
         raise SettingError("Give one or more items, or else --baskets FILE.")

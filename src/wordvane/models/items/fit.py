@@ -29,6 +29,8 @@ _MOST_RANK, _MOST_NUMBERS = 1536, 2**25  # by default, in a vector and in a tabl
 _MOST_LINEAR_ITEMS = 100_000
 _LEAST_HEAD_SHARE = 0.6  # of the events; rare items are only folded in, so they must be few
 _SESSION_WINDOW = 2
+# With far fewer visits in all, the average item stays near its random start.
+_LEAST_VISITS, _MOST_EPOCHS = 250, 50
 
 
 def fit(corpus: Corpus, settings: Recommender, run: Run) -> RecommenderModel:
@@ -41,7 +43,7 @@ def fit(corpus: Corpus, settings: Recommender, run: Run) -> RecommenderModel:
     text = TrainingData.of(events)
     rank = _checked_rank(settings.rank, text.counts)
 
-    network: Any = word2vec.fit(events, _network_settings(settings), run)
+    network: Any = word2vec.fit(events, _network_settings(settings, text), run)
     words = network.vectors.words
     rank = min(rank, len(words))  # which is exact
     settings = replace(settings, rank=rank, epochs=network.settings.epochs)
@@ -82,12 +84,16 @@ def _checked_rank(rank: int | None, counts: np.ndarray) -> int:
     return int(rank)
 
 
-def _network_settings(settings: Recommender) -> Word2Vec:
-    shared: dict[str, Any] = {"dim": settings.dim, "epochs": settings.epochs}
+def _network_settings(settings: Recommender, text: TrainingData) -> Word2Vec:
+    network: Word2Vec
     if settings.events == "sessions":
-        return StructuredSkipGram(window=_SESSION_WINDOW, loss="sampled-softmax", **shared)
-    # At CBOW's own rate, long runs on baskets can diverge.
-    return CBOW(window="all", loss="sampled-softmax", lr=0.03, **shared)
+        network = StructuredSkipGram(window=_SESSION_WINDOW, loss="sampled-softmax")
+    else:  # at CBOW's own rate, long runs on baskets can diverge
+        network = CBOW(window="all", loss="sampled-softmax", lr=0.03)
+    tokens, items = len(text.ids), len(text.words)
+    usual = network.for_corpus(tokens, items).epochs or 0
+    enough = min(round(_LEAST_VISITS * items / tokens), _MOST_EPOCHS)
+    return replace(network, dim=settings.dim, epochs=settings.epochs or max(usual, enough))
 
 
 def _network_factors(network: Any) -> Factors:

@@ -20,7 +20,7 @@ class Recommender(Settings):
     """Numbers in each query and item vector of the linear model, or 0 to recommend by word2vec.
     Default: up to 1,536, or 0 for a very large catalogue."""
     epochs: int | None = None
-    """Passes of word2vec over the corpus. Default: more for a smaller corpus."""
+    """Passes of word2vec over the corpus. Default: more for fewer events, or rarer items."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

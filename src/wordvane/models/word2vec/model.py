@@ -95,7 +95,8 @@ class Word2VecModel(Recommending):
         """Each item's probability of being in the basket too, or with word order of coming next."""
         settings, inputs = self.settings, np.asarray(self.input_vectors)
         if not settings.predicts_context:
-            recent = [rows[-settings.window :] if settings.ordered else rows for rows in baskets]
+            ordered = settings.ordered or "position_weights" in self.arrays
+            recent = [rows[-settings.window :] if ordered else rows for rows in baskets]
             hidden = [hidden_vector(self, inputs[r], np.arange(-len(r), 0)) for r in recent]
             return np.exp(log_probs(self, np.array(hidden)))
         if settings.ordered:
