@@ -51,7 +51,6 @@ def million(arguments):
         table, output = Path(folder, "events.parquet"), Path(folder, "items.wv")
         pd.DataFrame({"basket": baskets, "item": items}).to_parquet(table)
         options = ["--column", "item", "--group-by", "basket", "--threads", arguments.threads]
-        options += ["--epochs", arguments.epochs] if arguments.epochs else []
         print(
             harness.measure(
                 [*harness.WORDVANE, "train", "recommender", table, *options, "-o", output]
@@ -68,6 +67,5 @@ def million(arguments):
 if __name__ == "__main__":
     parser = harness.parser(__doc__)
     parser.add_argument("case", choices=["retail", "million"])
-    parser.add_argument("--epochs", type=int, help="for million")
     arguments = parser.parse_args()
     {"retail": retail, "million": million}[arguments.case](arguments)
