@@ -23,6 +23,9 @@ _HOMES = {
     "LSA": "models",
     "LDA": "models",
     "NNLM": "models",
+    "Recommender": "models",
+    "evaluate_baskets": "analysis.next_item",
+    "evaluate_next_item": "analysis.next_item",
     "Vectors": "vectors",
     "load": "vectors",
     "evaluate": "analysis",
@@ -58,6 +61,8 @@ if TYPE_CHECKING:
     from wordvane.analysis.documents import embed as embed
     from wordvane.analysis.documents import load_classifier as load_classifier
     from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs as corpus_pairs
+    from wordvane.analysis.next_item import evaluate_baskets as evaluate_baskets
+    from wordvane.analysis.next_item import evaluate_next_item as evaluate_next_item
     from wordvane.analysis.research import align as align
     from wordvane.analysis.research import bias as bias
     from wordvane.analysis.research import contexts as contexts
@@ -78,6 +83,7 @@ if TYPE_CHECKING:
     from wordvane.models import CWindow as CWindow
     from wordvane.models import GloVe as GloVe
     from wordvane.models import Model as Model
+    from wordvane.models import Recommender as Recommender
     from wordvane.models import SkipGram as SkipGram
     from wordvane.models import StructuredSkipGram as StructuredSkipGram
     from wordvane.models import load_model as load_model

@@ -1,6 +1,7 @@
 """Auto's recipe and its steps. test_contract.py has what it shares with every model."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from corpora import topic_purity, topics
 
@@ -101,6 +102,21 @@ def test_a_graph_gets_skipgram_with_more_epochs_for_fewer_walks():
     ring = [(f"node{chr(97 + n)}", f"node{chr(97 + (n + 1) % 20)}") for n in range(20)]
     usual, few = (wordvane.train(Corpus.from_graph(ring, walks=walks)) for walks in (None, 2))
     assert (type(usual.settings), usual.settings.epochs, few.settings.epochs) == (SkipGram, 1, 5)
+
+
+def test_events_get_a_recommender():
+    rows = [(basket, f"item{basket % 5}{n}") for basket in range(200) for n in range(4)]
+    events = Corpus(
+        pd.DataFrame(rows, columns=["basket", "item"]), column="item", group_by="basket"
+    )
+    assert wordvane.train(events).recommend(["item21"], topn=1)[0][0].startswith("item2")
+    with pytest.raises(SettingError, match="cannot use held_out"):
+        wordvane.train(events, held_out=True)
+
+
+def test_a_blend_says_which_model_predicts(model):
+    with pytest.raises(AttributeError, match="SkipGram"):
+        model.predict_context("balm")
 
 
 def test_an_old_models_settings_win():

@@ -22,6 +22,7 @@ COMMANDS = {
     "encode": "Save a tokenized corpus that later commands open at once.",
     "neighbors": "List the words nearest to a word.",
     "analogy": "Solve 'man is to king as woman is to what?'",
+    "recommend": "Recommend items for a basket or a session.",
     "evaluate": "Score vectors on analogies or on word pairs rated by people.",
     "convert": "Write a vector file in another format.",
     "info": "Describe a vector file or a saved model.",

@@ -47,6 +47,7 @@ class Corpus:
         sentence_bounds: Offsets into `ids`, one more than there are sentences. None is empty.
         document_bounds: The same for documents; one is empty if all its words were dropped.
         tokenizer: What split the text, or None if the keys were given.
+        unit: What a sentence is, such as "line"; "basket" for events with one time to a group.
         min_count: The value that was used.
         phrases: With `phrases=True`, each one's key, score and occurrences, best first.
         held_out: With `hold_out_last=True`, the id of each document's last item; -1 if it is not
@@ -84,6 +85,7 @@ class Corpus:
         self.sentence_bounds = contents.sentence_bounds
         self.document_bounds = contents.document_bounds
         self.tokenizer, self.phrases = contents.tokenizer, contents.phrases
+        self.unit = contents.unit
         self.min_count: int = contents.settings["min_count"]
         self.held_out, self.origins = contents.held_out, contents.origins
         self.mean_degree, self.edges = contents.mean_degree, contents.edges

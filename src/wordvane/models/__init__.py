@@ -3,6 +3,7 @@
 from wordvane.models.auto.settings import Auto
 from wordvane.models.catalog import MODELS, load_model
 from wordvane.models.counts.settings import PPMISVD, GloVe
+from wordvane.models.items.settings import Recommender
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.settings import Settings
@@ -21,6 +22,7 @@ __all__ = [
     "CWindow",
     "GloVe",
     "Model",
+    "Recommender",
     "Settings",
     "SkipGram",
     "StructuredSkipGram",

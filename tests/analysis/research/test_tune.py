@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from corpora import topics
 
-from wordvane import Corpus, SkipGram, WordvaneError, WordvaneWarning, evaluate, load, tune
+from wordvane import Corpus, SkipGram, WordvaneError, WordvaneWarning, evaluate, load, train, tune
 from wordvane.analysis.evaluation.questions import Analogies, Pairs
 from wordvane.analysis.next_item import next_item_hits
 from wordvane.analysis.research import objectives as objectives
@@ -47,7 +47,7 @@ def test_halves_of_analogies_share_no_word_pair():
 def test_next_items_are_split_between_the_search_and_the_report():
     corpus = Corpus(TEXT, hold_out_last=True)
     result = tune(corpus, next_item=True, models=SMALL, trials=3, threads=1)
-    hits = next_item_hits(result.vectors, corpus, 10, 1)[0]
+    hits = next_item_hits(train(corpus, result.settings), corpus, 10, 1)
     assert result.held_out.size == 60
     assert (result.search_score + result.held_out.score) / 2 == pytest.approx(hits.mean())
 

@@ -13,6 +13,7 @@ from wordvane.analysis.next_item import next_item_hits
 from wordvane.corpus import Corpus
 from wordvane.corpus.contents import NOT_HELD_OUT
 from wordvane.errors import InputError
+from wordvane.models import Model
 from wordvane.vectors import Vectors
 
 _FEWEST = 10  # in each half
@@ -37,11 +38,11 @@ class Objective(ABC):
     measure: str
 
     @abstractmethod
-    def validate(self, vectors: Vectors) -> float:
+    def validate(self, model: Model) -> float:
         """A trial's score on the validation half."""
 
     @abstractmethod
-    def test(self, winner: Vectors, default: Vectors) -> HeldOut:
+    def test(self, winner: Model, default: Model) -> HeldOut:
         """The scores on the test half, which the search never sees."""
 
 
@@ -77,12 +78,14 @@ class Benchmark(Objective):
         if rated and any(len(set(half.ratings)) < 2 for half in self.halves):
             raise InputError(f"The ratings in {test.name} hardly differ, so they rank nothing.")
 
-    def validate(self, vectors: Vectors) -> float:
-        return evaluate(vectors, self.halves[0], threads=self._threads).score or 0.0
+    def validate(self, model: Model) -> float:
+        return evaluate(model.vectors, self.halves[0], threads=self._threads).score or 0.0
 
-    def test(self, winner: Vectors, default: Vectors) -> HeldOut:
-        own = evaluate(winner, self.halves[1], threads=self._threads)
-        both = compare_scores(winner, default, self.halves[1], threads=self._threads)
+    def test(self, winner: Model, default: Model) -> HeldOut:
+        own = evaluate(winner.vectors, self.halves[1], threads=self._threads)
+        both = compare_scores(
+            winner.vectors, default.vectors, self.halves[1], threads=self._threads
+        )
         if own.score is None or own.interval is None or both.second is None or not both.interval:
             raise InputError(f"The half of {own.name} that was kept back gives no score.")
         return HeldOut(own.score, own.interval, both.second, both.interval, own.answered)
@@ -99,14 +102,14 @@ class HitRate(Objective):
         self._corpus, self.halves = corpus, np.array_split(random.permutation(asked), 2)
         _check_sizes(list(map(len, self.halves)), "sequences of two items or more")
 
-    def _hits(self, vectors: Vectors, half: int) -> np.ndarray:
-        hits, _, _ = next_item_hits(vectors, self._corpus, _RECOMMENDED, 1, self._threads)
+    def _hits(self, model: Model, half: int) -> np.ndarray:
+        hits = next_item_hits(model, self._corpus, _RECOMMENDED, 1, self._threads)
         return hits[self.halves[half]]
 
-    def validate(self, vectors: Vectors) -> float:
-        return float(self._hits(vectors, 0).mean())
+    def validate(self, model: Model) -> float:
+        return float(self._hits(model, 0).mean())
 
-    def test(self, winner: Vectors, default: Vectors) -> HeldOut:
+    def test(self, winner: Model, default: Model) -> HeldOut:
         ours, theirs = self._hits(winner, 1), self._hits(default, 1)
         return _held_out(ours, theirs, len(ours))
 
@@ -135,16 +138,16 @@ class Accuracy(Objective):
         _check_sizes(self._sizes, "distinct documents with a label")
         self._options: dict[str, Any] = {"seed": seed, "threads": threads}
 
-    def _classify(self, vectors: Vectors, **how: Any) -> Any:
+    def _classify(self, model: Model, **how: Any) -> Any:
         from wordvane.analysis.documents import classify
 
         options = self._options | how
-        return classify(vectors, *self.halves[0], baseline=False, progress=False, **options)
+        return classify(model.vectors, *self.halves[0], baseline=False, progress=False, **options)
 
-    def validate(self, vectors: Vectors) -> float:
-        return self._classify(vectors, folds=_FOLDS).accuracy
+    def validate(self, model: Model) -> float:
+        return self._classify(model, folds=_FOLDS).accuracy
 
-    def test(self, winner: Vectors, default: Vectors) -> HeldOut:
+    def test(self, winner: Model, default: Model) -> HeldOut:
         texts, truth = self.halves[1]
         answers = (self._classify(one, test=texts, test_labels=truth) for one in (winner, default))
         ours, theirs = (np.equal(one.predicted, truth).astype(int) for one in answers)

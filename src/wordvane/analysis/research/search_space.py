@@ -28,6 +28,8 @@ RANGES = {
     "epochs": Range(0.2, 2, relative=True),
     "lr": Range(0.3, 3, relative=True),
 }
+# Recommending wants other values than words do.
+ITEM_RANGES = RANGES | {"noise_exponent": Range(-1.0, 1.0, log=False), "epochs": Range(5, 150)}
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class SearchSpace:
     base: Word2Vec
     free: list[str]
     number: int
+    ranges: dict[str, Range]
 
     def start(self, tokens: int, words: int) -> dict[str, Any]:
         """The trial that is the model as it was given."""
@@ -46,7 +49,7 @@ class SearchSpace:
     def suggest(self, trial: Any, tokens: int, words: int) -> Settings:
         usual, chosen = self.base.for_corpus(tokens, words), {}
         for name in self._searched(usual):
-            (low, high, log, relative), default = RANGES[name], getattr(usual, name)
+            (low, high, log, relative), default = self.ranges[name], getattr(usual, name)
             scale = default if relative else 1
             low, high = min(low * scale, default), max(high * scale, default)
             if isinstance(default, int):
@@ -66,14 +69,14 @@ class SearchSpace:
         return f"{self.number} {name}"
 
 
-def search_spaces(models: Named | Iterable[Named]) -> list[SearchSpace]:
-    spaces = []
+def search_spaces(models: Named | Iterable[Named], items: bool = False) -> list[SearchSpace]:
+    spaces, ranges = [], ITEM_RANGES if items else RANGES
     for number, spec in enumerate(specs_of(models)):
         if not isinstance(base := spec.settings, Word2Vec):
             kinds = ", ".join(name for name, kind in MODELS.items() if issubclass(kind, Word2Vec))
             raise SettingError(f"tune searches the settings of {kinds}, but not of {base.name}.")
         spaces.append(
-            SearchSpace(base, [name for name in RANGES if name not in spec.given], number)
+            SearchSpace(base, [name for name in RANGES if name not in spec.given], number, ranges)
         )
     if not spaces:
         raise SettingError("Name a model to tune, such as skipgram.")

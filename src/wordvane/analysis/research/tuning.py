@@ -27,7 +27,7 @@ from wordvane.corpus.sources.reading import Texts, as_paths
 from wordvane.corpus.sources.strings import as_source
 from wordvane.distributed.jobs import connected, map_jobs
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning, import_extra
-from wordvane.models import Settings, train
+from wordvane.models import Model, Settings, train
 from wordvane.models.naming import Named, spec_of
 from wordvane.results.result import Result, by_columns, with_interval
 from wordvane.results.table_file import Columns
@@ -167,7 +167,7 @@ def tune(
     elif not isinstance(seconds, Real) or not 0 < seconds < math.inf:
         raise SettingError(f"seconds must be a number above 0, not {seconds!r}.")
     most = MOST_RUNS if trials is None else whole_number("trials", trials, 1, MOST_RUNS)
-    spaces, random = search_spaces(models), retraining.generator(seed)
+    spaces, random = search_spaces(models, next_item), retraining.generator(seed)
     run, optuna = RunOptions.checked(threads, cluster, progress), import_extra("optuna", "tune")
     deadline = time.time() + seconds  # not the monotonic clock, which a cluster does not share
 
@@ -198,14 +198,14 @@ def tune(
     if len(search.trials) == 1 < most:
         message = "There was time only for the starting settings; raise --seconds."
         warnings.warn(message, WordvaneWarning, stacklevel=2)
-    score, settings, vectors = search.best
+    score, settings, model = search.best
     return Tuning(
         settings=settings,
-        vectors=vectors,
+        vectors=model.vectors,
         command=_command(as_source(corpus), options, settings, seed),
         measure=objective.measure,
         search_score=score,
-        held_out=objective.test(vectors, search.default),
+        held_out=objective.test(model, search.default),
         trials=search.trials,
         seed=int(seed),
         corpus=text.settings(),
@@ -213,8 +213,8 @@ def tune(
 
 
 class _Search:
-    default: Vectors
-    best: tuple[float, Settings, Vectors]
+    default: Model
+    best: tuple[float, Settings, Model]
 
     def __init__(self, text: Selection, objective: Objective, run: RunOptions, seed: int) -> None:
         self._text, self._objective, self._run, self._seed = text, objective, run, seed
@@ -244,16 +244,16 @@ class _Search:
                     score = self._record(settings, *result)
                     study.tell(trial, -1.0 if score is None else score)  # the worst of any measure
 
-    def _record(self, settings: Settings, vectors: Vectors | None, seconds: float) -> float | None:
+    def _record(self, settings: Settings, model: Model | None, seconds: float) -> float | None:
         with warnings.catch_warnings():
             if self.trials:  # what a test has to say of its cases, it says once
                 warnings.simplefilter("ignore", WordvaneWarning)
-            score = None if vectors is None else self._objective.validate(vectors)
-        if score is not None and vectors is not None:
+            score = None if model is None else self._objective.validate(model)
+        if score is not None and model is not None:
             if not self.trials:
-                self.default = vectors
+                self.default = model
             if not self.trials or score > self.best[0]:
-                self.best = score, settings, vectors
+                self.best = score, settings, model
         self.trials.append(Trial(settings, score, seconds))
         shown = "diverged" if score is None else f"{score:.4f}"
         self._run.say(f"Trial {len(self.trials)}: {shown}  {' '.join(_arguments(settings))}")
@@ -262,8 +262,8 @@ class _Search:
 
 def _train(
     shared: tuple[Selection, int], plan: tuple[Settings, float | None], threads: int
-) -> tuple[Vectors | None, float] | None:
-    """The vectors and their time, or None if the deadline cut training short."""
+) -> tuple[Model | None, float] | None:
+    """The model and their time, or None if the deadline cut training short."""
     (text, seed), (settings, deadline), began = shared, plan, time.time()
     if deadline and began >= deadline:
         return None
@@ -275,7 +275,7 @@ def _train(
             raise
         return None, time.time() - began
     finished = len(model.losses) == getattr(settings, "epochs")  # noqa: B009
-    return (model.vectors, time.time() - began) if finished else None
+    return (model, time.time() - began) if finished else None
 
 
 @contextmanager

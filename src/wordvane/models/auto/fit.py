@@ -41,6 +41,9 @@ def fit(corpus: Corpus, settings: Auto, run: Run) -> Model:
         return _fit_blend(corpus, settings, run)
     if settings.subwords:
         raise _no_spelling()
+    for name in ("held_out", "callback"):
+        if getattr(run, name) and name not in single.takes:
+            raise SettingError(f"auto cannot use {name} on this corpus; name a word2vec model.")
     run.say(f"This corpus is no text, and auto chose {single.name} for it.")
     return fit_function(single)(corpus, single, run)
 

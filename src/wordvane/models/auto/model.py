@@ -13,4 +13,10 @@ class AutoModel(Model):
         recipe: The models that were blended, as `compare` takes them, and the steps after that.
     """
 
+    _instead = Model._instead | {
+        "recommend": "wordvane.train(baskets, wordvane.Recommender()).recommend",
+        "predict": "wordvane.train(corpus, wordvane.CBOW()).predict",
+        "predict_context": "wordvane.train(corpus, wordvane.SkipGram()).predict_context",
+    }
+
     recipe: list[str]

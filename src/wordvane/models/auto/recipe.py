@@ -5,6 +5,8 @@ from typing import NamedTuple
 from wordvane.backends import Backend
 from wordvane.corpus import Corpus
 from wordvane.models.auto.settings import Auto
+from wordvane.models.items.events import is_events
+from wordvane.models.items.settings import Recommender
 from wordvane.models.settings import Settings
 from wordvane.models.training.data import TrainingData
 from wordvane.models.word2vec.settings import CBOW, SkipGram
@@ -36,7 +38,9 @@ class Recipe(NamedTuple):
 
 
 def single_model(settings: Auto, corpus: Corpus) -> Settings | None:
-    """The one model that suits a corpus better than a blend, if it is a graph's walks."""
+    """The one model that suits a corpus better than a blend, if it holds events or a graph."""
+    if is_events(corpus):
+        return Recommender(dim=settings.dim, epochs=settings.epochs)
     if corpus.mean_degree is None:
         return None
     # One pass over the default walks is best, so fewer walks get more passes.

@@ -19,7 +19,7 @@ def is_events(corpus: "Corpus") -> bool:
 
 def is_in_time_order(corpus: "Corpus") -> bool:
     """False also if nearly every group has a single time, which makes its unit the basket."""
-    return "order_by" in corpus.settings() and getattr(corpus, "unit", None) != "basket"
+    return "order_by" in corpus.settings() and corpus.unit != "basket"
 
 
 def kind_of_events(

@@ -15,6 +15,7 @@ from wordvane.models.model import Model
 from wordvane.models.training.checkpoint import digest
 from wordvane.models.training.data import TrainingData
 from wordvane.models.training.epochs import EpochLoop, History
+from wordvane.models.training.long_groups import bounded, counts_in
 from wordvane.models.training.results import identity
 from wordvane.models.training.run import Run
 from wordvane.models.training.warm_start import respelled
@@ -35,6 +36,9 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
     old, tokenizer, reading = run.start_vectors, corpus.tokenizer, corpus.settings()
     if old is not None:
         corpus, tokenizer = respelled(corpus, old)
+    whole = corpus
+    if settings.baskets:
+        corpus = bounded(corpus)
     text, held_out = TrainingData.of(corpus).holding_out(run.held_out)
     words = text.trainable()
     if old is not None:
@@ -45,7 +49,8 @@ def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
     job = make_job(text, settings, run.seed)
     network = Network(job, settings, words, run)
     run.announce(settings)
-    counts = text.counts if old is None else _all_counts(old, text.counts)
+    seen = text.counts if corpus is whole else counts_in(whole, words)
+    counts = seen if old is None else _all_counts(old, seen)
 
     def snapshot(history: History, last: bool = False) -> Word2VecModel:
         learned = network.read_out(last)

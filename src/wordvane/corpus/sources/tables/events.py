@@ -19,7 +19,7 @@ from wordvane.corpus.sources.files import Source
 from wordvane.corpus.sources.sniffing import Kind
 from wordvane.corpus.sources.tables.columns import column, filled_rows, has_value, trimmed
 from wordvane.corpus.sources.tables.formats import read_frame, read_table
-from wordvane.corpus.sources.tables.grouping import grouped
+from wordvane.corpus.sources.tables.grouping import grouped, tied_share
 from wordvane.corpus.sources.tables.ordinals import Ordinals, present
 from wordvane.corpus.sources.tables.where import Where
 from wordvane.corpus.sources.token_lists import IntegerKeys
@@ -27,6 +27,7 @@ from wordvane.errors import InputError
 from wordvane.system.mapped import Spilling
 from wordvane.text.spelling import folded
 
+_MOSTLY = 0.9
 _PLAIN = re.compile(r"[a-z0-9_:/-]*+|[A-Z0-9_:/-]*+")  # as most ids are; no two such look alike
 
 
@@ -61,7 +62,9 @@ class Events:
         items = self._items.words(self._report)
         names = list(map(str, self._groups.words(self._report)))
         times = None if self._order_by is None else self._times.finish()
-        ids, bounds = grouped(self._items.ids.view(), self._groups.ids.view(), len(names), times)
+        groups = self._groups.ids.view()
+        ids, bounds = grouped(self._items.ids.view(), groups, len(names), times)
+        tied = 0 if times is None else tied_share(groups, times, np.diff(bounds))
         largest = names[np.diff(bounds).argmax()] if len(names) > 1 else ""
         if largest in ("NA", "None"):
             self._report.notes.append(
@@ -72,10 +75,16 @@ class Events:
         self._report.facts.append(
             f"Grouped {counted(len(ids), 'event')} by {self._groups.name!r}, in {order}."
         )
+        unit = "basket" if tied >= _MOSTLY else "group"
+        if unit == "basket":
+            self._report.facts.append(
+                f"In {tied:.1%} of the groups all events have one time, so their order is only "
+                "the table's."
+            )
         each = np.arange(len(names), dtype=np.int32)
         origins = Origins(names, each, np.zeros(len(names), np.int64))
         starts = np.arange(len(bounds))
-        return Draft(items, ids, bounds, starts, origins, None, "group", "group")
+        return Draft(items, ids, bounds, starts, origins, None, unit, "group")
 
     def _add(self, batches: Iterable[pa.Table], name: str) -> Iterator[None]:
         for batch in batches:

@@ -49,6 +49,18 @@ def grouped(
     return ids.view(), bounds
 
 
+def tied_share(groups: NDArray[np.int32], times: NDArray, sizes: NDArray[np.int64]) -> float:
+    """Of the groups with several events, the share in which all have the same time."""
+    any_time, varied = np.empty(len(sizes), times.dtype), np.zeros(len(sizes), bool)
+    for run in slices(len(groups), _RUN_EVENTS):
+        any_time[groups[run]] = times[run]
+        release(groups[run], times[run])
+    for run in slices(len(groups), _RUN_EVENTS):
+        varied[groups[run][times[run] != any_time[groups[run]]]] = True
+        release(groups[run], times[run])
+    return float(np.mean(~varied[sizes > 1])) if (sizes > 1).any() else 0.0
+
+
 def _gathered(values: NDArray, spans: list[slice]) -> NDArray:
     parts = []
     for span in spans:
