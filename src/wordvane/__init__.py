@@ -30,6 +30,7 @@ _HOMES = {
     "embed": "analysis.documents",
     "classify": "analysis.documents",
     "cluster": "analysis.documents",
+    "train_classifier": "analysis.documents",
     "load_classifier": "analysis.documents",
     "compare": "analysis.comparison",
     "stability": "analysis.research",
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from wordvane.analysis.documents import cluster as cluster
     from wordvane.analysis.documents import embed as embed
     from wordvane.analysis.documents import load_classifier as load_classifier
+    from wordvane.analysis.documents import train_classifier as train_classifier
     from wordvane.analysis.research import align as align
     from wordvane.analysis.research import contexts as contexts
     from wordvane.analysis.research import drift as drift

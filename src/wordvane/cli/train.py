@@ -9,6 +9,7 @@ from typing import Annotated
 from cyclopts import App, Group, Parameter
 
 from wordvane.backends import CudaBackend, RayBackend
+from wordvane.cli import train_classifier
 from wordvane.cli.corpus_options import DEFAULTS, Cluster, CorpusOptions, Threads
 from wordvane.cli.output import Json, print_json
 from wordvane.common.arguments import DEFAULT_SEED
@@ -141,3 +142,4 @@ def _save(model: Model, output: Path, format: str) -> None:
 
 for _order, (_name, _kind) in enumerate(MODELS.items()):
     command.command(_command_for(_kind), name=_name, sort_key=_order)
+command.command(train_classifier.command, name="classifier", sort_key=len(MODELS))

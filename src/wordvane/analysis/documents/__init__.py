@@ -10,6 +10,7 @@ _HOMES = {
     "classify": "classification",
     "Classification": "scores",
     "Classifier": "classifier",
+    "train_classifier": "classifier",
     "load_classifier": "classifier",
     "cluster": "clustering",
     "Clustering": "clustering",
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from wordvane.analysis.documents.classification import classify as classify
     from wordvane.analysis.documents.classifier import Classifier as Classifier
     from wordvane.analysis.documents.classifier import load_classifier as load_classifier
+    from wordvane.analysis.documents.classifier import train_classifier as train_classifier
     from wordvane.analysis.documents.clustering import Clustering as Clustering
     from wordvane.analysis.documents.clustering import cluster as cluster
     from wordvane.analysis.documents.embedding import embed as embed

@@ -1,6 +1,7 @@
-"""Learning documents' labels from their vectors, and an honest estimate of how well that works."""
+"""An honest estimate of how well documents' labels can be learned."""
 
 import warnings
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -10,22 +11,28 @@ import numpy as np
 from sklearn.svm import LinearSVC
 
 from wordvane.analysis.documents.bags import as_tf_idf
-from wordvane.analysis.documents.classifier import Classifier, Linear
-from wordvane.analysis.documents.labels import Label, find_labels, number_labels
-from wordvane.analysis.documents.means import only_for
-from wordvane.analysis.documents.methods import Method, check_coverage
-from wordvane.analysis.documents.reading import read_documents, tokenizer_for
+from wordvane.analysis.documents.classifier import Classifier
+from wordvane.analysis.documents.classifiers.calibration import decide
+from wordvane.analysis.documents.classifiers.files import Fitted
+from wordvane.analysis.documents.classifiers.learner import NGRAMS, Learner
+from wordvane.analysis.documents.labelled import (
+    Labelled,
+    check_classes,
+    stratified_folds,
+    to_labels,
+)
+from wordvane.analysis.documents.labels import find_labels
+from wordvane.analysis.documents.means import Means
+from wordvane.analysis.documents.methods import check_coverage
+from wordvane.analysis.documents.reading import read_documents
 from wordvane.analysis.documents.scores import Classification, score
-from wordvane.analysis.documents.tokenized import Documents, Encoded
 from wordvane.analysis.intervals import paired_shares
 from wordvane.common.arguments import DEFAULT_SEED, whole_number
-from wordvane.common.messages import counted, listed
-from wordvane.common.progress import Progress, wanted
+from wordvane.common.messages import listed
+from wordvane.common.progress import Progress
 from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models.topics.bags import bags, word_weights
 from wordvane.system.parallel import one_blas_thread
-
-MAX_CLASSES = 2000
 
 _USUAL_FOLDS, _NEVER_SCORED = 5, -1
 _DROPPING_WORDS = ("min_count", "max_words", "vocabulary")  # options for the training documents
@@ -40,6 +47,9 @@ def classify(
     test_labels: Any = None,
     names: Any = None,
     method: str | None = None,
+    class_weight: Any = None,
+    label_separator: str | None = None,
+    max_features: int | None = None,
     folds: int | None = None,
     baseline: bool = True,
     seed: int = DEFAULT_SEED,
@@ -47,20 +57,19 @@ def classify(
     progress: bool | None = None,
     **options: Any,
 ) -> Classification:
-    """Score a classifier of document vectors by cross-validation or on `test`, beside tf-idf.
+    """Score `train_classifier` by cross-validation or on `test`, beside tf-idf.
 
     Weights and classifiers are fitted without the documents that they are scored on, and without
     any copy of those. The word vectors may have seen their text, but never their labels.
 
     Args:
-        vectors: `Vectors`, a model or the path of a vector file.
+        vectors: `Vectors`, a model or the path of a vector file; or None for n-grams alone.
         documents: A path, a table or a `Corpus`; or a list of texts, token lists or `Path`s.
-        labels: One for each document, or the name of a column. Default: a column with a name such
-            as "label", or else each document's folder.
+        labels: As for `train_classifier`, as are `method`, `class_weight`, `label_separator` and
+            `max_features`.
         test: Documents to score on, in place of folds.
         test_labels: As `labels`, for `test`.
         names: As for `embed`; with `test`, a column.
-        method: As for `embed`.
         folds: Default: 5.
         baseline: False saves its time, when only vectors are being compared.
         seed: Assigns the folds. The same seed gives the same result on any number of threads.
@@ -74,7 +83,7 @@ def classify(
     >>> result.accuracy, result.classifier.predict(["The law!"])
     (1.0, ['state'])
     """
-    embedder = Method.of(vectors, method, seed, threads, progress)
+    learner = Learner.of(vectors, method, class_weight, max_features, seed, threads, progress)
     if folds is not None:
         folds = whole_number("folds", folds, 2, 10**9)
     if test is None and test_labels is not None:
@@ -85,188 +94,149 @@ def classify(
         raise SettingError("With test, names must be a column that both sets of documents have.")
 
     options |= {"names": names, "progress": progress}
-    texts = read_documents(documents, embedder.vectors, threads, **options)
-    corpus = texts.settings
-    if texts.closed:
-        embedder = _restricted(embedder, texts)
-    found: Any = find_labels(texts, labels, needed=True)
-    values, trained_on = found.values, len(texts)
+    texts = read_documents(documents, learner.vectors, threads, **options)
+    corpus, learner = texts.settings, learner.suited_to(texts)
+    found: Any = find_labels(texts, labels, needed=True, several=True)
+    values, trained_on, closed = found.values, len(texts), texts.closed
     if test is not None:
         uncut = {name: value for name, value in options.items() if name not in _DROPPING_WORDS}
-        others = read_documents(test, embedder.vectors, threads, **uncut)
+        others = read_documents(test, learner.vectors, threads, **uncut)
         column = found.column if others.columns else None
-        theirs: Any = find_labels(others, column if test_labels is None else test_labels, True)
+        wanted = column if test_labels is None else test_labels
+        theirs: Any = find_labels(others, wanted, needed=True, several=True)
         texts, values = texts.followed_by(others), [*values, *theirs.values]
-    classes, truth = number_labels(values, typed=found.source != "given")
-    texts.warn_of(truth < 0, "with no label were left out")
-    rows = list(zip(texts.names, (truth >= 0).tolist(), strict=True))
-    in_test = (np.arange(len(texts)) >= trained_on)[truth >= 0]
-    texts, truth = texts.take(truth >= 0), truth[truth >= 0]
+    data, labelled = Labelled.of(texts, values, found.source, label_separator)
+    data, rows = (
+        replace(data, closed=closed),
+        list(zip(texts.names, labelled.tolist(), strict=True)),
+    )
 
-    originals = texts.originals()
+    originals = data.documents.originals()
     if test is None:
-        fold, folds = assign_folds(truth, originals, classes, found.source, folds, embedder.seed)
-        usable, duplicates = np.ones(len(texts), bool), len(texts) - len(set(originals.tolist()))
+        fold, folds = assign_folds(data, originals, folds, learner.seed)
+        usable, duplicates = np.ones(len(fold), bool), len(fold) - len(set(originals.tolist()))
     else:
+        in_test = (np.arange(len(texts)) >= trained_on)[labelled]
         fold, usable = np.where(in_test, 0, _NEVER_SCORED), ~np.isin(originals, originals[in_test])
         duplicates = int(np.count_nonzero(~usable & ~in_test))
-        _check_test(truth[usable], truth[in_test], classes, found.source, duplicates)
+        _check_test(data, usable, in_test, duplicates)
 
-    predicted, by_words, known = _cross_predict(embedder, texts, truth, fold, usable, baseline)
+    predicted, by_words, known, last = _cross_predict(learner, data, fold, usable, baseline)
     scored = fold != _NEVER_SCORED
-    shown, right, distinct = texts.take(scored), truth[scored], len(set(originals[scored].tolist()))
-    coverage = check_coverage(shown, known[scored], embedder.vectors, "could only be guessed")
-    differences = (predicted[scored] == right).astype(int) - (by_words[scored] == right)
+    shown, distinct = data.take(scored), len(set(originals[scored].tolist()))
+    predicted, by_words, known = predicted[scored], by_words[scored], known[scored]
+    ours, theirs = ((one == shown.targets).all(axis=1).astype(int) for one in (predicted, by_words))
+    fit: Callable[[], Fitted] = partial(learner.fit, data) if test is None else lambda: last
+    settings = {"class_weight": class_weight, "max_features": max_features, "threads": threads}
+    settings |= {"vectors": vectors, "method": learner.method, "seed": learner.seed}
     return Classification(
-        **vars(score(right, predicted[scored], classes, distinct)),
-        classes=classes,
-        method=embedder.name,
+        **vars(score(shown, predicted, distinct)),
+        classes=data.classes,
+        method=learner.method,
         labelled_by=found.source,
-        baseline=score(right, by_words[scored], classes, distinct) if baseline else None,
-        difference_interval=paired_shares(differences, len(right) / distinct) if baseline else None,
-        majority=float(np.bincount(right).max() / len(right)),
-        names=list(shown.names),
-        labels=[classes[number] for number in right.tolist()],
+        baseline=score(shown, by_words, distinct) if baseline else None,
+        difference_interval=paired_shares(ours - theirs, len(ours) / distinct)
+        if baseline
+        else None,
+        majority=float(shown.targets.mean(axis=0).max()),
+        names=list(shown.documents.names),
+        labels=to_labels(shown.targets, data.classes, data.multilabel),
         fold=fold[scored],
         folds=folds,
         duplicates=duplicates,
-        coverage=coverage,
-        no_known_words=shown.named(known[scored] == 0),
-        seed=embedder.seed,
+        coverage=_coverage(learner, shown, known),
+        no_known_words=shown.documents.named(known == 0),
+        seed=learner.seed,
         corpus=corpus,
         _rows=rows if test is None else rows[trained_on:],
-        _train=partial(_train, embedder, texts.take(usable), truth[usable], classes),
+        _train=lambda: Classifier.holding(fit(), label_separator=label_separator, **settings),
     )
 
 
-def _restricted(embedder: Method, texts: Documents) -> Method:
-    """For a vocabulary that the user chose, outside which the classifier must know no word."""
-    if embedder.model is None:
-        return replace(embedder, vectors=only_for(texts, embedder.vectors))
-    if not set(embedder.vectors.words) <= set(texts.words):
-        raise SettingError(
-            f"An {embedder.name.upper()} model needs all its words; leave out --max-words and "
-            "--vocabulary, or train the model with them."
-        )
-    return embedder
-
-
 def _cross_predict(
-    embedder: Method,
-    texts: Documents,
-    truth: np.ndarray,
-    fold: np.ndarray,
-    usable: np.ndarray,
-    baseline: bool,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each document's class by vectors and by the baseline, and its number of known tokens."""
-    predicted, by_words, known = np.zeros((3, len(texts)), np.intp)
+    learner: Learner, data: Labelled, fold: np.ndarray, usable: np.ndarray, baseline: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, Fitted]:
+    """Both sides' predicted `targets`, the numbers of known features, and the last classifier."""
+    texts, folds = data.documents, int(fold.max()) + 1
+    predicted, by_words = np.zeros((2, *data.targets.shape), bool)
+    known = np.zeros(len(texts), np.intp)
     counts = bags(texts.ids, texts.bounds, len(texts.words)) if baseline else None
-    folds = int(fold.max()) + 1
-    bar = Progress("Classifying", folds, "folds", wanted(embedder.progress))
+    bar = Progress("Classifying", folds, "folds", learner.progress and folds > 1)
+    learner = replace(learner, progress=learner.progress and folds == 1)  # one bar at a time
     # liblinear has one random generator for the whole process, so its folds go one at a time.
     with bar, one_blas_thread, warnings.catch_warnings(), ThreadPoolExecutor(1) as pool:
         warnings.filterwarnings("ignore", "Liblinear failed to converge")
         for number in range(folds):
             train, held = usable & (fold != number), fold == number
-            run_baseline: Any = partial(_by_words, counts, truth, train, held)
-            if baseline and embedder.threads > 1:
+            run_baseline: Any = partial(_by_words, counts, data, train, held)
+            if baseline and learner.threads > 1:
                 run_baseline = pool.submit(run_baseline).result
-            if number == 0 or embedder.needs_fitting:
-                encoded = embedder.fit(texts.take(train)).encode(texts, embedder.threads)
-            known[held], predicted[held] = _by_vectors(encoded, truth, train, held)
+            fitted, sizes = learner.fit(data.take(train)), data.targets[train].sum(axis=0)
+            probabilities, known[held] = fitted.model.probabilities(texts.take(held))
+            probabilities[known[held] == 0] = sizes[sizes > 0] / train.sum()
+            predicted[np.ix_(held, sizes > 0)] = decide(probabilities, fitted.model.thresholds)
             if baseline:
                 by_words[held] = run_baseline()
             bar.update(number + 1)
-    return predicted, by_words, known
+    return predicted, by_words, known, fitted
 
 
-def _train(
-    embedder: Method, texts: Documents, truth: np.ndarray, classes: list[Label]
-) -> Classifier:
-    encoder = embedder.fit(texts)
-    linear = _fit_linear(*encoder.encode(texts, embedder.threads), truth)
-    learned = [classes[number] for number in linear.classes]
-    tokenizer = texts.tokenizer or tokenizer_for(embedder.vectors)
-    return Classifier(learned, embedder.name, encoder, linear, tokenizer)
-
-
-def _fit_linear(matrix: np.ndarray, known: np.ndarray, truth: np.ndarray) -> Linear:
-    # Rows of zeros would only distort the scale, so they stay only if a class has nothing else.
-    kept = (known > 0) | ~np.isin(truth, truth[known > 0])
-    with one_blas_thread:
-        return Linear.fit(matrix[kept], truth[kept])
-
-
-def _by_vectors(
-    encoded: Encoded, truth: np.ndarray, train: np.ndarray, held: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each document that is `held` out: its number of known tokens, and its likeliest class."""
-    matrix, known = encoded
-    linear = _fit_linear(matrix[train], known[train], truth[train])
-    likeliest = linear.classes[linear.probabilities(matrix[held]).argmax(axis=1)]
-    return known[held], np.where(known[held], likeliest, np.bincount(truth[train]).argmax())
-
-
-def _by_words(counts: Any, truth: np.ndarray, train: np.ndarray, held: np.ndarray) -> np.ndarray:
+def _by_words(counts: Any, data: Labelled, train: np.ndarray, held: np.ndarray) -> np.ndarray:
     """The baseline's predictions. It knows only the words of the `train` documents."""
     matrix = counts[:, np.flatnonzero(np.bincount(counts[train].indices))]
     if not matrix.shape[1]:
         raise SettingError("These documents have no words to learn from.")
     as_tf_idf(matrix, word_weights(matrix[train], "tf-idf"))
-    return LinearSVC(random_state=0).fit(matrix[train], truth[train]).predict(matrix[held])
+    svm, seen, unseen = LinearSVC(random_state=0), matrix[train], matrix[held]
+    if not data.multilabel:
+        numbers = svm.fit(seen, data.strata()[train]).predict(unseen)
+        return numbers[:, None] == np.arange(len(data.classes))
+    scores = np.empty((unseen.shape[0], len(data.classes)))
+    for number, has in enumerate(data.targets[train].T):
+        constant = has.all() or not has.any()
+        scores[:, number] = (
+            2 * has[0] - 1 if constant else svm.fit(seen, has).decision_function(unseen)
+        )
+    return (scores > 0) | (decide(scores, None) & data.targets[train].any(axis=1).all())
+
+
+def _coverage(learner: Learner, scored: Labelled, known: np.ndarray) -> float | None:
+    """The share of tokens that have a vector. Names the documents that had nothing to go by."""
+    texts, vectors, outcome = scored.documents, learner.vectors, "could only be guessed"
+    if vectors is not None and learner.method != NGRAMS:
+        return check_coverage(texts, known, vectors, outcome)
+    texts.warn_of(known == 0, f"with no known word {outcome}")
+    if vectors is None:
+        return None
+    return float(Means(vectors).encode(texts, learner.threads).known.sum() / max(len(texts.ids), 1))
 
 
 def assign_folds(
-    truth: np.ndarray,
-    originals: np.ndarray,
-    classes: list[Label],
-    source: str,
-    folds: int | None,
-    seed: int,
+    data: Labelled, originals: np.ndarray, folds: int | None, seed: int
 ) -> tuple[np.ndarray, int]:
-    """Stratified folds, in which every copy of a document is with its original."""
-    distinct = np.random.default_rng(seed).permutation(np.unique(originals))
-    sizes = np.bincount(truth[distinct], minlength=len(classes))
-    _check_classes(sizes, 2, classes, source)
+    """Stratified folds and their number, for documents that have enough of each class."""
+    distinct, classes = np.unique(originals), data.classes
+    sizes = data.targets[distinct].sum(axis=0)
+    check_classes(sizes, 2, classes, data.source)
     if rare := [classes[i] for i in np.flatnonzero(sizes < 2)]:
         message = f"A class with only one distinct document is never got right: {listed(rare)}."
         warnings.warn(message, WordvaneWarning, stacklevel=3)
     if folds and folds > len(distinct):
         raise SettingError(f"There are only {len(distinct):,} distinct documents; lower --folds.")
-    folds, fold = folds or min(_USUAL_FOLDS, len(distinct)), np.empty(len(truth), np.intp)
-    fold[distinct[np.argsort(truth[distinct], kind="stable")]] = np.arange(len(distinct)) % folds
-    return fold[originals], folds
+    folds = folds or min(_USUAL_FOLDS, len(distinct))
+    return stratified_folds(data.strata(), originals, folds, seed), folds
 
 
-def _check_test(
-    train: np.ndarray, held: np.ndarray, classes: list[Label], source: str, duplicates: int
-) -> None:
-    if not len(held):
+def _check_test(data: Labelled, train: np.ndarray, held: np.ndarray, duplicates: int) -> None:
+    classes, sizes, tested = data.classes, data.targets[train].sum(0), data.targets[held].any(0)
+    if not held.any():
         raise InputError("No test document has a label.")
-    if duplicates and len(set(train.tolist())) < 2:
+    if duplicates and np.count_nonzero(sizes) < 2:
         raise InputError("The test set holds the training documents themselves; give other ones.")
-    sizes = np.bincount(train, minlength=len(classes))
-    _check_classes(sizes, 1, classes, source)
-    if unseen := [classes[i] for i in np.unique(held[sizes[held] == 0])]:
-        if not sizes[held].any():
+    check_classes(sizes, 1, classes, data.source)
+    if unseen := [classes[i] for i in np.flatnonzero(tested & (sizes == 0))]:
+        if not sizes[tested].any():
             learned = listed([classes[i] for i in np.flatnonzero(sizes)])
             raise InputError(f"The test set's labels ({listed(unseen)}) are none of {learned}.")
         message = f"Classes that only the test set has are never got right: {listed(unseen)}."
         warnings.warn(message, WordvaneWarning, stacklevel=3)
-
-
-def _check_classes(sizes: np.ndarray, least: int, classes: list[Label], source: str) -> None:
-    """`sizes` counts each class's documents, of which two classes need `least`."""
-    named = "The labels given" if source == "given" else f"The labels, from {source},"
-    if len(classes) > MAX_CLASSES or len(classes) > max(20, sizes.sum() / 2):
-        raise InputError(
-            f"{named} have {len(classes):,} values for {counted(int(sizes.sum()), 'document')}, "
-            f"too many to be classes ({listed(classes, 3)}); choose others with --label."
-        )
-    if np.count_nonzero(sizes >= least) < 2:
-        counts = listed([f"{label} ({size:,})" for label, size in zip(classes, sizes, strict=True)])
-        raise InputError(
-            f"Classifying needs two classes with {counted(least, 'distinct document')} or more "
-            f"each, as a folder for each or a column of labels. {named} are: {counts or 'none'}."
-        )

@@ -1,121 +1,97 @@
-"""A trained classifier, and its file. Applying one needs no scikit-learn."""
+"""The classifier: training one, opening one, and labelling with it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from itertools import islice
+from typing import Any, Self
 
 import numpy as np
 
-from wordvane.analysis.documents.labels import Label
-from wordvane.analysis.documents.means import Means
-from wordvane.analysis.documents.methods import Inference
+from wordvane.analysis.documents.classifiers import files
+from wordvane.analysis.documents.classifiers.calibration import decide
+from wordvane.analysis.documents.classifiers.files import Fitted
+from wordvane.analysis.documents.labelled import Labelled, check_classes, split_cells, to_labels
+from wordvane.analysis.documents.labels import Label, find_labels
+from wordvane.analysis.documents.predictions import Prediction, Predictions
 from wordvane.analysis.documents.reading import read_documents
-from wordvane.common.messages import counted
-from wordvane.common.progress import printable
-from wordvane.errors import InputError, OutputError
-from wordvane.models.catalog import CLASSIFIER
-from wordvane.models.topics.model import DOCUMENT_MODELS, restore
-from wordvane.results.result import Result
-from wordvane.results.table_file import SUFFIXES, Columns
-from wordvane.system.files import PathLike, check_output
+from wordvane.analysis.documents.tokenized import Documents
+from wordvane.common.arguments import DEFAULT_SEED, whole_number
+from wordvane.common.messages import listed, shown
+from wordvane.errors import InputError, SettingError
+from wordvane.system.files import PathLike
+from wordvane.system.parallel import parallel_map
 from wordvane.system.threads import thread_count
 from wordvane.text import Tokenizer
-from wordvane.vectors import Vectors, load_whole
-from wordvane.vectors.formats import EXTENSIONS, wv
 from wordvane.vectors.keys import Key
-from wordvane.vectors.search import unit
 
-VERSION = 2  # version 1 has no LSA or LDA, and finds a word only as written or in lower case
-
-_STRENGTH = 0.1  # scikit-learn's C, for features whose mean variance is 1
-_LEAST_EVIDENCE = 1000  # C times the features' number; with less, the commonest class always wins
+_BATCH_TOKENS = 100_000
+_STREAM_TEXTS = 10_000
+_MOST_EXPLAINED = 10_000  # tokens
 
 
-class Linear(NamedTuple):
-    """Multinomial logistic regression on unit vectors."""
-
-    classes: np.ndarray  # the number of each row's class
-    coefficients: np.ndarray
-    intercepts: np.ndarray
-
-    @classmethod
-    def fit(cls, matrix: np.ndarray, truth: np.ndarray) -> "Linear":
-        from sklearn.linear_model import LogisticRegression
-
-        # Means of word vectors lie close together, so one penalty suits all only after scaling.
-        features = unit(matrix)
-        centre = features.mean(axis=0)
-        features -= centre
-        scale = max(float(features.std()), 1e-6)
-        features /= scale
-        strength = max(_STRENGTH, _LEAST_EVIDENCE / features.size)
-        model = LogisticRegression(C=strength, max_iter=1000).fit(features, truth)
-        coefficients = np.ascontiguousarray(model.coef_ / scale)  # as it will be once saved
-        intercepts = model.intercept_ - coefficients @ centre
-        if len(model.classes_) == 2:  # of which scikit-learn scores only the second
-            coefficients, intercepts = (
-                np.concatenate([0 * a, a]) for a in (coefficients, intercepts)
-            )
-        return cls(model.classes_, coefficients, intercepts)
-
-    def probabilities(self, matrix: np.ndarray) -> np.ndarray:
-        scores = np.einsum("ij,kj->ik", unit(matrix), self.coefficients) + self.intercepts
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
-
-
-class Prediction(NamedTuple):
-    """`label` and `probability` are None for a document with no known word."""
-
-    name: Key
-    label: Label | None
-    probability: float | None
-
-
-class Predictions(Result, list[Prediction]):
-    """A list with each document's name, label and probability."""
-
-    def headline(self) -> str:
-        return f"the labels of {counted(len(self), 'document')}"
-
-    def columns(self) -> Columns:
-        return {
-            "name": [one.name for one in self],
-            "label": [one.label for one in self],
-            "probability": np.array([one.probability for one in self], float),
-        }
-
-    def to_dict(self) -> list[dict[str, Any]]:
-        return [prediction._asdict() for prediction in self]
-
-    def __str__(self) -> str:
-        rows = (
-            (name, "", "") if p is None else (name, label, f"{p:.3f}") for name, label, p in self
-        )
-        return "\n".join("\t".join(map(printable, row)) for row in rows)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Classifier:
-    """Labels new documents. It comes from `classify(...).classifier` or `load_classifier`.
+    """Labels documents. It is a scikit-learn estimator, whose settings are `train_classifier`'s.
 
     Its methods take documents and reading options as `classify` does, except that a string is
     always text: only a `Path` is opened.
     """
 
-    classes: list[Label]
-    method: str
-    encoder: Means | Inference
-    linear: Linear
-    tokenizer: Tokenizer  # that of the training documents, with their stop words
-    version: int = VERSION
+    # Not a subclass of scikit-learn's base, whose import takes longer than most labelling.
+    _estimator_type = "classifier"
+
+    vectors: Any = None
+    _: KW_ONLY
+    method: str | None = None
+    class_weight: Any = None
+    label_separator: str | None = None
+    max_features: int | None = None
+    seed: int = DEFAULT_SEED
+    threads: int | None = None
 
     def __repr__(self) -> str:
-        return f"<Classifier: {len(self.classes):,} classes, by {self.method} vectors>"
+        if not hasattr(self, "fitted_"):
+            return "<Classifier: not fitted>"
+        return f"<Classifier: {len(self.classes):,} classes, by {self._fitted.model.method}>"
 
-    def predict(self, documents: Any, **options: Any) -> list[Label | None]:
-        """Each document's likeliest class, or None if it has no known word."""
+    @property
+    def classes(self) -> list[Label]:
+        """In the order of the columns of `predict_proba`."""
+        return self._fitted.classes
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.array(self.fitted_.classes)
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self._fitted.tokenizer
+
+    @property
+    def multilabel(self) -> bool:
+        """Whether a document may get several labels, so that each prediction is a list."""
+        return self._fitted.model.thresholds is not None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The model's own. For n-grams: what validation chose, and its scores."""
+        return self._fitted.model.settings
+
+    def fit(self, X: Any, y: Any = None, *, progress: bool | None = None, **options: Any) -> Self:
+        """Learn the labels `y` of the documents `X`."""
+        from wordvane.analysis.documents.classifiers.learner import Learner
+
+        settings = self.vectors, self.method, self.class_weight, self.max_features
+        learner = Learner.of(*settings, self.seed, self.threads, progress)
+        documents = read_documents(X, learner.vectors, self.threads, progress=progress, **options)
+        found: Any = find_labels(documents, y, needed=True, several=True)
+        data, _ = Labelled.of(documents, found.values, found.source, self.label_separator)
+        check_classes(data.targets.sum(axis=0), 1, data.classes, data.source)
+        self.fitted_ = learner.suited_to(documents).fit(data)
+        return self
+
+    def predict(self, documents: Any, **options: Any) -> list[Any]:
+        """Each document's likeliest class or list of classes, or None if it has no known word."""
         return [prediction.label for prediction in self.apply(documents, **options)]
 
     def predict_proba(self, documents: Any, **options: Any) -> np.ndarray:
@@ -123,99 +99,177 @@ class Classifier:
 
         They are equal for a document with no known word.
         """
-        return self._classify(documents, "got equal probabilities", **options)[1]
+        batches = self._classify(documents, "got equal probabilities", **options)
+        return np.vstack([probabilities for _, probabilities, _ in batches])
 
     def apply(self, documents: Any, **options: Any) -> Predictions:
-        """Each document's name, likeliest class and the probability of that class."""
-        names, probs, known = self._classify(documents, "got no label", **options)
-        rows = zip(names, probs.argmax(axis=1), probs.max(axis=1).tolist(), known, strict=True)
-        return Predictions(
-            Prediction(name, self.classes[best], prob) if count else Prediction(name, None, None)
-            for name, best, prob, count in rows
-        )
+        """Each document's name, label and the probability of that label."""
+        predictions = Predictions()
+        for names, probabilities, known in self._classify(documents, "got no label", **options):
+            decided = decide(probabilities, self._fitted.model.thresholds)
+            labels = to_labels(decided, self.classes, self.multilabel)
+            if self.multilabel:
+                of_labels = [
+                    row[has].tolist() for row, has in zip(probabilities, decided, strict=True)
+                ]
+            else:
+                of_labels = probabilities.max(axis=1).tolist()
+            for name, label, probability, count in zip(
+                names, labels, of_labels, known, strict=True
+            ):
+                answer = (label, probability) if count else (None, None)
+                predictions.append(Prediction(name, *answer))
+        return predictions
+
+    def stream(self, texts: Iterable[str], start: int = 0, **options: Any) -> Iterator[Predictions]:
+        """`apply` to one batch after another, in bounded memory. Names count up from `start`."""
+        if isinstance(texts, str):
+            raise SettingError("Put one text in a list, as [text].")
+        texts = iter(texts)
+        while batch := list(islice(texts, _STREAM_TEXTS)):
+            yield self.apply(batch, names=range(start, start + len(batch)), **options)
+            start += len(batch)
+
+    def score(self, X: Any, y: Any = None, **options: Any) -> float:
+        """The share of the labelled documents whose label, or whole set of labels, is right."""
+        documents = read_documents(X, self, self.threads, strings_are_text=True, **options)
+        found: Any = find_labels(documents, y, needed=True, several=True)
+        separator = self.label_separator if self.multilabel else "none"
+        pairs = zip(split_cells(found.values, separator), self.predict(documents), strict=True)
+        right = [_as_set(truth) == _as_set(said) for truth, said in pairs if truth is not None]
+        if not right:
+            raise InputError("No document has a label.")
+        return sum(right) / len(right)
+
+    def explain(self, text: Any, label: Any = None, topn: int = 10) -> list[tuple[Key, float]]:
+        """The words of one text that speak most for `label`, which is by default the likeliest.
+
+        A word's score is what the label's log-odds lose when that word is taken out of the text.
+        """
+        topn = whole_number("topn", topn)
+        whole = read_documents([text], self, strings_are_text=True)
+        if len(whole.ids) > _MOST_EXPLAINED:
+            raise SettingError(f"Explain a passage of up to {_MOST_EXPLAINED:,} words at a time.")
+        if label is not None and label not in self.classes:
+            raise SettingError(f"{shown(label)} is none of the classes {listed(self.classes)}.")
+        words = np.unique(whole.ids).tolist()
+        variants = [whole.ids, *(whole.ids[whole.ids != word] for word in words)]
+        bounds = np.cumsum([0, *map(len, variants)])
+        texts = replace(whole, ids=np.concatenate(variants), bounds=bounds, names=["", *words])
+        found = np.vstack([found for _, found, _ in self._batches(texts, self.threads)])
+        column = found[0].argmax() if label is None else self.classes.index(label)
+        against = 1 - found[:, column] if self.multilabel else np.delete(found, column, 1).sum(1)
+        log_odds = np.log(found[:, column] + 1e-15) - np.log(against + 1e-15)
+        losses = zip(words, (log_odds[0] - log_odds[1:]).tolist(), strict=True)
+        strongest = sorted(losses, key=lambda pair: -pair[1])[:topn]
+        return [(whole.words[word], loss) for word, loss in strongest if loss > 0]
+
+    def save(self, path: PathLike, precision: str = "float32") -> None:
+        """Write one .wv file, whole or not at all. "float16" and "int8" shrink the coefficients."""
+        files.write(path, self._fitted, precision)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **params: Any) -> Self:
+        if unknown := sorted(params.keys() - self.get_params().keys()):
+            raise SettingError(f"A Classifier has no setting {shown(unknown[0])}.")
+        vars(self).update(params)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        inputs, kind = InputTags(two_d_array=False, string=True), ClassifierTags(multi_label=True)
+        return Tags("classifier", TargetTags(True), classifier_tags=kind, input_tags=inputs)
+
+    @classmethod
+    def holding(cls, fitted: Fitted, **settings: Any) -> Self:
+        classifier = cls(**settings)
+        classifier.fitted_ = fitted
+        return classifier
+
+    @property
+    def _fitted(self) -> Fitted:
+        if not hasattr(self, "fitted_"):
+            raise SettingError("This Classifier has learned nothing yet; call its fit first.")
+        return self.fitted_
 
     def _classify(
         self, source: Any, outcome: str, threads: int | None = None, **options: Any
-    ) -> tuple[Any, np.ndarray, np.ndarray]:
+    ) -> Iterator[tuple[Any, np.ndarray, np.ndarray]]:
+        threads = self.threads if threads is None else threads
         documents = read_documents(source, self, threads, strings_are_text=True, **options)
-        documents = replace(documents, respell=self.version > 1)
-        matrix, known = self.encoder.encode(documents, thread_count(threads))
-        documents.warn_of(known == 0, f"with no known word {outcome}")
-        probs = self.linear.probabilities(matrix)
-        probs[known == 0] = 1 / len(self.classes)
-        return documents.names, probs, known
+        known = []
+        for batch in self._batches(documents, threads):
+            known.append(batch[2])
+            yield batch
+        documents.warn_of(np.concatenate(known) == 0, f"with no known word {outcome}")
 
-    def save(self, path: PathLike) -> None:
-        """Write one file, whole or not at all, that holds the word vectors too."""
-        check_name(path)
-        same = self.tokenizer == self.encoder.vectors.tokenizer
-        facts = {
-            "name": CLASSIFIER,
-            "version": self.version,
-            "classes": self.classes,
-            "method": self.method,
-            "tokenizer": None if same else self.tokenizer.to_dict(),
-            "settings": self.encoder.settings(),
-        }
-        arrays = {"coefficients": self.linear.coefficients, "intercepts": self.linear.intercepts}
-        wv.write(path, self.encoder.vectors, facts, arrays | self.encoder.arrays())
+    def _batches(self, documents: Documents, threads: int | None) -> Iterator[Any]:
+        """The names, probabilities and numbers of known features of one batch after another."""
+
+        def classify(batch: Documents) -> tuple[Any, np.ndarray, np.ndarray]:
+            probabilities, known = self._fitted.model.probabilities(batch)
+            probabilities[known == 0] = 1 / len(self.classes)
+            return batch.names, probabilities, known
+
+        return parallel_map(classify, documents.batches(_BATCH_TOKENS), thread_count(threads))
 
 
-def check_name(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Refuse, before any long work, a path that cannot be written or promises another format."""
-    if Path(path).suffix.lower() in {*EXTENSIONS, *SUFFIXES, ".wvc"} - {".wv"}:
-        raise OutputError(f"A classifier is a .wv file; choose another ending than that of {path}.")
-    check_output(path, inputs)
+def _as_set(label: Any) -> set[Any]:
+    return set(label) if isinstance(label, list) else {label}
 
 
-def holds_classifier(vectors: Vectors) -> bool:
-    """Whether loaded vectors came from a classifier's file."""
-    return bool(vectors.origin and (vectors.origin.model or {}).get("name") == CLASSIFIER)
+def train_classifier(
+    texts: Any,
+    labels: Any = None,
+    vectors: Any = None,
+    *,
+    method: str | None = None,
+    class_weight: Any = None,
+    label_separator: str | None = None,
+    max_features: int | None = None,
+    seed: int = DEFAULT_SEED,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Classifier:
+    """Learn to label texts from their words and character n-grams, with nothing to tune.
+
+    Args:
+        texts: A list of texts, token lists or `Path`s; or a path, a table or a `Corpus`.
+        labels: A label or a list of labels for each text, or the name of a column. Default: a
+            column with a name such as "label", each text's `__label__`, or else its folder.
+        vectors: Word vectors, a model or a file, which are used if they help in validation.
+        method: "ngrams", or one of `embed`'s to learn from the vectors alone. Default: an LSA or
+            LDA model's own, and otherwise "ngrams".
+        class_weight: "balanced", or a dict from a class to what its documents count for.
+        label_separator: What stands between the labels in one string, or "none". Default: a comma,
+            semicolon or bar, where that is unambiguous.
+        max_features: Keep only this many n-grams, for a smaller file.
+        seed: The same seed gives the same bits on any number of threads.
+        progress: True also prints the summary of what was read.
+        options: Those of `Corpus`, for paths and tables.
+
+    >>> texts = ["What a great film!", "Great acting.", "A dull film.", "Dull, dull, dull."]
+    >>> classifier = train_classifier(texts, ["good", "good", "bad", "bad"])
+    >>> classifier.predict(["The greatest!", "The dullest."])
+    ['good', 'bad']
+    """
+    classifier = Classifier(
+        vectors,
+        method=method,
+        class_weight=class_weight,
+        label_separator=label_separator,
+        max_features=max_features,
+        seed=seed,
+        threads=threads,
+    )
+    return classifier.fit(texts, labels, progress=progress, **options)
 
 
 def load_classifier(path: PathLike) -> Classifier:
-    """Open what `Classifier.save` or `wordvane classify --save` wrote. It runs no code."""
-    vectors, facts, arrays = load_whole(path)
-    if not facts or facts.get("name") != CLASSIFIER:
-        raise InputError(f"{path} holds no classifier; make one with wordvane classify --save.")
-    try:
-        if facts["version"] > VERSION:
-            raise InputError(
-                f"{path} is a classifier of version {facts['version']}, but this wordvane reads up "
-                f"to version {VERSION}; upgrade wordvane."
-            )
-        classes, method = list(facts["classes"]), facts["method"]
-        _check_shapes(arrays, len(classes), len(vectors), vectors.dim)
-        linear = Linear(
-            np.arange(len(classes)), arrays.pop("coefficients"), arrays.pop("intercepts")
-        )
-        saved = facts["tokenizer"]
-        tokenizer = vectors.tokenizer if saved is None else Tokenizer.from_dict(saved)
-        if tokenizer is None:
-            raise KeyError("tokenizer")
-        encoder = _load_encoder(method, facts["settings"], vectors, arrays)
-        return Classifier(classes, method, encoder, linear, tokenizer, facts["version"])
-    except (KeyError, TypeError) as error:
-        raise InputError(f"The classifier in {path} is damaged; make it again.") from error
-
-
-def _check_shapes(arrays: dict[str, np.ndarray], classes: int, words: int, dim: int) -> None:
-    shapes = {"coefficients": (classes, dim), "intercepts": (classes,)}
-    shapes |= {"weights": (words + 1,), "common": (dim,)}
-    shapes |= {"topic_counts": (words, dim), "word_weights": (words,), "singular_values": (dim,)}
-    for name, array in arrays.items():
-        if array.shape != shapes[name] or not np.isfinite(array).all():
-            raise KeyError(name)
-
-
-def _load_encoder(
-    method: str, settings: dict[str, Any], vectors: Vectors, arrays: dict[str, np.ndarray]
-) -> Means | Inference:
-    if method in DOCUMENT_MODELS:
-        return Inference(restore(method, settings, vectors, arrays))
-    if method == "paragraph":
-        from wordvane.models.paragraphs import ParagraphModel, ParagraphSettings
-
-        return Inference(ParagraphModel(vectors, ParagraphSettings(**settings)))
-    weights = None if method == "mean" else arrays["weights"]
-    return Means(vectors, method, weights, arrays.get("common"))
+    """Open a saved classifier, or a supervised model of fastText (.bin, .ftz). It runs no code."""
+    fitted = files.read(path)
+    return Classifier.holding(fitted, method=fitted.model.method)

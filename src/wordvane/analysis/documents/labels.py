@@ -22,16 +22,26 @@ _USUAL_COLUMNS = ("label", "labels", "class", "category", "topic", "target", "se
 
 
 class Labels(NamedTuple):
-    values: list[Label | None]  # None where a document has none
+    values: list[Any]  # None where a document has none; a list where it may have several
     source: str  # for a person
     column: str | None = None
 
 
-def find_labels(documents: Documents, labels: Any, needed: bool) -> Labels | None:
-    """`labels` is a list, the name of a column, or None to look for them."""
+def find_labels(
+    documents: Documents, labels: Any, needed: bool, several: bool = False
+) -> Labels | None:
+    """`labels` is a list, the name of a column, or None to look for them.
+
+    With `several`, a document may have a list of labels.
+    """
     corpus = documents.corpus
     if labels is not None and not isinstance(labels, str):
-        return Labels(_given(labels, len(documents)), "given")
+        return Labels(_given(labels, len(documents), several), "given")
+    if labels is None and (marked := documents.labels) is not None:
+        if max(map(len, marked)) <= 1:
+            return Labels([one[0] if one else None for one in marked], "__label__")
+        if several:
+            return Labels([one or None for one in marked], "__label__")
     if corpus is None:
         if labels is not None or needed:
             raise SettingError("Texts in memory need a list as labels=, with one for each text.")
@@ -81,14 +91,19 @@ def number_labels(values: list[Label | None], typed: bool) -> tuple[list[Label],
     return classes, np.array(numbers, np.intp)
 
 
-def _given(labels: Any, count: int) -> list[Label | None]:
-    values = [v.item() if isinstance(v, np.generic) else v for v in as_list(labels, "labels")]
+def _given(labels: Any, count: int, several: bool) -> list[Any]:
+    values = as_list(labels, "labels")
     if len(values) != count:
         raise SettingError(f"There are {len(values):,} labels for {count:,} documents.")
-    for value in values:
-        if not isinstance(value, str | int | float | None):
-            raise SettingError(f"A label is a string or a number, not a {type(value).__name__}.")
-    return [None if value == "" else value for value in values]
+    kinds = (list, tuple, set, frozenset, np.ndarray) if several else ()
+    return [list(map(_plain, v)) if isinstance(v, kinds) else _plain(v) for v in values]
+
+
+def _plain(label: Any) -> Label | None:
+    label = label.item() if isinstance(label, np.generic) else label
+    if not isinstance(label, str | int | float | None):
+        raise SettingError(f"A label is a string or a number, not a {type(label).__name__}.")
+    return None if label == "" else label
 
 
 def _from_paths(origins: Any, parts: bool) -> Labels | None:

@@ -1,10 +1,13 @@
 """Reading documents from whatever a user has, split as the vectors' corpus was."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
 from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
@@ -13,14 +16,20 @@ from wordvane.analysis.documents.tokenized import Documents
 from wordvane.common.messages import some
 from wordvane.common.progress import say
 from wordvane.corpus.options import FOR_PHRASES, Options, flag
-from wordvane.errors import SettingError, WordvaneWarning
+from wordvane.errors import InputError, SettingError, WordvaneWarning
 from wordvane.models.texts import as_list, corpus_tokens, tokenize
 from wordvane.text import Tokenizer
 from wordvane.text.languages import language_of_keys
+from wordvane.text.spelling import folded
+from wordvane.text.words import folded_variants
 from wordvane.vectors import Vectors, load
+from wordvane.vectors.formats.streams import reading
 from wordvane.vectors.keys import Key, is_key, plain_key
 
 _SPLITTING = ("tokenizer", "keep_case", "language")
+LABEL_PREFIX = "__label__"
+
+_MARKED_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[^\n]*\s)?__label__\S")
 
 
 @dataclass(frozen=True)
@@ -43,20 +52,44 @@ def as_vectors(vectors: Any) -> Vectors:
     return found
 
 
+def words_and_marks(line: str) -> list[str]:
+    """How a classifier with no word vectors splits text. Saved classifiers depend on it.
+
+    Punctuation helps to classify, so it stays. A script without spaces gives whole clauses, in
+    which character n-grams find the words.
+
+    >>> words_and_marks("Isn’t it late?!")
+    ["isn't", 'it', 'late', '?', '!']
+    """
+    return _word_or_mark().findall(folded(folded_variants(line, typography=True)))
+
+
+@cache
+def _word_or_mark() -> Any:
+    import regex  # whose \w includes combining marks
+
+    return regex.compile(r"\w{1,400}(?:'\w{1,400})?|\S")  # a corpus drops far longer words
+
+
 def tokenizer_for(owner: Any, **splitting: Any) -> Tokenizer:
     """The tokenizer that was saved with `owner`, which is vectors or a classifier.
 
     Without one, it is what the options `splitting` ask for, or else the default one, which keeps
-    case if the keys do.
+    case if the keys do. With no `owner`, the default is `words_and_marks`.
     """
-    saved = owner.tokenizer
+    if owner is None:
+        if splitting.get("keep_case"):
+            refuse({"keep_case": True}, "on n-grams, which ignore letter case")
+        if not any(splitting.values()):
+            return Tokenizer().with_function(words_and_marks)
+    saved = owner and owner.tokenizer
     if not any(splitting.values()):
         return saved or Tokenizer(
             keep_case=owner.lookup.cased, language=language_of_keys(owner.lookup.words)
         )
     from wordvane.corpus.sources.prose import make_tokenizer
 
-    if saved is None and not splitting.get("tokenizer") and owner.lookup.cased:
+    if owner and saved is None and not splitting.get("tokenizer") and owner.lookup.cased:
         splitting["keep_case"] = True
     asked = make_tokenizer(Options(**splitting))
     if saved is None:
@@ -97,8 +130,7 @@ def read_documents(
         documents = source
     elif hasattr(source, "document_bounds"):
         refuse(options, "on a Corpus, which is read already")
-        _check_split_alike(source.tokenizer, owner.tokenizer)
-        documents = from_texts(source, owner.tokenizer)
+        documents = _from_corpus(source, owner)
     elif hasattr(type(source), "columns"):
         documents = _read(source, owner, threads, progress, options)
         if options.get("group_by") is None:  # a corpus spells even integer labels as strings
@@ -147,6 +179,8 @@ def _read(
     unfit = ("phrases", *FOR_PHRASES, "hold_out_last")
     refuse({name: options.get(name) for name in unfit}, "here: the vectors decide the words")
     min_count, options = options.get("min_count"), {**options}
+    if isinstance(source, list) and not options.get("read_as") and _has_marked_labels(source[0]):
+        return _read_marked(source, owner, threads, progress, options)
     lone_file = isinstance(source, list) and len(source) == 1
     if not (lone_file and encoded.recognises(os.path.expanduser(source[0]))):
         options["min_count"] = 1 if min_count is None else min_count
@@ -158,8 +192,42 @@ def _read(
         corpus = Corpus(source, threads=threads, progress=progress, **options)
     for line in corpus.summary() if progress else ():
         say(line)
-    _check_split_alike(corpus.tokenizer, owner.tokenizer)
-    return replace(from_texts(corpus, owner.tokenizer), min_count=min_count)
+    return replace(_from_corpus(corpus, owner), min_count=min_count)
+
+
+def _from_corpus(corpus: Any, owner: Any) -> Documents:
+    tokenizer = owner and owner.tokenizer
+    _check_split_alike(corpus.tokenizer, tokenizer)
+    return from_texts(corpus, tokenizer)
+
+
+def _has_marked_labels(path: str) -> bool:
+    """Whether this is a local file whose first line has a label as fastText marks them."""
+    with suppress(InputError), reading(path) as source:  # the corpus says what is wrong with others
+        return bool(_MARKED_LINE.match(source.head))
+    return False
+
+
+def _read_marked(
+    paths: list[str], owner: Any, threads: int | None, progress: bool | None, options: Any
+) -> Documents:
+    """A document for each line. Its labels are taken out before its text is split."""
+    tokenizer = tokenizer_for(owner, **_pop_splitting(options))
+    decoding = {name: options.pop(name, None) for name in ("encoding", "encoding_errors")}
+    refuse(options, f"on a file with {LABEL_PREFIX}")
+    by_line = {"read_as": "text", "unit": "line", "document": "line", "tokenizer": split_at_blanks}
+    lines = _read(paths, None, threads, progress, decoding | by_line)
+    texts, labels = [], []
+    for first, end in pairwise(lines.bounds.tolist()):
+        tokens = [str(lines.words[i]) for i in lines.ids[first:end].tolist()]
+        texts.append(" ".join(token for token in tokens if not token.startswith(LABEL_PREFIX)))
+        labels.append([t.removeprefix(LABEL_PREFIX) for t in tokens if t.startswith(LABEL_PREFIX)])
+    return replace(from_texts(texts, tokenizer, threads), names=lines.names, labels=labels)
+
+
+def split_at_blanks(line: str) -> list[str]:
+    """As fastText splits: at ASCII white space only."""
+    return re.findall(r"[^ \n\r\t\v\f\0]+", line)
 
 
 def _pop_splitting(options: dict[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from wordvane.analysis.documents.classifier import Classifier
+from wordvane.analysis.documents.classifiers.calibration import f1_scores
+from wordvane.analysis.documents.labelled import Labelled, as_cell, to_labels
 from wordvane.analysis.documents.labels import Label
 from wordvane.analysis.intervals import Interval, wilson
 from wordvane.common.messages import counted
@@ -17,18 +19,26 @@ from wordvane.results.table_file import Columns
 from wordvane.results.text_table import aligned
 from wordvane.vectors.keys import Key
 
-_NAMED_COLUMNS = 10  # a wider confusion table's columns are numbered
+_WIDEST_TABLE = 10  # classes; of more, only the commonest confusions are printed
+_CONFUSIONS = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores:
-    """`confusion[i, j]` counts the documents of class i that were taken for class j."""
+    """`confusion[i, j]` counts the documents of class i that were taken for class j.
+
+    With several labels to a document there is no `confusion`, and `accuracy` is the share of
+    documents whose labels are all right.
+    """
 
     accuracy: float
     interval: Interval  # 95%, with duplicates counted once
     macro_f1: float
-    confusion: np.ndarray
-    predicted: list[Label]
+    micro_f1: float
+    f1: np.ndarray  # of each class
+    support: np.ndarray  # each class's number of documents
+    confusion: Any
+    predicted: list[Any]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.headline()}>"
@@ -38,30 +48,38 @@ class Scores:
 
     def _row(self, title: str) -> list[str]:
         interval = "{:.1%} to {:.1%}".format(*self.interval)
-        return [title, f"{self.accuracy:.1%}", interval, f"{self.macro_f1:.3f}"]
+        micro = [f"{self.micro_f1:.3f}"] if self.confusion is None else []
+        return [title, f"{self.accuracy:.1%}", interval, f"{self.macro_f1:.3f}", *micro]
 
     def to_dict(self) -> dict[str, Any]:
         """The figures, for JSON."""
-        figures = {name: getattr(self, name) for name in ("accuracy", "interval", "macro_f1")}
-        return figures | {"confusion": self.confusion.tolist()}
+        plain = ("accuracy", "interval", "macro_f1", "micro_f1")
+        return {name: getattr(self, name) for name in plain} | {
+            "f1": self.f1.tolist(),
+            "support": self.support.tolist(),
+            "confusion": None if self.confusion is None else self.confusion.tolist(),
+        }
 
 
-def score(truth: np.ndarray, predicted: np.ndarray, classes: list[Label], distinct: int) -> Scores:
-    size = len(classes)
-    confusion = np.bincount(truth * size + predicted, minlength=size * size).reshape(size, size)
-    accuracy = float(confusion.trace() / len(truth))
-    support = confusion.sum(axis=0) + confusion.sum(axis=1)
-    macro_f1 = float((2 * confusion.diagonal()[support > 0] / support[support > 0]).mean())
-    labels = [classes[number] for number in predicted.tolist()]
-    return Scores(accuracy, wilson(accuracy, distinct), macro_f1, confusion, labels)
+def score(truth: Labelled, predicted: np.ndarray, distinct: int) -> Scores:
+    """`predicted` is shaped as the `targets` of `truth`."""
+    targets, size, confusion = truth.targets, len(truth.classes), None
+    if not truth.multilabel:
+        cells = targets.argmax(axis=1) * size + predicted.argmax(axis=1)
+        confusion = np.bincount(cells, minlength=size * size).reshape(size, size)
+    accuracy = float((targets == predicted).all(axis=1).mean())
+    each, micro, macro = f1_scores(targets, predicted)
+    labels = to_labels(predicted, truth.classes, truth.multilabel)
+    interval, support = wilson(accuracy, distinct), targets.sum(axis=0)
+    return Scores(accuracy, interval, macro, micro, each, support, confusion, labels)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Classification(Scores, Result):
-    """The scores of document vectors, on documents whose labels the classifier never saw.
+    """The scores of a classifier, on documents whose labels it never saw.
 
     Attributes:
-        classes: In the order of the confusion table.
+        classes: In the order of `f1`, `support` and the confusion table.
         baseline: The same scores for tf-idf with a linear SVM, on the same folds.
         difference_interval: 95%, paired, for `accuracy` less the baseline's.
         majority: The share of the commonest class.
@@ -69,8 +87,8 @@ class Classification(Scores, Result):
         folds: Their number, or None if there was a test set.
         duplicates: Documents with the same words as an earlier one; with a test set, the training
             documents that were left out for being in it.
-        coverage: The share of tokens that had a vector.
-        no_known_words: The names of the documents in which none had.
+        coverage: The share of tokens that had a vector, or None without vectors.
+        no_known_words: The names of the documents that could only be guessed.
         corpus: The reading options.
     """
 
@@ -81,11 +99,11 @@ class Classification(Scores, Result):
     difference_interval: Interval | None
     majority: float
     names: list[Key]
-    labels: list[Label]
+    labels: list[Any]
     fold: np.ndarray
     folds: int | None
     duplicates: int
-    coverage: float
+    coverage: float | None
     no_known_words: list[Key]
     seed: int
     corpus: dict[str, Any]
@@ -112,8 +130,8 @@ class Classification(Scores, Result):
     def columns(self) -> Columns:
         """Each document's name, label and prediction. One with no label has only its name."""
 
-        def with_gaps(values: list[Label]) -> list[Label | None]:
-            remaining = iter(values)
+        def with_gaps(values: list[Any]) -> list[Any]:
+            remaining = map(as_cell, values)
             return [next(remaining) if labelled else None for _, labelled in self._rows]
 
         names = [name for name, _ in self._rows]
@@ -130,28 +148,41 @@ class Classification(Scores, Result):
         if self.duplicates:
             outcome = "kept with their originals" if self.folds else "left out of training"
             lines.append(f"Duplicates {outcome}: {self.duplicates:,}.")
-        lines.append(
-            f"Tokens with a vector: {self.coverage:.1%}. Commonest class: {self.majority:.1%}."
-        )
-        return "\n".join(
-            [*lines, "", *aligned(self._score_rows()), "", *aligned(self._confusion_rows())]
-        )
+        coverage = "" if self.coverage is None else f"Tokens with a vector: {self.coverage:.1%}. "
+        lines.append(f"{coverage}Commonest class: {self.majority:.1%}.")
+        tables = [self._score_rows(), self._class_rows()]
+        texts = ["\n".join(aligned(rows)) for rows in tables]
+        if self.confusion is not None and len(self.classes) > _WIDEST_TABLE and self.accuracy < 1:
+            texts.append("\n".join(aligned(self._confusion_rows(), left=2)))
+        return "\n\n".join(["\n".join(lines), *texts])
 
     def _score_rows(self) -> list[list[str]]:
-        rows = [["", "accuracy", "95% interval", "macro F1"], self._row(f"vectors ({self.method})")]
+        heads = ["", "accuracy", "95% interval", "macro F1"]
+        if self.confusion is None:
+            heads = ["", "all labels right", "95% interval", "macro F1", "micro F1"]
+        title = "n-grams" if self.method == "ngrams" else f"vectors ({self.method})"
+        rows = [heads, self._row(title)]
         if self.baseline and self.difference_interval:
             difference = f"{self.accuracy - self.baseline.accuracy:+.1%}"
             interval = "{:+.1%} to {:+.1%}".format(*self.difference_interval)
             rows += [
                 self.baseline._row("tf-idf baseline"),
-                ["difference", difference, interval, ""],
+                ["difference", difference, interval, *[""] * (len(heads) - 3)],
             ]
         return rows
 
+    def _class_rows(self) -> list[list[str]]:
+        """Each class's F1, beside its row of the confusion table or else its size."""
+        titles = list(map(str, self.classes))
+        heads, counts = ["class", "documents"], self.support[:, None]
+        if self.confusion is not None and len(titles) <= _WIDEST_TABLE:
+            heads, counts = ["true \\ predicted", *titles], self.confusion
+        rows = zip(titles, counts.tolist(), self.f1, strict=True)
+        return [[*heads, "F1"], *([name, *map(str, row), f"{f1:.3f}"] for name, row, f1 in rows)]
+
     def _confusion_rows(self) -> list[list[str]]:
-        titles = heads = list(map(str, self.classes))
-        if len(titles) > _NAMED_COLUMNS:
-            heads = [str(number) for number in range(1, len(titles) + 1)]
-            titles = [f"{head} {title}" for head, title in zip(heads, titles, strict=True)]
-        counts = zip(titles, self.confusion.tolist(), strict=True)
-        return [["true \\ predicted", *heads], *([title, *map(str, row)] for title, row in counts)]
+        wrong = self.confusion - np.diag(self.confusion.diagonal())
+        commonest = np.argsort(-wrong, axis=None, kind="stable")[:_CONFUSIONS]
+        cells = (divmod(cell, len(wrong)) for cell in commonest if wrong.flat[cell])
+        rows = ([str(self.classes[i]), str(self.classes[j]), str(wrong[i, j])] for i, j in cells)
+        return [["most often, this class", "was taken for", "documents"], *rows]

@@ -2,7 +2,7 @@
 
 import hashlib
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -37,6 +37,7 @@ class Documents:
     corpus: "Corpus | None" = None  # which knows their folders or columns
     min_count: int | None = None  # if the user chose one
     respell: bool = True  # see `find_token_rows`
+    labels: list[list[str]] | None = None  # if they stood in the text, marked as for fastText
     # The last answer of `rows_in`, which parts of these documents share.
     _found: list[Any] = field(default_factory=lambda: [None] * 3, repr=False)
 
@@ -75,6 +76,20 @@ class Documents:
         lengths = np.diff(self.bounds)
         ids, bounds = self.ids[chosen.repeat(lengths)], np.append(0, lengths[chosen].cumsum())
         return replace(self, ids=ids, bounds=bounds, names=self.named(chosen), corpus=None)
+
+    def batches(self, size: int) -> Iterator[Self]:
+        """Runs of documents with about `size` tokens, each with only the words that it holds."""
+        if len(self.ids) + len(self) <= size:
+            yield self
+            return
+        work = self.bounds + np.arange(len(self.bounds))  # an empty document counts too
+        cuts = np.unique([*work.searchsorted(np.arange(0, work[-1], size)), len(self)]).tolist()
+        for first, end in pairwise(cuts):
+            bounds = self.bounds[first : end + 1]
+            used, ids = np.unique(self.ids[bounds[0] : bounds[-1]], return_inverse=True)
+            words = [self.words[i] for i in used.tolist()]
+            tokens = Tokens(words, ids.astype(np.int32), bounds - bounds[0])
+            yield type(self)(*tokens, self.names[first:end], self.tokenizer)
 
     def named(self, chosen: np.ndarray) -> list[Key]:
         return [self.names[i] for i in chosen.nonzero()[0].tolist()]

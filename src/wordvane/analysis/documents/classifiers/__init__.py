@@ -1,0 +1,1 @@
+"""The models that a `Classifier` may hold, and how they are fitted and stored."""
