@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 _USUAL_SLOPE = 3.0
-_OFFSET_PENALTY = 200.0  # holds a class's offset near 0 until many documents speak for another
+_CLASS_PENALTY = 200.0  # a class is treated as the others until many documents speak against it
 
 
 class Calibration(NamedTuple):
-    """The logits are `slope · (scores + offsets)`. `loss` is their mean cross-entropy."""
+    """The logits are `slopes · (scores + offsets)`. `loss` is their mean cross-entropy."""
 
-    slope: float
+    slopes: np.ndarray
     offsets: np.ndarray
     loss: float
 
@@ -54,23 +54,30 @@ def calibrate(
     """Platt scaling, with priors that keep it finite on few or perfectly separated documents."""
     from scipy.optimize import minimize
 
-    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        stretch, offsets = parameters[0], parameters[1:]
-        slope = _USUAL_SLOPE * np.exp(stretch)
-        logits = slope * (scores + offsets)
-        found = to_probabilities(logits, multilabel)
-        of_truth = np.where(targets, found, 1 - found if multilabel else 1)
-        errors = (found - targets) * weights[:, None]
-        loss = -(np.log(of_truth + 1e-15).sum(axis=1) * weights).sum()
-        penalty = (stretch**2 + _OFFSET_PENALTY * (offsets**2).sum()) / 2
-        by_offset = slope * errors.sum(axis=0) + _OFFSET_PENALTY * offsets
-        gradient = np.append((errors * logits).sum() + stretch, by_offset)
-        return (loss + penalty) / total, gradient / total
-
     total, classes = max(weights.sum(), 1), scores.shape[1]
-    bounds = [(-4, 4)] + [(-1, 1)] * classes
-    best = minimize(loss_and_gradient, np.zeros(1 + classes), jac=True, bounds=bounds, tol=1e-5)
-    return Calibration(_USUAL_SLOPE * float(np.exp(best.x[0])), best.x[1:], float(best.fun))
+    # The parameters: the log of a factor on all slopes, each class's own, and the offsets.
+    penalties = np.append(1, np.full(2 * classes, _CLASS_PENALTY))
+
+    def unpacked(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        own, offsets = parameters[1:].reshape(2, classes)
+        return _USUAL_SLOPE * np.exp(parameters[0] + own), offsets
+
+    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        slopes, offsets = unpacked(parameters)
+        logits = slopes * (scores + offsets)
+        found = to_probabilities(logits, multilabel)
+        of_truth = np.where(targets, found, 1 - found) if multilabel else found[targets][:, None]
+        loss = -(np.log(of_truth + 1e-15).sum(axis=1) * weights).sum()
+        errors = (found - targets) * weights[:, None]
+        by_slope = (errors * logits).sum(axis=0)
+        gradient = np.hstack([by_slope.sum(), by_slope, slopes * errors.sum(axis=0)])
+        loss += (penalties * parameters**2).sum() / 2
+        return loss / total, (gradient + penalties * parameters) / total
+
+    own_slope = (-1, 1) if multilabel else (0, 0)  # a softmax has one temperature
+    bounds = [(-4, 4)] + [own_slope] * classes + [(-1, 1)] * classes
+    best = minimize(loss_and_gradient, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-5)
+    return Calibration(*unpacked(best.x), float(best.fun))
 
 
 def choose_thresholds(found: np.ndarray, targets: np.ndarray, at_least_one: bool) -> Thresholds:

@@ -50,16 +50,14 @@ class Settings(NamedTuple):
     relevance: float = 0  # the power of what a feature says about the class
 
 
-# Each line is followed while the validation loss falls.
-_SEARCH: list[list[dict[str, float]]] = [
-    [{"cost": 0.3}, {"cost": 0.1}, {"cost": 0.03}],
-    [{"relevance": 0.5}, {"relevance": 1}, {"relevance": 1.5}],
-    [{"idf": 0.5}, {"idf": 0}],
-    [{"characters": 8}, {"words": 0, "bigrams": 0}],
-    [{"bigrams": 0.25}, {"bigrams": 0}],
-    [{"characters": 0.5}, {"characters": 0}],
-    [{"vectors": 0.5}, {"vectors": 2}, {"vectors": 8}, {"vectors": 32}],
-    [{"cost": 3}, {"cost": 10}],
+# Each step has one direction or two opposite ones, which are followed while the loss falls.
+_SEARCH: list[list[list[dict[str, float]]]] = [
+    [[{"characters": 8}, {"characters": 32}], [{"characters": 0.5}, {"characters": 0}]],
+    [[{"vectors": 1}, {"vectors": 4}, {"vectors": 16}]],
+    [[{"cost": 0.3}, {"cost": 0.1}, {"cost": 0.03}], [{"cost": 3}]],
+    [[{"relevance": 0.5}, {"relevance": 1}, {"relevance": 1.5}]],
+    [[{"idf": 0.5}, {"idf": 0}]],
+    [[{"bigrams": 0.25}, {"bigrams": 0}]],
 ]
 
 
@@ -141,18 +139,23 @@ class _Problem:
         self.relevances = list(parallel_map(self._relevance, self.trained, threads))
 
     def search(self) -> Iterator[Validation]:
-        """The best so far, at the start and after each line of the search."""
+        """The best so far, at the start and after each step of the search."""
         yield (best := self.validate(Settings()))
-        for line in _SEARCH:
-            for change in line:
-                settings = best.settings._replace(**change)
-                if not self._shares(settings) or self._same(settings, best.settings):
-                    break
-                tried = self.validate(settings)
-                if tried.calibration.loss >= best.calibration.loss:
-                    break
-                best = tried
+        for directions in _SEARCH:
+            start = best
+            for changes in directions:
+                best = self._follow(start, changes) if best is start else best
             yield best
+
+    def _follow(self, best: Validation, changes: list[dict[str, float]]) -> Validation:
+        for change in changes:
+            if not change.keys() & {"cost", "idf", "relevance", *self.columns}:
+                break
+            tried = self.validate(best.settings._replace(**change))
+            if tried.calibration.loss >= best.calibration.loss:
+                break
+            best = tried
+        return best
 
     def validate(self, settings: Settings) -> Validation:
         def held_out_scores(fold: int) -> np.ndarray:
@@ -176,13 +179,13 @@ class _Problem:
 
     def model(self, best: Validation) -> NgramModel:
         """Fitted to all the documents, with the calibration taken into its coefficients."""
-        (slope, offsets, _), shares = best.calibration, self._shares(best.settings)
-        fitted = self._fit_all(best.settings) * slope
-        intercepts = fitted[-1] + slope * offsets
+        (slopes, offsets, _), shares = best.calibration, self._shares(best.settings)
+        fitted = self._fit_all(best.settings) * slopes.astype(np.float32)
+        intercepts = fitted[-1] + slopes * offsets
         if "vectors" in shares:
             intercepts -= self.centre @ fitted[self.columns["vectors"]]
         targets, thresholds = self.data.targets[self.held_rows], None
-        found = to_probabilities(slope * (best.scores + offsets), self.data.multilabel)
+        found = to_probabilities(slopes * (best.scores + offsets), self.data.multilabel)
         if self.data.multilabel:
             thresholds = choose_thresholds(found, targets, bool(self.data.targets.any(1).all()))
         _, micro, macro = f1_scores(targets, decide(found, thresholds))
@@ -201,9 +204,6 @@ class _Problem:
         """Of the kinds that are in use. They sum to 1."""
         parts = {kind: getattr(settings, kind) for kind in self.columns}
         return {kind: part / sum(parts.values()) for kind, part in parts.items() if part}
-
-    def _same(self, first: Settings, second: Settings) -> bool:
-        return self._shares(first) == self._shares(second) and first[4:] == second[4:]
 
     def _fit_all(self, settings: Settings) -> np.ndarray:
         rows = np.ones(len(self.weights), bool)
