@@ -1,3 +1,4 @@
+import io
 import json
 
 import newsroom
@@ -19,8 +20,8 @@ def files(tmp_path, monkeypatch):
 def test_the_scores_stand_beside_the_baseline(run):
     done = run("classify", "words.wv", "news")
     rows = [line.split() for line in done.out.splitlines()]
-    assert ["vectors", "(mean)", "100.0%", "90.4%", "to", "100.0%", "1.000"] in rows
-    assert ["money", "0", "12", "0"] in rows
+    assert ["n-grams", "100.0%", "90.4%", "to", "100.0%", "1.000"] in rows
+    assert ["money", "0", "12", "0", "1.000"] in rows
     assert "tf-idf baseline" in done.out and "the word vectors may have" in done.err
 
 
@@ -42,6 +43,24 @@ def test_a_saved_classifier_labels_new_documents_by_itself(run, tmp_path):
     assert (tmp_path / "out.csv").read_text().endswith('"n3",,\n')
     assert run("classify", "desks.wv", "new.csv").out.startswith("new.csv:1\tarts\t0.")
     assert "takes none of" in run("classify", "desks.wv", "new.csv", "--folds", 3).err
+
+
+def test_a_classifier_is_trained_without_vectors_and_labels_a_stream(run, monkeypatch):
+    done = run("train", "classifier", "news", "-o", "desks.wv", "--precision", "int8")
+    assert "on 36 documents: accuracy 100.0%" in done.err and not done.out
+    lines = io.BytesIO(f"{NEW[0]}\r\n\n{NEW[2]}".encode())
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(lines)))
+    rows = run("classify", "desks.wv", "-", "--stream").out.splitlines()
+    assert [row.split("\t")[:2] for row in rows] == [["1", "arts"], ["2", ""], ["3", "sport"]]
+
+
+def test_training_can_score_a_test_set(run):
+    done = run("train", "classifier", "news", "-o", "desks.wv", "--test", "new.csv", "--json")
+    assert json.loads(done.out)["f1"] == [1, 1, 1]
+    assert (
+        "also an input"
+        in run("train", "classifier", "news", "--vectors", "words.wv", "-o", "words.wv").err
+    )
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,7 @@ def test_a_test_folder_may_hold_one_class(tmp_path):
     assert classify(VECTORS, train, test=test).confusion[2].tolist() == [0, 0, 3]
 
 
-@pytest.mark.parametrize("method", ["mean", "tf-idf", "sif", "paragraph"])
+@pytest.mark.parametrize("method", ["ngrams", "mean", "tf-idf", "sif", "paragraph"])
 def test_a_saved_classifier_gives_the_same_bits(method, tmp_path):
     numbers = [newsroom.CLASSES.index(label) * 10 for label in LABELS]
     trained = classify(VECTORS, TEXTS, numbers, method=method, folds=2, baseline=False).classifier
@@ -146,7 +146,7 @@ def test_the_table_has_a_row_even_for_a_document_with_no_label():
 
 
 def test_scores_print_without_a_baseline():
-    text = str(classify(VECTORS, TEXTS, LABELS, baseline=False))
+    text = str(classify(VECTORS, TEXTS, LABELS, method="mean", baseline=False))
     assert "vectors (mean)" in text and "baseline" not in text
 
 

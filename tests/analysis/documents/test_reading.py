@@ -146,5 +146,5 @@ def test_a_tokenizer_for_token_lists_is_refused():
 def test_a_minimum_count_reaches_paragraph_vectors(tmp_path):
     table = newsroom.write_table(tmp_path / "a.csv", [*TEXTS, "rare"], [*LABELS, "arts"])
     found = classify(VECTORS, table, method="paragraph", min_count=1, folds=2, baseline=False)
-    assert found.classifier.encoder.settings()["min_count"] == 1
-    assert "rare" in found.classifier.encoder.vectors
+    assert found.classifier.settings["min_count"] == 1
+    assert "rare" in found.classifier.fitted_.model.encoder.vectors

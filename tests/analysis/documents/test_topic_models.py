@@ -62,7 +62,7 @@ def test_a_saved_classifier_holds_the_model(model, path):
     result.classifier.save(saved := path.with_name("classifier.wv"))
     loaded = load_classifier(saved)
     assert (result.method, loaded.predict(NEW)) == (model.settings.name, NEW_LABELS)
-    expected = loaded.linear.probabilities(model.embed(NEW).astype(np.float32))
+    expected = loaded.fitted_.model.linear.probabilities(model.embed(NEW).astype(np.float32))
     assert np.array_equal(loaded.predict_proba(NEW), expected)
     assert np.array_equal(result.classifier.predict_proba(NEW), expected)
     assert np.array_equal(embed(saved, NEW).matrix, embed(model, NEW).matrix)

@@ -23,7 +23,7 @@ from wordvane.analysis.documents.labelled import (
 )
 from wordvane.analysis.documents.labels import find_labels
 from wordvane.analysis.documents.means import Means
-from wordvane.analysis.documents.methods import check_coverage
+from wordvane.analysis.documents.methods import check_any_known, check_coverage
 from wordvane.analysis.documents.reading import read_documents
 from wordvane.analysis.documents.scores import Classification, score
 from wordvane.analysis.intervals import paired_shares
@@ -205,10 +205,13 @@ def _coverage(learner: Learner, scored: Labelled, known: np.ndarray) -> float | 
     texts, vectors, outcome = scored.documents, learner.vectors, "could only be guessed"
     if vectors is not None and learner.method != NGRAMS:
         return check_coverage(texts, known, vectors, outcome)
+    share = None
+    if vectors is not None:
+        with_vector = Means(vectors).encode(texts, learner.threads).known
+        check_any_known(texts, with_vector, vectors)
+        share = float(with_vector.sum() / len(texts.ids))
     texts.warn_of(known == 0, f"with no known word {outcome}")
-    if vectors is None:
-        return None
-    return float(Means(vectors).encode(texts, learner.threads).known.sum() / max(len(texts.ids), 1))
+    return share
 
 
 def assign_folds(

@@ -123,8 +123,7 @@ def one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
     raise SettingError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
 
 
-def check_coverage(documents: Documents, known: Any, vectors: Vectors, outcome: str) -> float:
-    """Report the documents with no known word, and give the share of all tokens that are known."""
+def check_any_known(documents: Documents, known: Any, vectors: Vectors) -> None:
     if not len(documents):
         raise InputError("There are no documents.")
     if not known.any():
@@ -132,6 +131,11 @@ def check_coverage(documents: Documents, known: Any, vectors: Vectors, outcome: 
             f"No word of the documents ({some(documents.words) or 'they have none'}) has a vector; "
             f"the vectors' words begin with {some(vectors.words[:3])}."
         )
+
+
+def check_coverage(documents: Documents, known: Any, vectors: Vectors, outcome: str) -> float:
+    """Report the documents with no known word, and give the share of all tokens that are known."""
+    check_any_known(documents, known, vectors)
     documents.warn_of(known == 0, f"with no known word {outcome}")
     coverage = float(known.sum() / len(documents.ids))
     if coverage < _LEAST_COVERAGE:

@@ -119,7 +119,8 @@ class FastTextModel:
             return to_probabilities(scores, multilabel=False) + _EPSILON
         if self.header.loss != _HIERARCHICAL:  # fastText's table has 32 steps to a unit, up to 8
             stepped = to_probabilities(np.floor((scores + 8) * 32) / 32 - 8, multilabel=True)
-            return np.where(np.abs(scores) > 8, scores > 0, stepped) + _EPSILON
+            last_wins_a_tie = 1e-14 * np.arange(self.header.labels)
+            return np.where(np.abs(scores) > 8, scores > 0, stepped) + _EPSILON + last_wins_a_tie
         labels, to_right = self.header.labels, to_probabilities(scores.T.copy(), multilabel=True)
         reached = np.ones((2 * labels - 1, len(scores)))
         for node, (left, right) in reversed(list(enumerate(self.tree))):

@@ -41,7 +41,7 @@ def _read(file: "_Cursor") -> tuple[FastTextModel, list[str]]:
         header = header._replace(max_n=0)
     _require(header.version in (11, 12) and 1 <= header.loss <= 4 and min(header[:-1]) >= 0)
     _require(header.entries == header.words + header.labels and header.max_n <= MAX_N)
-    _require(header.labels > 0 and header.dim > 0)
+    _require(header.labels > 0 and header.dim > 0 and header.kept_buckets >= -1)
     keys, counts = [], []
     for _ in range(header.entries):
         entry: Any = ENTRY.match(file.data, file.at)

@@ -51,15 +51,20 @@ class Vocabulary(NamedTuple):
         columns, lengths = places[matrix.indices], np.diff(matrix.indptr)
         values = (1 + np.log(matrix.data, dtype=np.float32)) * self.idf[columns]
         squares = np.add.reduceat(values**2, matrix.indptr[:-1][lengths > 0])
-        values /= np.sqrt(squares).repeat(lengths[lengths > 0])
+        values /= np.sqrt(squares).clip(1e-6).repeat(lengths[lengths > 0])
         known = columns < size
         bounds = matrix.indptr - np.flatnonzero(~known).searchsorted(matrix.indptr)
         parts = values[known], columns[known], bounds.astype(matrix.indptr.dtype)
         return csr_array(parts, shape=(len(lengths), size))
 
 
-def choose_vocabularies(counts: Mapping[str, Counts], most: int) -> dict[str, Vocabulary]:
-    """Of each kind the n-grams that the most documents hold, up to an equal share of `most`."""
+def choose_vocabularies(
+    counts: Mapping[str, Counts], most: int, closed: bool
+) -> dict[str, Vocabulary]:
+    """Of each kind the n-grams that the most documents hold, up to an equal share of `most`.
+
+    A `closed` vocabulary gives all others no weight.
+    """
     chosen = {}
     for kind, found in counts.items():
         documents, frequencies = found.matrix.shape[0], found.frequencies()
@@ -67,6 +72,7 @@ def choose_vocabularies(counts: Mapping[str, Counts], most: int) -> dict[str, Vo
         kept = frequencies >= (1 if kind == "words" or documents < 1000 else 2)
         kept[np.argsort(-frequencies, kind="stable")[most // len(counts) :]] = False
         idf = 1 + np.log((documents + 1) / (np.append(frequencies, 1) + 1))
+        idf[-1] *= not closed
         if kept.any():
             chosen[kind] = Vocabulary(found.hashes, idf.astype(np.float32)).take(kept)
     return chosen

@@ -62,7 +62,7 @@ class NgramModel:
         for kind in filter(arrays.__contains__, KINDS):
             hashes = checked(arrays[kind], arrays[kind].size)
             idf = checked(arrays[f"{kind}_idf"], len(hashes) + 1)
-            if not len(hashes) or (np.diff(hashes) <= 0).any() or idf.min() <= 0:
+            if not len(hashes) or (np.diff(hashes) <= 0).any() or idf.min() < 0:
                 raise ValueError(kind)
             vocabularies[kind] = Vocabulary(hashes, idf)
         features = sum(len(vocabulary.hashes) for vocabulary in vocabularies.values())

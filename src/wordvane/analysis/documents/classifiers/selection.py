@@ -82,9 +82,10 @@ def fit_ngram_model(
     needed = _BYTES_FOR_A_CHARACTER * lengths[documents.ids].sum() + 8 * data.targets.size
     check_memory(needed, "These documents' n-grams", "train on a sample of them")
     with one_blas_thread, Progress("Training", len(_SEARCH) + 2, "steps", progress) as bar:
-        # Characters would let in the words that a chosen vocabulary keeps out.
-        counts = count_ngrams(documents.tokens, KINDS[:2] if data.closed else KINDS)
-        vocabularies = choose_vocabularies(counts, _MOST_COEFFICIENTS // max(classes, 16))
+        # The other kinds would let in the words that a chosen vocabulary keeps out.
+        counts = count_ngrams(documents.tokens, ["words"] if data.closed else KINDS)
+        most = _MOST_COEFFICIENTS // max(classes, 16)
+        vocabularies = choose_vocabularies(counts, most, data.closed)
         if not vocabularies:
             raise InputError("These documents have no words to learn from.")
         problem = _Problem(data, counts, vocabularies, means, weights, seed, threads)
