@@ -92,7 +92,10 @@ def command(
     training = (label, label_separator, class_weight, test, method, folds, save, seed, limit)
     trains = any(option is not None for option in training)
     # A supervised .bin holds word vectors too, which an option for training asks for.
-    loaded = None if not trains and files.is_fasttext_classifier(vectors) else load(vectors, limit)
+    as_vectors = trains and vectors.suffix.lower() != ".ftz"
+    loaded = (
+        load(vectors, limit) if as_vectors or not files.is_fasttext_classifier(vectors) else None
+    )
     if loaded is None or files.holds_classifier(loaded):
         if trains:
             raise SettingError(

@@ -179,7 +179,8 @@ def _read(
     unfit = ("phrases", *FOR_PHRASES, "hold_out_last")
     refuse({name: options.get(name) for name in unfit}, "here: the vectors decide the words")
     min_count, options = options.get("min_count"), {**options}
-    if isinstance(source, list) and not options.get("read_as") and _has_marked_labels(source[0]):
+    told = options.get("read_as") or options.get("column")
+    if isinstance(source, list) and not told and _has_marked_labels(source[0]):
         return _read_marked(source, owner, threads, progress, options)
     lone_file = isinstance(source, list) and len(source) == 1
     if not (lone_file and encoded.recognises(os.path.expanduser(source[0]))):

@@ -165,10 +165,9 @@ class Classification(Scores, Result):
         if self.baseline and self.difference_interval:
             difference = f"{self.accuracy - self.baseline.accuracy:+.1%}"
             interval = "{:+.1%} to {:+.1%}".format(*self.difference_interval)
-            rows += [
-                self.baseline._row("tf-idf baseline"),
-                ["difference", difference, interval, *[""] * (len(heads) - 3)],
-            ]
+            gains = self.macro_f1 - self.baseline.macro_f1, self.micro_f1 - self.baseline.micro_f1
+            difference_row = ["difference", difference, interval, *map("{:+.3f}".format, gains)]
+            rows += [self.baseline._row("tf-idf baseline"), difference_row[: len(heads)]]
         return rows
 
     def _class_rows(self) -> list[list[str]]:

@@ -112,7 +112,8 @@ class _Cursor:
         _require(self.unpack("<2q") == (rows, dim))
         if not quantized:
             return self.array("<f4", rows, dim)
-        matrix = self._decoded(self.array("u1", *self.unpack("<i"), 1), rows, dim)
+        (code_bytes,) = self.unpack("<i")
+        matrix = self._decoded(self.array("u1", code_bytes, 1), rows, dim)
         if has_norms:
             matrix *= self._decoded(self.array("u1", rows, 1), rows, 1)
         return matrix

@@ -68,7 +68,7 @@ class Learner:
 
     @property
     def vectors(self) -> Vectors | None:
-        return self.embedder and self.embedder.vectors
+        return self.embedder.vectors if self.embedder else None
 
     def suited_to(self, documents: Documents) -> Self:
         """If the user chose the vocabulary, the classifier must know no word outside it."""
