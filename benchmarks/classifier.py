@@ -24,7 +24,7 @@ THRESHOLD = 0.25  # the peers', for several labels
 FASTTEXT = {
     "banking77": {"epoch": 50, "lr": 1.0, "wordNgrams": 2, "minn": 3, "maxn": 5},
     "languages": {"epoch": 50, "lr": 1.0, "minn": 2, "maxn": 4, "dim": 32},
-    "goemotions": {"epoch": 10, "lr": 0.1, "loss": "ova"},
+    "goemotions": {"epoch": 10, "lr": 0.2, "loss": "ova"},
     "bbc": {"epoch": 50, "lr": 1.0, "dim": 32},
 }
 

@@ -4,11 +4,11 @@ import json
 import random
 from pathlib import Path
 
-import fasttext
-
 TEXTS = ["tea1 tea2 thé3", "ink4", "goal1 未知 tea5 ink2", "qqq", "__label__tea ink1\xa0ink2 ink3"]
 
 if __name__ == "__main__":
+    import fasttext
+
     pick, answers = random.Random(0), {}
     labels = pick.choices(["tea", "thé", "ink", "goal", "中"], [5, 4, 3, 2, 1], k=300)
     lines = [f"__label__{x} " + " ".join(f"{x}{pick.randrange(6)}" for _ in "abcd") for x in labels]
