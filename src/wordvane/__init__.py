@@ -35,6 +35,7 @@ _HOMES = {
     "embed": "analysis.documents",
     "classify": "analysis.documents",
     "cluster": "analysis.documents",
+    "train_classifier": "analysis.documents",
     "load_classifier": "analysis.documents",
     "compare": "analysis.comparison",
     "stability": "analysis.research",
@@ -63,6 +64,7 @@ if TYPE_CHECKING:
     from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs as corpus_pairs
     from wordvane.analysis.next_item import evaluate_baskets as evaluate_baskets
     from wordvane.analysis.next_item import evaluate_next_item as evaluate_next_item
+    from wordvane.analysis.documents import train_classifier as train_classifier
     from wordvane.analysis.research import align as align
     from wordvane.analysis.research import bias as bias
     from wordvane.analysis.research import contexts as contexts
