@@ -26,6 +26,7 @@ nav:
       - Vectors and formats: vectors.md
       - Evaluation: evaluation.md
       - Documents: documents.md
+      - Classifying: classifying.md
       - Recommendations: recommendations.md
       - Embed a graph: guide-graphs.md
       - Research tools: research.md

@@ -151,8 +151,8 @@ def bags(inputs: Inputs, texts: Texts) -> Case:
 
 
 def classifying(inputs: Inputs, texts: Texts) -> Case:
-    api = ours(inputs, texts, "classify(v, texts, labels)")
-    command = ["classify", file(inputs, USUAL, "wv"), texts.path]
+    api = ours(inputs, texts, "classify(v, texts, labels, method='mean')")
+    command = ["classify", file(inputs, USUAL, "wv"), texts.path, "--method", "mean"]
     peers = {"scikit-learn": by_sklearn(inputs, texts, "mean", FOLDS)}
     return Case("classify, with baseline", texts.name, api, command, peers)
 
@@ -161,7 +161,9 @@ def labelling(inputs: Inputs, texts: Texts) -> Case:
     """The peer's classifier is a product with coefficients, which costs it nothing to load."""
 
     def train(path: Path) -> None:
-        found = wordvane.classify(file(inputs, USUAL, "wv"), articles(inputs, 10).path)
+        found = wordvane.classify(
+            file(inputs, USUAL, "wv"), articles(inputs, 10).path, method="mean"
+        )
         found.classifier.save(path)
 
     path = str(inputs.made("classifier.wv", train))

@@ -61,10 +61,10 @@ if TYPE_CHECKING:
     from wordvane.analysis.documents import cluster as cluster
     from wordvane.analysis.documents import embed as embed
     from wordvane.analysis.documents import load_classifier as load_classifier
+    from wordvane.analysis.documents import train_classifier as train_classifier
     from wordvane.analysis.evaluation.corpus_pairs import corpus_pairs as corpus_pairs
     from wordvane.analysis.next_item import evaluate_baskets as evaluate_baskets
     from wordvane.analysis.next_item import evaluate_next_item as evaluate_next_item
-    from wordvane.analysis.documents import train_classifier as train_classifier
     from wordvane.analysis.research import align as align
     from wordvane.analysis.research import bias as bias
     from wordvane.analysis.research import contexts as contexts

@@ -28,7 +28,7 @@ COMMANDS = {
     "info": "Describe a vector file or a saved model.",
     "examples": "List the pairs and noise words that a model trains on.",
     "embed": "Write a vector for each document.",
-    "classify": "Learn documents' labels from their vectors, beside a tf-idf baseline.",
+    "classify": "Score a classifier beside a tf-idf baseline, or label documents with a saved one.",
     "cluster": "Group documents or words by K-means.",
     "plot": "Draw a map, loss curves or analogy arrows as PNG or SVG.",
     "report": "Write one HTML page in which to explore vectors.",

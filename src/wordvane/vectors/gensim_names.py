@@ -36,5 +36,5 @@ class GensimHints:
         def __getattr__(self, name: str) -> NoReturn:
             missing = f"{type(self).__name__!r} object has no attribute {name!r}"
             if name in self._instead:
-                raise AttributeError(f"{missing}; use {self._instead[name]}.")
+                raise AttributeError(f"{missing}, which is gensim's; use {self._instead[name]}.")
             raise AttributeError(missing)

@@ -123,20 +123,20 @@ class Accuracy(Objective):
         self, corpus: Corpus, documents: Any, labels: Any, threads: int | None, seed: int
     ) -> None:
         from wordvane.analysis.documents.classification import assign_folds
-        from wordvane.analysis.documents.labels import find_labels, number_labels
+        from wordvane.analysis.documents.labelled import Labelled
+        from wordvane.analysis.documents.labels import find_labels
         from wordvane.analysis.documents.reading import read_documents
 
         source = corpus if documents is None else documents
         texts = read_documents(source, _placeholder(corpus), threads)
         found: Any = find_labels(texts, None if labels is True else labels, needed=True)
-        classes, truth = number_labels(found.values, typed=found.source != "given")
-        texts.warn_of(truth < 0, "with no label were left out")
-        texts, truth = texts.take(truth >= 0), truth[truth >= 0]
-        sides, _ = assign_folds(truth, texts.originals(), classes, found.source, 2, seed)
+        data, _ = Labelled.of(texts, found.values, found.source, separator="none")
+        texts, truth = data.documents, data.strata()
+        sides, _ = assign_folds(data, texts.originals(), 2, seed)
         self.halves = [(texts.take(sides == n), truth[sides == n].tolist()) for n in (0, 1)]
         self._sizes = [len(np.unique(half.originals())) for half, _ in self.halves]
         _check_sizes(self._sizes, "distinct documents with a label")
-        self._options: dict[str, Any] = {"seed": seed, "threads": threads}
+        self._options: dict[str, Any] = {"method": "mean", "seed": seed, "threads": threads}
 
     def _classify(self, model: Model, **how: Any) -> Any:
         from wordvane.analysis.documents import classify

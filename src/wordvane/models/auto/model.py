@@ -1,8 +1,16 @@
 """The result of training with `Auto`."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NoReturn
 
 from wordvane.models.model import Model
+
+_MODELS_WITH = {
+    "predict": "CBOW",
+    "predict_context": "SkipGram",
+    "output_vectors": "SkipGram",
+    "recommend": "Recommender",
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -13,10 +21,13 @@ class AutoModel(Model):
         recipe: The models that were blended, as `compare` takes them, and the steps after that.
     """
 
-    _instead = Model._instead | {
-        "recommend": "wordvane.train(baskets, wordvane.Recommender()).recommend",
-        "predict": "wordvane.train(corpus, wordvane.CBOW()).predict",
-        "predict_context": "wordvane.train(corpus, wordvane.SkipGram()).predict_context",
-    }
-
     recipe: list[str]
+
+    if not TYPE_CHECKING:  # or else type checkers would allow every name
+
+        def __getattr__(self, name: str) -> NoReturn:
+            if name in _MODELS_WITH:
+                raise AttributeError(
+                    f"Auto's blend has no {name}; train wordvane.{_MODELS_WITH[name]}() for that."
+                )
+            super().__getattr__(name)

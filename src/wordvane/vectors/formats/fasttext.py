@@ -13,12 +13,12 @@ from wordvane.vectors.formats.streams import Source
 from wordvane.vectors.keyed import KeyedMatrix
 from wordvane.vectors.subwords import MAX_N, Subwords
 
-_MAGIC = struct.pack("<i", 793712314)
+MAGIC = struct.pack("<i", 793712314)
 _NEWEST_VERSION = 12
-_SUPERVISED = 3
+SUPERVISED = 3
 _END_OF_LINE = b"</s>"
 _SETTINGS = struct.Struct("<i24x4i12x3i8x")
-_ENTRY = re.compile(rb"([^\x00]{0,%d}+)\x00(.{8})[\x00\x01]" % MAX_KEY_BYTES, re.DOTALL)
+ENTRY = re.compile(rb"([^\x00]{0,%d}+)\x00(.{8})[\x00\x01]" % MAX_KEY_BYTES, re.DOTALL)
 
 
 class _Settings(NamedTuple):
@@ -39,7 +39,7 @@ class _Settings(NamedTuple):
 def recognises(head: bytes) -> bool:
     """Files from before 2017 have no magic number, and begin with the settings."""
     old = len(head) >= _SETTINGS.size and _Settings(*_SETTINGS.unpack_from(head)).possible()
-    return old or head.startswith(_MAGIC)
+    return old or head.startswith(MAGIC)
 
 
 def read(source: Source, limit: int | None) -> KeyedMatrix:
@@ -50,7 +50,7 @@ def read(source: Source, limit: int | None) -> KeyedMatrix:
 
 
 def _read(source: Source, content: np.ndarray, limit: int | None) -> KeyedMatrix:
-    data, modern = content.data, source.head.startswith(_MAGIC)
+    data, modern = content.data, source.head.startswith(MAGIC)
     version = struct.unpack_from("<i", data, 4)[0] if modern else 0
     if version > _NEWEST_VERSION:
         raise source.error(f"has fastText's format version {version}, which is unknown here")
@@ -61,7 +61,7 @@ def _read(source: Source, content: np.ndarray, limit: int | None) -> KeyedMatrix
     pruned = modern and struct.unpack_from("<q", data, at - 8)[0] >= 0
     keys, counts = [], []
     for number in range(settings.entries):
-        if not (entry := _ENTRY.match(data, at)):
+        if not (entry := ENTRY.match(data, at)):
             raise source.error("the file is cut short or damaged", f"word {number + 1:,}")
         keys.append(entry[1])
         counts.append(entry[2])
@@ -98,7 +98,7 @@ def _matrix(source: Source, content: np.ndarray, at: int, dim: int) -> tuple[np.
 
 
 def _subwords(settings: _Settings, version: int, table: np.ndarray) -> Subwords | None:
-    unused = version <= 11 and settings.model == _SUPERVISED  # whatever their settings say
+    unused = version <= 11 and settings.model == SUPERVISED  # whatever their settings say
     if unused or not settings.buckets or settings.max_n < max(settings.min_n, 1):
         return None
     return Subwords(table, max(settings.min_n, 1), settings.max_n)

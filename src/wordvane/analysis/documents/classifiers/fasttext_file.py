@@ -8,9 +8,7 @@ import numpy as np
 from wordvane.analysis.documents.classifiers.fasttext import FastTextModel, Header
 from wordvane.analysis.documents.reading import LABEL_PREFIX
 from wordvane.system.memory import check_memory
-from wordvane.vectors.formats.fasttext import _ENTRY as ENTRY
-from wordvane.vectors.formats.fasttext import _MAGIC as MAGIC
-from wordvane.vectors.formats.fasttext import _SUPERVISED as SUPERVISED
+from wordvane.vectors.formats.fasttext import ENTRY, MAGIC, SUPERVISED
 from wordvane.vectors.formats.streams import Source
 from wordvane.vectors.subwords import MAX_N
 

@@ -10,12 +10,11 @@ from wordvane.analysis.documents.classifiers.ngram_model import NgramModel
 from wordvane.analysis.documents.labels import Label
 from wordvane.analysis.documents.reading import split_at_blanks, words_and_marks
 from wordvane.errors import InputError, OutputError
-from wordvane.vectors.formats import CLASSIFIER
 from wordvane.results.table_file import SUFFIXES
 from wordvane.system.files import PathLike, check_output
 from wordvane.text import Tokenizer
 from wordvane.vectors import Vectors, load_whole
-from wordvane.vectors.formats import EXTENSIONS, wv
+from wordvane.vectors.formats import CLASSIFIER, EXTENSIONS, wv
 from wordvane.vectors.formats.streams import reading
 
 VERSION = 2  # version 1 has no n-grams, LSA or LDA
