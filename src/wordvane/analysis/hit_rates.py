@@ -10,6 +10,7 @@ from wordvane.analysis.baselines import baselines
 from wordvane.analysis.intervals import Interval, paired_shares, wilson
 from wordvane.corpus import Corpus
 from wordvane.errors import InputError
+from wordvane.models.model import Model
 from wordvane.models.recommending import Recommending, Scorer, top_items
 from wordvane.models.training.data import TrainingData
 from wordvane.models.training.long_groups import bounded
@@ -114,7 +115,7 @@ class NextItemScore(Result):
 
 def score_cases(
     name: str,
-    model: Recommending | Vectors,
+    model: Model | Vectors,
     corpus: Corpus,
     cases: Sequence[Case],
     settings: dict[str, Any],
