@@ -9,7 +9,7 @@ from wordvane.models.counts.settings import PPMISVD, GloVe
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.settings import Settings
-from wordvane.models.topics.settings import LDA, LSA
+from wordvane.models.topics.settings import LDA, LSA, as_saved
 from wordvane.models.word2vec.settings import CBOW, CWindow, SkipGram, StructuredSkipGram
 from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors, left_behind, load, load_whole
@@ -62,7 +62,8 @@ def load_model(path: PathLike) -> Model:
         )
     facts = dict(facts)
     try:
-        settings = MODELS[facts.pop("name")](**facts.pop("settings"))
+        name = facts.pop("name")
+        settings = MODELS[name](**as_saved(name, facts.pop("settings")))
         return model_class(settings)(settings=settings, vectors=vectors, arrays=arrays, **facts)
     except (KeyError, TypeError) as error:
         raise InputError(

@@ -27,6 +27,13 @@ def training_bounds(corpus: "Corpus") -> np.ndarray:
     return bounds
 
 
+def without(
+    ids: np.ndarray, bounds: np.ndarray, dropped: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The ids and bounds of the tokens that a mask does not mark."""
+    return ids[~dropped], bounds - np.searchsorted(np.flatnonzero(dropped), bounds)
+
+
 def bags(ids: np.ndarray, bounds: np.ndarray, words: int) -> csr_array:
     """A row for each document, with each word's count as float64."""
     firsts = np.arange(len(bounds), dtype=np.int64) * words

@@ -5,18 +5,20 @@ and a few passes then share out every token among them.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
+from wordvane.common.messages import counted, listed
 from wordvane.common.progress import Progress
 from wordvane.corpus import Corpus
 from wordvane.engine.examples.vocabulary import keep_probs
 from wordvane.engine.runtime.tasks import even_cuts
+from wordvane.errors import SettingError
 from wordvane.models.model import Model
-from wordvane.models.topics.bags import bags, training_bounds
+from wordvane.models.topics.bags import bags, training_bounds, without
+from wordvane.models.topics.common_words import find_common_words
 from wordvane.models.topics.inference import Bags, Mixer
 from wordvane.models.topics.model import announce_topics
 from wordvane.models.topics.sampler import Sampler
@@ -37,25 +39,32 @@ def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
     settings = settings.for_corpus(len(text.ids))
     chosen, sizes = choose_sample(np.diff(text.bounds), settings.sample_tokens or 0, run.seed)
     tokens, words = int(sizes.sum()), len(text.words)
-    chain = 24 * tokens + (4 * settings.dim + 500) * len(chosen)
-    chains = min(settings.starts or 1, 2)  # the best so far, and the one on trial
     check_memory(
-        chains * chain + 8 * tokens + 44 * settings.dim * words,
+        48 * tokens + (8 * settings.dim + 500) * len(chosen) + 44 * settings.dim * words,
         f"{settings.dim:,} topics of {len(chosen):,} documents and {words:,} words",
         "lower --dim or --sample-tokens, or raise --min-count",
     )
+    ids, bounds = _draw_sample(text, chosen, sizes, run.seed)
+    common = find_common_words(text, settings.common_words)
+    if common[ids].all():
+        raise SettingError("No word would be left for the topics; lower --common-words.")
+    settings = replace(settings, common_words=int(common.sum()))
     run.announce(settings)
-    # At their full counts, function words take topics for themselves, and half of the time.
+    if names := [text.words[i] for i in np.flatnonzero(common)]:
+        run.say(f"In no topic: {counted(len(names), 'common word')} ({listed(names, 8)}).")
+    # At their full counts, the frequent words that are left would take topics for themselves.
     keep = keep_probs(text.counts, max(_COMMON, _NEVER_THINNED / len(text.ids), 0.5 / words))
-    sampler = Sampler(_documents(text, chosen, sizes, keep, run.seed), words, settings, run.seed)
+    thinned = np.random.default_rng([run.seed, 2]).random(tokens) >= keep[ids]
+    sampler = Sampler(*without(ids, bounds, common[ids] | thinned), words, settings, run.seed)
 
     def snapshot(history: History, shown: bool = False) -> Model:
         counts = sampler.topic_counts()
         if tokens < len(text.ids) or keep.min() < 1:
             counts /= keep[:, None]
-            counts = _share_out(text, counts, settings, run.threads, shown)
+            counts = _share_out(text, counts, common, settings, run.threads, shown)
         counts = counts.take(np.argsort(-counts.sum(axis=0, dtype=float), kind="stable"), axis=1)
         shares = counts + np.float32(settings.beta)
+        shares[common] = shares.sum(axis=0)  # they say nothing, so p(topic | word) = p(topic)
         shares /= shares.sum(axis=1, keepdims=True)
         return make_model(corpus, settings, run, text, shares, {"topic_counts": counts}, history)
 
@@ -80,19 +89,23 @@ def choose_sample(lengths: np.ndarray, tokens: int, seed: int) -> tuple[np.ndarr
     return chosen, sizes[chosen]
 
 
-def _documents(
-    text: TrainingData, chosen: np.ndarray, sizes: np.ndarray, keep: np.ndarray, seed: int
-) -> Iterator[np.ndarray]:
-    random = np.random.default_rng([seed, 1])
+def _draw_sample(
+    text: TrainingData, chosen: np.ndarray, sizes: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    random, parts = np.random.default_rng([seed, 1]), []
     for document, size in zip(chosen.tolist(), sizes.tolist(), strict=True):
         ids = text.ids[text.bounds[document] : text.bounds[document + 1]]
-        if size < len(ids):
-            ids = random.choice(ids, size, replace=False)
-        yield ids[random.random(size) < keep[ids]]
+        parts.append(random.choice(ids, size, replace=False) if size < len(ids) else ids)
+    return np.concatenate(parts), np.append(0, sizes.cumsum())
 
 
 def _share_out(
-    text: TrainingData, sampled: np.ndarray, settings: LDA, threads: int, shown: bool
+    text: TrainingData,
+    sampled: np.ndarray,
+    common: np.ndarray,
+    settings: LDA,
+    threads: int,
+    shown: bool,
 ) -> np.ndarray:
     """Each word's expected tokens in each topic.
 
@@ -107,7 +120,8 @@ def _share_out(
             counts = np.zeros_like(sampled)
             for first, end in pairwise(cuts):
                 bounds, mixer = text.bounds[first : end + 1], Mixer(known + counts, settings.alpha)
-                cells = bags(text.ids[bounds[0] : bounds[-1]], bounds - bounds[0], len(counts))
+                ids = text.ids[bounds[0] : bounds[-1]]
+                cells = bags(*without(ids, bounds - bounds[0], common[ids]), len(counts))
                 found = mixer.mix(Bags(cells.indptr, cells.indices, cells.data), _ROUGHLY, threads)
                 shares, cells.data = found
                 counts += mixer.chances * (cells.T.tocsr() @ shares)

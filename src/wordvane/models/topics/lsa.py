@@ -27,7 +27,7 @@ def fit(corpus: Corpus, settings: LSA, run: Run) -> Model:
     matrix = matrix.T.tocsr()
     left, values, kept, loss = truncated_svd(matrix, settings.dim, run)
     warn_left_out(text.words, kept, "no concept that was found has them")
-    left *= values
+    left *= (values > 0) * values**settings.eigenvalue_weight
     arrays = {"singular_values": values, "word_weights": weights[kept]}
     model = make_model(corpus, settings, run, text, left, arrays, History([loss], []), kept)
     return announce_topics(model, run)

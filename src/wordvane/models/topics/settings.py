@@ -1,7 +1,7 @@
 """The settings of the models that see a document as a bag of words."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from wordvane.models.counts.settings import MAX_SVD_DIM
 from wordvane.models.settings import Settings
@@ -16,10 +16,13 @@ class LSA(Settings):
 
     weighting: Literal["log-entropy", "tf-idf"] = "log-entropy"
     """How a word's count in a document is weighted."""
+    eigenvalue_weight: float = 0.5
+    """The word vectors are U times the singular values to this power."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._whole("dim", 1, MAX_SVD_DIM)
+        self._number("eigenvalue_weight", 0, 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,10 +37,12 @@ class LDA(Settings):
     """The prior count of each topic in a document; a smaller one gives it fewer topics."""
     beta: float = 0.01
     """The prior count of each word in a topic."""
+    common_words: int | None = None
+    """How many of the words that all documents share are in no topic. Default: by the corpus."""
     epochs: int | None = None
-    """Sweeps of the sampler over its tokens. Default: 50 to 300; more for few topics."""
+    """Sweeps of the sampler over its tokens. Default: 50; up to 300 under 80,000 tokens."""
     starts: int | None = None
-    """Short runs, of which the one with the lowest loss goes on. Default: 10 to dim 10, else 1."""
+    """Runs of K-means, whose best gives the first topics; 0 starts at random. Default: by dim."""
     sample_tokens: int | None = None
     """Topics are found from up to about so many tokens. Default: 1 M, or by dim."""
 
@@ -45,15 +50,19 @@ class LDA(Settings):
         super().__post_init__()
         self._number("alpha", 1e-6, 1e3)
         self._number("beta", 1e-6, 1e3)
+        self._whole("common_words", 0, 2000)
         self._whole("epochs", 1, 1_000_000)
-        self._whole("starts", 1, 1000)
+        self._whole("starts", 0, 1000)
         self._whole("sample_tokens", 1000, 1_000_000_000)
 
     def for_corpus(self, tokens: int) -> Self:
         """These settings, with every open value filled in."""
         most = self.sample_tokens or 10_000 * max(self.dim, 100)
-        # With few topics a chain often merges two themes, and takes long to part them if it does.
-        starts, work = (10, 4_000_000_000) if self.dim <= 10 else (1, 1_500_000_000)
-        sweeps = work // (min(most, tokens) * (self.dim + 15))
-        epochs, starts = self.epochs or min(max(sweeps, 50), 300), self.starts or starts
+        epochs = self.epochs or min(max(4_000_000 // tokens, 50), 300)
+        starts = min(max(100 // self.dim, 1), 20) if self.starts is None else self.starts
         return replace(self, epochs=epochs, starts=starts, sample_tokens=most)
+
+
+def as_saved(name: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """A file's settings, with what it means by leaving out those that files did not always have."""
+    return {"lsa": {"eigenvalue_weight": 1}, "lda": {"common_words": 0}}.get(name, {}) | settings
