@@ -15,7 +15,7 @@ def planted():
     shares = random.dirichlet([0.3] * 3, 300)
     topics = np.array([random.choice(3, 80, p=p) for p in shares])
     documents = np.c_[10 * topics + random.integers(0, 10, topics.shape), np.full((300, 12), 99)]
-    return documents.tolist(), shares, train(documents, LDA(dim=3, epochs=100))
+    return documents.tolist(), shares, train(documents, LDA(dim=3, epochs=100, common_words=0))
 
 
 def test_planted_topics_and_mixtures_are_found(planted):
@@ -57,7 +57,7 @@ def test_every_token_counts_once_and_threads_change_no_bit(planted, monkeypatch,
     monkeypatch.setattr(lda, "_TOKENS_AT_ONCE", 10_000)
     monkeypatch.setattr("wordvane.models.topics.inference._CELLS_FOR_A_TASK", 500)
     corpus = Corpus([*planted[0], [0, 1, 2, 500]], min_count=1)  # 500 is outside the sample
-    settings = LDA(dim=3, epochs=60, sample_tokens=sample_tokens)
+    settings = LDA(dim=3, epochs=60, sample_tokens=sample_tokens, common_words=0)
     one, three = (train(corpus, settings, threads=n) for n in (1, 3))
     counts = one.arrays["topic_counts"]
     assert np.array_equal(counts, three.arrays["topic_counts"]) and one.losses == three.losses
@@ -76,8 +76,9 @@ def test_a_sample_takes_parts_of_long_documents_and_all_of_a_short_corpus():
 def test_each_setting_and_the_seed_reach_the_sampler(planted):
     corpus, usual = Corpus(planted[0]), {"dim": 3, "epochs": 2}
     changes = [{}, {"alpha": 1e-6}, {"alpha": 1e3}, {"beta": 1e-6}, {"beta": 1e3}, {"dim": 1}]
+    changes += [{"passage_tokens": 10}, {"common_words": 5}]
     models = [
-        train(corpus, LDA(**usual | c)) for c in [*changes, {"sample_tokens": 1000}, {"starts": 1}]
+        train(corpus, LDA(**usual | c)) for c in [*changes, {"sample_tokens": 1000}, {"starts": 0}]
     ]
     models += [train(corpus, LDA(**usual), seed=seed) for seed in (0, 2**32 + 1, 2**64 - 1)]
     assert len({model.losses[-1] for model in models}) == len(models)
@@ -85,7 +86,7 @@ def test_each_setting_and_the_seed_reach_the_sampler(planted):
         assert np.isfinite(model.losses).all() and model.arrays["topic_counts"].min() >= 0
 
 
-def test_several_starts_find_the_topics_that_one_start_often_merges():
+def test_k_means_finds_the_topics_that_a_random_start_often_merges():
     corpus = Corpus(topics(count=8, words=20, lines=160, length=30))
 
     def found(starts):
@@ -93,7 +94,60 @@ def test_several_starts_find_the_topics_that_one_start_often_merges():
         models = [train(corpus, settings, seed=seed) for seed in range(8)]
         return sum(len({m.top_words(k, 1)[0][0][0] for k in range(8)}) == 8 for m in models)
 
-    assert found(None) >= 7 > found(1)
+    assert found(None) >= 7 > found(0)
+
+
+@pytest.fixture(scope="module")
+def prose():
+    """Four themes of 200 words, between function words that are half of the text."""
+    random = np.random.default_rng(0)
+    lines = topics(count=4, words=200, lines=400, length=40)
+    fillers = random.choice(["the", "of", "and", "to"], (400, 40)).tolist()
+    return [random.permutation(a + b).tolist() for a, b in zip(lines, fillers, strict=True)]
+
+
+def test_words_that_all_documents_share_are_in_no_topic_and_keep_a_vector(prose, tmp_path):
+    train(prose, LDA(dim=4, epochs=20)).save(tmp_path / "m.wv")
+    model = load_model(tmp_path / "m.wv")
+    assert sorted(model.common_words) == ["and", "of", "the", "to"]
+    assert model.settings.common_words == 4
+    for by in ("distinctive", "probability", "exclusive"):
+        found = [{word[0] for word, _ in model.top_words(k, by=by)} for k in range(4)]
+        assert sorted(map(sorted, found)) == [["a"], ["b"], ["c"], ["d"]]
+        assert len(model.top_words(0, 10_000, by)) == len(model.vectors) - 4
+    np.testing.assert_allclose(model.vectors["the"], 0.25, atol=0.01)
+    assert np.array_equal(*model.embed([["a0", "b1"], ["the", "a0", "of", "b1"]]))
+
+
+@pytest.mark.parametrize("count", [2, 8])
+def test_frequent_words_of_one_theme_are_not_common(count):
+    draws = np.random.default_rng(0).zipf(1.3, (200, 50)) % 300
+    corpus = draws + 1000 * (np.arange(200) % count)[:, None]
+    assert train(corpus, LDA(dim=count, epochs=1)).common_words == []
+
+
+def test_the_number_of_common_words_can_be_chosen(prose):
+    for count in (0, 2, 9):
+        assert len(train(prose, LDA(dim=4, epochs=1, common_words=count)).common_words) == count
+    with pytest.raises(SettingError, match="No word would be left"):
+        train(prose, LDA(common_words=2000))
+
+
+def test_themes_that_every_long_document_has_are_found_in_its_passages():
+    parts = topics(count=4, words=30, lines=40, length=600)
+    speeches = np.reshape(parts, (10, -1)).tolist()
+
+    def pure(passage_tokens):
+        model = train(speeches, LDA(dim=4, epochs=20, passage_tokens=passage_tokens))
+        return sum(len({word[0] for word, _ in model.top_words(k)}) == 1 for k in range(4))
+
+    assert pure(None) == 4 > pure(0)
+    assert train(list(map(sorted, speeches)), LDA(dim=2, epochs=1)).settings.passage_tokens == 0
+
+
+def test_passages_are_equal_parts_of_their_documents():
+    found = lda.in_passages(np.array([0, 3, 17, 48]), 10)
+    assert found.tolist() == [0, 3, 17, 27, 37, 48]
 
 
 def test_a_callback_stops_the_run(planted):
@@ -104,7 +158,9 @@ def test_a_callback_stops_the_run(planted):
 def test_a_file_without_the_later_settings_opens(planted, tmp_path):
     documents, _, model = planted
     facts = model.facts()
-    del facts["settings"]["sample_tokens"], facts["settings"]["starts"]
+    facts["settings"] = {
+        name: facts["settings"][name] for name in ("dim", "alpha", "beta", "epochs")
+    }
     wv.write(tmp_path / "m.wv", model.vectors, facts, model.arrays)
     assert np.array_equal(load_model(tmp_path / "m.wv").embed(documents), model.embed(documents))
 

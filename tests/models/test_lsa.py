@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from wordvane import LSA, Corpus, load_model, train
+from wordvane import LSA, Corpus, embed, load_model, train
 from wordvane.errors import SettingError, TrainingError, WordvaneWarning
 from wordvane.models.counts import svd
+from wordvane.vectors.formats import wv
 
 TEXTS = ["The cat chased the dog.", "A dog bit the cat.", "The tax law passed.", "A law on tax."]
 
@@ -29,9 +30,29 @@ def test_it_is_the_svd_of_the_weighted_matrix(weighting, documents, words, monke
     model, matrix = train(corpus, LSA(dim=6, weighting=weighting)), weighted(corpus, weighting)
     left, values, right = np.linalg.svd(matrix, full_matrices=False)
     np.testing.assert_allclose(model.singular_values, values[:6], rtol=1e-8)
-    np.testing.assert_allclose(abs(model.vectors.matrix), abs(left * values)[:, :6], atol=1e-5)
+    np.testing.assert_allclose(abs(model.vectors.matrix), abs(left * values**0.5)[:, :6], atol=1e-5)
     np.testing.assert_allclose(abs(model.embed(corpus)), abs(right.T * values)[:, :6], atol=1e-5)
     assert model.losses == [pytest.approx((values[6:] ** 2).sum() / documents)]
+
+
+@pytest.mark.parametrize("weight", [0, 0.5])
+def test_the_eigenvalue_weight_changes_only_the_word_vectors(weight):
+    corpus = Corpus.from_texts(TEXTS)
+    full, other = (train(corpus, LSA(dim=3, eigenvalue_weight=w)) for w in (1, weight))
+    expected = full.vectors.matrix * full.singular_values ** (weight - 1)
+    np.testing.assert_allclose(other.vectors.matrix, expected, atol=1e-6)
+    np.testing.assert_allclose(other.embed(TEXTS), full.embed(TEXTS), atol=1e-6)
+    assert dict(other.top_words(1, 20)) == pytest.approx(dict(full.top_words(1, 20)), abs=1e-6)
+
+
+def test_a_file_without_an_eigenvalue_weight_means_1(tmp_path):
+    model = train(Corpus.from_texts(TEXTS), LSA(dim=2, eigenvalue_weight=1))
+    facts = model.facts()
+    del facts["settings"]["eigenvalue_weight"]
+    wv.write(path := tmp_path / "m.wv", model.vectors, facts, model.arrays)
+    assert load_model(path).settings == model.settings
+    np.testing.assert_array_equal(load_model(path).embed(TEXTS), model.embed(TEXTS))
+    np.testing.assert_array_equal(embed(path, TEXTS).matrix, model.embed(TEXTS))
 
 
 def test_a_loaded_model_embeds_strings_lists_and_corpora_alike(tmp_path):
@@ -66,7 +87,7 @@ def test_every_copy_of_a_repeated_singular_value_is_found():
     for dim in (12, 30):
         model = train(corpus, LSA(dim=dim))
         np.testing.assert_allclose(model.singular_values, values[:dim], rtol=1e-6)
-        left = model.vectors.matrix / model.singular_values
+        left = model.vectors.matrix / model.singular_values**0.5
         np.testing.assert_allclose(left.T @ left, np.eye(dim), atol=1e-5)
 
 

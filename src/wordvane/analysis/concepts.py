@@ -23,7 +23,7 @@ from wordvane.vectors.search import unit
 
 _TOKENS_FOR_A_COUNT, _MOST_MIN_COUNT = 25_000, 50
 _FIRST_WORDS = 30_000  # of vectors without counts, whose files list the commonest first
-_DOCUMENTS_SHOWN = 10
+_FAMILIAR_WORDS, _DOCUMENTS_SHOWN = 5000, 10
 
 
 class Entry(NamedTuple):
@@ -120,7 +120,7 @@ def concepts(
     >>> words = Vectors(["cat", "dog", "tax", "law"], [[9, 1], [8, 2], [1, 9], [2, 8]])
     >>> found = concepts(words, ["cat"], ["A dog and a cat.", "The tax law."])
     >>> [entry.word for entry in found.dictionary], found.scores.round().tolist()
-    (['cat', 'dog'], [400.0, 0.0])
+    (['cat', 'dog'], [398.0, 0.0])
     """
     vectors, topn = as_vectors(vectors), whole_number("topn", topn, 0)
     min_count = None if min_count is None else whole_number("min_count", min_count)
@@ -158,7 +158,7 @@ def _grow(
     topn: int,
     min_count: int | None,
 ) -> Concept:
-    """A word's weight falls from 1 at the nearest word's cosine to 0 at the first left out."""
+    """A word's weight falls from 1 at the seeds' own cosine to 0 at the first left out."""
     vectors.check_numbers()
     if counts is None or not counts.any():
         refuse({"min_count": min_count}, "on vectors that have no counts, unless documents do")
@@ -168,20 +168,27 @@ def _grow(
             np.clip(counts.sum() // _TOKENS_FOR_A_COUNT, 1, _MOST_MIN_COUNT)
         )
         rows = np.flatnonzero(counts >= min_count)
-    rows = np.append(seeds, np.setdiff1d(rows, seeds))
-    rows = rows[vectors.matrix[rows].any(axis=1)]
     # Without the direction that all words share, a word is not near just for being frequent.
-    points = unit(vectors.matrix[rows])
-    points = unit(points - points.mean(axis=0))
-    cosines = np.einsum("ij,j->i", points, points[: len(seeds)].mean(axis=0))
-    others = np.flatnonzero(~np.isin(rows, seeds + barred) & (cosines > 0))
-    others = others[np.argsort(-cosines[others], kind="stable")]
-    floor = cosines[others[topn]] if len(others) > topn else 0
-    added = others[cosines[others] > floor]
-    weights = (cosines[added] - floor) / (cosines[added].max(initial=0) - floor)
+    familiar = unit(vectors.matrix[:_FAMILIAR_WORDS])
+    centre = familiar.mean(axis=0)
+    seed_points = unit(unit(vectors.matrix[seeds]) - centre)
+    direction = seed_points.mean(axis=0)
+    rows = np.setdiff1d(rows, seeds + barred)
+    rows = rows[vectors.matrix[rows].any(axis=1)]
+    cosines = unit(unit(vectors.matrix[rows]) - centre) @ direction
+    # A few documents have few words, and the nearest of those may be far.
+    floor = max(_beyond(cosines, topn), _beyond(unit(familiar - centre) @ direction, 5 * topn))
+    added = np.argsort(-cosines, kind="stable")[: np.sum(cosines > floor)]
+    top = cosines.max(initial=direction @ direction)  # which is the seeds' mean cosine
+    weights = (cosines[added] - floor) / (top - floor)
     chosen = zip([*seeds, *rows[added]], [1.0] * len(seeds) + weights.tolist(), strict=True)
     dictionary = [
         Entry(vectors.words[row], None if counts is None else int(counts[row]), weight)
         for row, weight in chosen
     ]
     return Concept([vectors.words[row] for row in seeds], dictionary, min_count)
+
+
+def _beyond(cosines: np.ndarray, count: int) -> float:
+    """The highest cosine after the first `count`, and at least 0."""
+    return float(np.sort(cosines)[::-1][count:].max(initial=0))

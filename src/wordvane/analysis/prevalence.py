@@ -13,7 +13,7 @@ from wordvane.results.result import with_interval
 
 
 class Prevalence(NamedTuple):
-    """A group's mean over its documents, with a 95% confidence interval if it has two units."""
+    """A group's mean over its documents, with a 95% confidence interval from three units up."""
 
     group: Label
     documents: int
@@ -42,7 +42,7 @@ class Grouping(NamedTuple):
             mean, interval = float(scores[members].mean()), None
             unit = np.unique(self.unit[members], return_inverse=True)[1]
             residuals = np.bincount(unit, scores[members] - mean)
-            if (units := len(residuals)) > 1:
+            if (units := len(residuals)) > 2:
                 error = np.sqrt(np.square(residuals).sum() * units / (units - 1)) / len(members)
                 half = float(stdtrit(units - 1, 0.975) * error)
                 interval = max(mean - half, 0.0), min(mean + half, most)

@@ -62,7 +62,7 @@ def plot_concept(result: "Concept") -> "Figure":
     if result.prevalence:
         figure, axes = new_figure()
         _draw_groups(axes, result.prevalence, 1)
-        axes.set_ylabel(f"mean per 1,000 tokens, {_BARS}")
+        axes.set_ylabel(f"mean per 1,000 tokens,\n{_BARS}")
     elif result.names:
         best = np.argsort(-result.scores, kind="stable")[:_MOST_ROWS]
         figure = _bars([result.names[i] for i in best], result.scores[best], "per 1,000 tokens")

@@ -29,6 +29,7 @@ from wordvane.models.training.results import identity, make_model
 from wordvane.models.training.run import Run
 from wordvane.system.memory import check_memory
 
+_PASSAGE_TOKENS = 150
 _FROM_A_DOCUMENT = 1000  # tokens in a sample, unless there are too few documents to fill it so
 _COMMON, _NEVER_THINNED = 1e-3, 20  # a share of the tokens, and a count
 _PASSES, _TOKENS_AT_ONCE, _ROUGHLY = 3, 2_000_000, 1e-3
@@ -37,6 +38,10 @@ _PASSES, _TOKENS_AT_ONCE, _ROUGHLY = 3, 2_000_000, 1e-3
 def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
     text = replace(TrainingData.of(corpus), bounds=training_bounds(corpus))
     settings = settings.for_corpus(len(text.ids))
+    if settings.passage_tokens is None:
+        settings = replace(settings, passage_tokens=_PASSAGE_TOKENS if _in_order(text) else 0)
+    common = find_common_words(text, settings.common_words)
+    text = replace(text, bounds=in_passages(text.bounds, settings.passage_tokens or 0))
     chosen, sizes = choose_sample(np.diff(text.bounds), settings.sample_tokens or 0, run.seed)
     tokens, words = int(sizes.sum()), len(text.words)
     check_memory(
@@ -45,7 +50,6 @@ def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
         "lower --dim or --sample-tokens, or raise --min-count",
     )
     ids, bounds = _draw_sample(text, chosen, sizes, run.seed)
-    common = find_common_words(text, settings.common_words)
     if common[ids].all():
         raise SettingError("No word would be left for the topics; lower --common-words.")
     settings = replace(settings, common_words=int(common.sum()))
@@ -79,6 +83,26 @@ def fit(corpus: Corpus, settings: LDA, run: Run) -> Model:
     return announce_topics(snapshot(loop.run(run), run.progress), run)
 
 
+def _in_order(text: TrainingData) -> bool:
+    """Whether this may be running text. Bags that were written out from counts repeat words."""
+    ids = text.ids[:100_000]
+    return bool(np.mean(ids[1:] == ids[:-1]) < 0.1)
+
+
+def in_passages(bounds: np.ndarray, tokens: int) -> np.ndarray:
+    """The bounds with each document cut into equal parts, of as near `tokens` as can be.
+
+    A long document touches on most themes, so whole ones differ mainly in style.
+    """
+    if not tokens:
+        return bounds
+    lengths = np.diff(bounds)
+    parts = np.maximum((lengths + tokens // 2) // tokens, 1)
+    document = np.arange(len(parts)).repeat(parts)
+    part = np.arange(len(document)) - (parts.cumsum() - parts)[document]
+    return np.append(bounds[document] + part * lengths[document] // parts[document], bounds[-1])
+
+
 def choose_sample(lengths: np.ndarray, tokens: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Documents, and how many tokens to take of each. Parts of many beat the whole of a few."""
     most = _FROM_A_DOCUMENT
@@ -107,7 +131,7 @@ def _share_out(
     threads: int,
     shown: bool,
 ) -> np.ndarray:
-    """Each word's expected tokens in each topic.
+    """Each word's expected tokens in each topic, which for the `common` words are none.
 
     A stretch of text meets the counts of those before it in its pass, added to what was known
     before the pass, which weighs as much as the sample did.

@@ -39,8 +39,10 @@ class LDA(Settings):
     """The prior count of each word in a topic."""
     common_words: int | None = None
     """How many of the words that all documents share are in no topic. Default: by the corpus."""
+    passage_tokens: int | None = None
+    """Longer documents are learned from in parts of about this size; 0 is whole. Default: 150."""
     epochs: int | None = None
-    """Sweeps of the sampler over its tokens. Default: 50; up to 300 under 80,000 tokens."""
+    """Sweeps of the sampler over its tokens. Default: 20 to 300, by the corpus's size."""
     starts: int | None = None
     """Runs of K-means, whose best gives the first topics; 0 starts at random. Default: by dim."""
     sample_tokens: int | None = None
@@ -51,6 +53,7 @@ class LDA(Settings):
         self._number("alpha", 1e-6, 1e3)
         self._number("beta", 1e-6, 1e3)
         self._whole("common_words", 0, 2000)
+        self._whole("passage_tokens", 0, 1_000_000_000)
         self._whole("epochs", 1, 1_000_000)
         self._whole("starts", 0, 1000)
         self._whole("sample_tokens", 1000, 1_000_000_000)
@@ -58,11 +61,14 @@ class LDA(Settings):
     def for_corpus(self, tokens: int) -> Self:
         """These settings, with every open value filled in."""
         most = self.sample_tokens or 10_000 * max(self.dim, 100)
-        epochs = self.epochs or min(max(4_000_000 // tokens, 50), 300)
+        # From K-means, 20 sweeps come near the end. A small text or a sample can afford more.
+        epochs = self.epochs or max(20, min(3_000_000 // tokens, 300), min(tokens // 80_000, 50))
         starts = min(max(100 // self.dim, 1), 20) if self.starts is None else self.starts
         return replace(self, epochs=epochs, starts=starts, sample_tokens=most)
 
 
 def as_saved(name: str, settings: dict[str, Any]) -> dict[str, Any]:
     """A file's settings, with what it means by leaving out those that files did not always have."""
-    return {"lsa": {"eigenvalue_weight": 1}, "lda": {"common_words": 0}}.get(name, {}) | settings
+    return {"lsa": {"eigenvalue_weight": 1}, "lda": {"common_words": 0, "passage_tokens": 0}}.get(
+        name, {}
+    ) | settings
