@@ -70,7 +70,7 @@ def group_documents(documents: Documents, by: Any, sample_by: Any) -> Grouping:
 
 def _numbered(documents: Documents, column: Any) -> tuple[list[Label], np.ndarray]:
     found = find_labels(documents, column, needed=False)
-    values = found.values if found else [None] * len(documents)
+    values: list[Any] = found.values if found else [None] * len(documents)
     if all(value is None or re.fullmatch(r"-?\d+(\.0*)?", str(value)) for value in values):
         values = [None if v is None else int(str(v).partition(".")[0]) for v in values]  # 9, 10
     return number_labels(values, typed=column is None or isinstance(column, str))

@@ -1,6 +1,6 @@
 """wordvane topics"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -52,7 +52,12 @@ def command(
     seed
         For --choose. Default: 1.
     """
-    given = {"by": by, "sample_by": sample_by, "names": names, "top_documents": top_documents}
+    given: dict[str, Any] = {
+        "by": by,
+        "sample_by": sample_by,
+        "names": names,
+        "top_documents": top_documents,
+    }
     if choose is not None:
         refuse(given | {"topn": topn}, "with --choose")
         if model.lower().endswith(".wv"):

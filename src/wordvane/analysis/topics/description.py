@@ -48,7 +48,7 @@ class Topic:
     def lines(self) -> list[str]:
         npmi = "" if self.npmi is None else f", NPMI {self.npmi:.2f}"
         highest = sorted(self.prevalence, key=lambda group: -group.mean)[:_GROUPS_SHOWN]
-        parts = {
+        parts: dict[str, list[Any]] = {
             "frequent": self.frequent,
             "exclusive": self.exclusive,
             "documents": [f"{name} ({share:.0%})" for name, share in self.documents],

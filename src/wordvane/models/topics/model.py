@@ -110,7 +110,8 @@ class LDAModel(DocumentModel):
     @cached_property
     def is_common(self) -> np.ndarray:
         """For each word, whether it is in no topic because all documents share it."""
-        return ~self.arrays["topic_counts"].any(axis=1) & bool(self.settings.common_words)
+        in_a_topic: Any = self.arrays["topic_counts"].any(axis=1)
+        return ~in_a_topic & bool(self.settings.common_words)
 
     @property
     def common_words(self) -> list[Key]:
