@@ -11,7 +11,7 @@ from wordvane.models.items.settings import Recommender
 from wordvane.models.model import Model
 from wordvane.models.nnlm.settings import NNLM
 from wordvane.models.settings import Settings
-from wordvane.models.topics.settings import LDA, LSA
+from wordvane.models.topics.settings import LDA, LSA, as_saved
 from wordvane.models.word2vec.settings import CBOW, CWindow, SkipGram, StructuredSkipGram
 from wordvane.system.files import PathLike
 from wordvane.vectors import Vectors, left_behind, load, load_whole
@@ -66,7 +66,8 @@ def load_model(path: PathLike) -> Model:
         )
     facts = dict(facts)
     try:
-        settings = MODELS[facts.pop("name")](**facts.pop("settings"))
+        name = facts.pop("name")
+        settings = MODELS[name](**as_saved(name, facts.pop("settings")))
         return model_class(settings)(settings=settings, vectors=vectors, arrays=arrays, **facts)
     except (KeyError, TypeError) as error:
         raise InputError(
