@@ -29,6 +29,7 @@ nav:
       - Classifying: classifying.md
       - Recommendations: recommendations.md
       - Embed a graph: guide-graphs.md
+      - Topics and concepts: topics.md
       - Research tools: research.md
       - Pictures and reports: pictures.md
   - Measurements:

@@ -1,7 +1,6 @@
 """GloVe, LSA, PPMI-SVD, LDA and NNLM, from text to a saved model, each beside its peer."""
 
 import sys
-import tarfile
 import tempfile
 from itertools import islice
 from pathlib import Path
@@ -10,7 +9,6 @@ import numpy as np
 from cases.baselines import stanford_script
 from harness import WORDVANE, measure, parser, print_table, unpack
 from scipy.sparse.linalg import svds
-from sklearn.metrics import normalized_mutual_info_score
 
 import wordvane
 from wordvane.models.texts import encode
@@ -18,7 +16,7 @@ from wordvane.models.topics.bags import bags, weigh
 from wordvane.models.topics.inference import Bags, Mixer
 from wordvane.models.training.data import TrainingData
 
-JOBS = ("glove", "lsa", "ppmi-svd", "lda", "bbc", "nnlm")
+JOBS = ("glove", "lsa", "ppmi-svd", "lda", "nnlm")
 SETS = ("questions-words.txt", "wordsim353.tsv", "simlex999.txt")
 PEERS = Path(__file__).with_name("baselines_peers.py")
 HELD_OUT_DOCUMENTS = 200
@@ -93,29 +91,15 @@ class Race:
         self.text.write_text("".join(lines))
         for dim in self.options.topics:
             cost, model = self.ours("lda", "--dim", dim)
-            yield f"wordvane, {dim} topics", cost, completion(model.vectors, model.topics, held_out)
+            # Common words are in no topic, and are predicted by their shares of the text.
+            common = model.is_common * model.vectors.counts / model.vectors.counts.sum()
+            topics = (1 - common.sum()) * model.topics + common
+            yield f"wordvane, {dim} topics", cost, completion(model.vectors, topics, held_out)
             for program in self.options.lda_peers:
                 cost, theirs = self.peer(f"lda_{program.replace('-', '_')}", more=[dim])
                 order = np.argsort(encode(model.vectors, [theirs["words"]])[0])
                 yield program, cost, completion(model.vectors, theirs["topics"][:, order], held_out)
         self.text = whole
-
-    def bbc(self):
-        with tarfile.open(self.options.data / "bbc.tar.xz") as archive:
-            archive.extractall(self.folder, filter="data")
-        articles, reading = self.folder / "bbc", ["--encoding-errors", "replace"]
-        corpus = wordvane.Corpus(articles, encoding_errors="replace")
-        sections = [Path(name).parent.name for name in corpus.document_names()]
-        sections = np.unique(sections, return_inverse=True)[1]
-        for seed in range(1, 6):
-            flags = ["--dim", 5, "--seed", seed, "--threads", self.options.threads, *reading]
-            cost = measure([*WORDVANE, "train", "lda", articles, "-o", self.saved, *flags])
-            topics = wordvane.load_model(self.saved).embed(corpus).argmax(axis=1)
-            purity = sum(np.bincount(sections[topics == k]).max() for k in set(topics)) / len(
-                topics
-            )
-            information = normalized_mutual_info_score(sections, topics)
-            yield f"wordvane, seed {seed}", cost, f"purity {purity:.1%}, NMI {information:.2f}"
 
     def nnlm(self):
         cost, model = self.ours("nnlm", "--epochs", 1, "--held-out")

@@ -37,6 +37,9 @@ _HOMES = {
     "cluster": "analysis.documents",
     "train_classifier": "analysis.documents",
     "load_classifier": "analysis.documents",
+    "topics": "analysis.topics",
+    "choose_topics": "analysis.topics",
+    "concepts": "analysis.concepts",
     "compare": "analysis.comparison",
     "stability": "analysis.research",
     "drift": "analysis.research",
@@ -57,6 +60,7 @@ if TYPE_CHECKING:
     from wordvane.analysis import compare_scores as compare_scores
     from wordvane.analysis import evaluate as evaluate
     from wordvane.analysis.comparison import compare as compare
+    from wordvane.analysis.concepts import concepts as concepts
     from wordvane.analysis.documents import classify as classify
     from wordvane.analysis.documents import cluster as cluster
     from wordvane.analysis.documents import embed as embed
@@ -75,6 +79,8 @@ if TYPE_CHECKING:
     from wordvane.analysis.research import trajectory as trajectory
     from wordvane.analysis.research import tune as tune
     from wordvane.analysis.research import weat as weat
+    from wordvane.analysis.topics import choose_topics as choose_topics
+    from wordvane.analysis.topics import topics as topics
     from wordvane.corpus import Corpus as Corpus
     from wordvane.models import CBOW as CBOW
     from wordvane.models import LDA as LDA

@@ -21,6 +21,7 @@ RATED = [(f"a{i}", f"{topic}{i + 1}") for i in range(1, 11) for topic in "abcd"]
 PAIRS = Pairs(ODD, RATED, [float(b[0] == "a") for _, b in RATED])
 TABLE = pd.DataFrame({"text": map(" ".join, TEXT), "side": [ODD] * 100 + ["b"] * 100})
 SMALL = wordvane.SkipGram(dim=8, epochs=2)
+FEW = wordvane.LDA(dim=4, epochs=5)
 LABELS = [ODD, "b", "c", "d"] * 50
 
 
@@ -64,6 +65,9 @@ FACTORIES = {
     "bias": lambda: wordvane.bias(vectors(), TABLE, ["a1"], by="side", axis=[("b1", "c1")]),
     "tune": lambda: wordvane.tune(TEXT, PAIRS, models=SMALL, trials=2, seed=7),
     "compare": lambda: wordvane.compare(TEXT, {ODD: SMALL, "lsa": "lsa:dim=4"}, PAIRS),
+    "topics": lambda: wordvane.topics(wordvane.train(TEXT, FEW), TEXT, by=[ODD, "b"] * 100),
+    "choose_topics": lambda: wordvane.choose_topics(TEXT, [2, 4], wordvane.LDA(epochs=5), seed=7),
+    "concepts": lambda: wordvane.concepts(vectors(), [ODD], TEXT, by=[ODD, "b"] * 100),
     "examples": lambda: wordvane.examples([[ODD, "b", 3]]),
 }
 

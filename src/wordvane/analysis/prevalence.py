@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 
 from wordvane.analysis.documents.labels import Label, find_labels, number_labels
 from wordvane.analysis.documents.tokenized import Documents
+from wordvane.analysis.research.metadata import read_column
 from wordvane.errors import InputError, SettingError
 from wordvane.results.result import with_interval
 
@@ -69,6 +70,9 @@ def group_documents(documents: Documents, by: Any, sample_by: Any) -> Grouping:
 
 
 def _numbered(documents: Documents, column: Any) -> tuple[list[Label], np.ndarray]:
+    if isinstance(column, str) and "/" in column and documents.corpus:  # periods, as in year/20
+        periods = read_column([documents.corpus], column).cells()
+        return number_labels([period or None for period in periods], typed=True)
     found = find_labels(documents, column, needed=False)
     values: list[Any] = found.values if found else [None] * len(documents)
     if all(value is None or re.fullmatch(r"-?\d+(\.0*)?", str(value)) for value in values):

@@ -30,6 +30,8 @@ COMMANDS = {
     "embed": "Write a vector for each document.",
     "classify": "Score a classifier beside a tf-idf baseline, or label documents with a saved one.",
     "cluster": "Group documents or words by K-means.",
+    "topics": "Describe an LDA model's topics, or choose how many to have.",
+    "concepts": "Grow a dictionary from seed words, and score documents by it.",
     "plot": "Draw a map, loss curves or analogy arrows as PNG or SVG.",
     "report": "Write one HTML page in which to explore vectors.",
     "compare": "Train several models on one corpus, and compare their times and scores.",

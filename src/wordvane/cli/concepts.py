@@ -7,8 +7,8 @@ from wordvane.analysis.research.lists import read_words
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads
 from wordvane.cli.embed import Names, locations
 from wordvane.cli.neighbors import Limit
-from wordvane.cli.research_options import PRINTED, Outputs
-from wordvane.cli.topics import By, SampleBy
+from wordvane.cli.research_options import PRINTED, Outputs, SampleBy
+from wordvane.cli.topics import By
 from wordvane.vectors import load
 
 

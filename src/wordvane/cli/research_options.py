@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -83,15 +84,16 @@ class Outputs:
         for path in filter(None, [self.output, self.figure]):
             self.check(reading.inputs(list(corpus), path))
 
-    def write(self, result: Result, plot: str) -> None:
-        """`plot` names the function of `report.findings` that draws the result."""
+    def write(self, result: Result, plot: str, module: str = "findings") -> None:
+        """`plot` names the function of a `module` of `report` that draws the result."""
         try:
             report(result, self.json, self.output)
         finally:  # a closed pipe must not cost the figure
             if self.figure:
-                from wordvane.report import findings, save_figure
+                from wordvane.report import save_figure
 
-                save_figure(getattr(findings, plot)(result), self.figure)
+                draw = resolve_name(f"wordvane.report.{module}:{plot}")
+                save_figure(draw(result), self.figure)
                 say(f"Saved the figure in {self.figure}.")
 
 

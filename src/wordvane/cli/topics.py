@@ -8,15 +8,13 @@ from wordvane.analysis.documents.reading import refuse
 from wordvane.analysis.topics import choose_topics, topics
 from wordvane.cli.corpus_options import DEFAULTS, CorpusOptions, Threads, read_aloud
 from wordvane.cli.embed import Names, locations
-from wordvane.cli.research_options import PRINTED, Outputs
+from wordvane.cli.research_options import PRINTED, Outputs, SampleBy
 from wordvane.common.arguments import DEFAULT_SEED
 from wordvane.errors import SettingError
 
 By = Annotated[
-    str | None, Parameter(help="The column that groups the documents. Default: label or folder.")
-]
-SampleBy = Annotated[
-    str | None, Parameter(help="A column, such as the author, whose values are the sample's units.")
+    str | None,
+    Parameter(help="The column that groups the documents, or year/20. Default: label or folder."),
 ]
 
 

@@ -17,6 +17,9 @@ _HOMES = {
     "plot_losses": "curves",
     "plot_analogies": "arrows",
     "plot_documents": "documents",
+    "plot_topics": "topics",
+    "plot_topic_choice": "topics",
+    "plot_concept": "topics",
     "write_report": "page",
 }
 
@@ -35,6 +38,9 @@ if TYPE_CHECKING:
     from wordvane.report.page import write_report as write_report
     from wordvane.report.style import COLORS as COLORS
     from wordvane.report.style import legible as legible
+    from wordvane.report.topics import plot_concept as plot_concept
+    from wordvane.report.topics import plot_topic_choice as plot_topic_choice
+    from wordvane.report.topics import plot_topics as plot_topics
 
 __getattr__ = lazy_names(__name__, _HOMES)
 

@@ -35,9 +35,9 @@ class Mixer:
     def __init__(self, by_word: np.ndarray, alpha: float) -> None:
         self._alpha, self._topics = alpha, by_word.shape[1]
         self._table = aligned_zeros(len(by_word), padded(self._topics))
-        self.chances = self._table[:, : self._topics]
+        self.probs = self._table[:, : self._topics]
         """p(word | topic), with a row for each word."""
-        np.divide(by_word, by_word.sum(axis=0, dtype=float).astype(np.float32), out=self.chances)
+        np.divide(by_word, by_word.sum(axis=0, dtype=float).astype(np.float32), out=self.probs)
 
     def mix(self, bags: Bags, tolerance: float, threads: int) -> tuple[np.ndarray, np.ndarray]:
         """Each document's mixture, and each cell's count over p(its word | that mixture)."""
@@ -70,7 +70,7 @@ def _mix(
     scratch: np.ndarray,
 ) -> None:
     (topics, alpha, tolerance), width = aim, table.shape[1]
-    following, chances = row(scratch, 0), row(scratch, 1)
+    following, probs = row(scratch, 0), row(scratch, 1)
     for document in range(span[0], span[1]):
         shares, first, end = (
             row(found[0], document),
@@ -88,9 +88,9 @@ def _mix(
             for at in range(first, end, _AT_ONCE):
                 words, counts, ratios = row(bags.words, at), row(bags.counts, at), row(found[1], at)
                 count = min(_AT_ONCE, end - at)
-                dot_rows(shares, table, words, count, chances)
+                dot_rows(shares, table, words, count, probs)
                 for i in range(count):
-                    ratios[i] = counts[i] / chances[i]
+                    ratios[i] = counts[i] / probs[i]
                 add_rows(following, ratios, table, words, count)
             moving = 0
             for k in range(topics):

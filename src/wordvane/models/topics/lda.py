@@ -148,6 +148,6 @@ def _share_out(
                 cells = bags(*without(ids, bounds - bounds[0], common[ids]), len(counts))
                 found = mixer.mix(Bags(cells.indptr, cells.indices, cells.data), _ROUGHLY, threads)
                 shares, cells.data = found
-                counts += mixer.chances * (cells.T.tocsr() @ shares)
+                counts += mixer.probs * (cells.T.tocsr() @ shares)
                 bar.update(done * tokens + bounds[-1])
     return counts
