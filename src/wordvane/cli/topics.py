@@ -14,7 +14,7 @@ from wordvane.errors import SettingError
 
 By = Annotated[
     str | None,
-    Parameter(help="The column that groups the documents, or year/20. Default: label or folder."),
+    Parameter(help="A column to group by, or year/20. Default: label or folder."),
 ]
 
 
