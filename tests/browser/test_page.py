@@ -4,6 +4,9 @@ import itertools
 import numpy as np
 import pytest
 from corpora import topics
+from matplotlib.colors import to_hex
+from matplotlib.image import imread
+from open_page import TRAVEL, as_shown, listed, settled
 from playwright.sync_api import expect
 
 import wordvane
@@ -41,25 +44,6 @@ def report(vectors, tmp_path_factory):
     return path
 
 
-def listed(page, name):
-    words, scores = (page.locator(f"{name} {tag}").all_text_contents() for tag in ("bdi", "small"))
-    return list(zip(words, map(float, scores), strict=True))
-
-
-def as_shown(answers):
-    from wordvane.report import legible
-
-    return [(legible(word), pytest.approx(cosine, abs=6e-4)) for word, cosine in answers]
-
-
-def settled(page, expression):
-    """A value of the first map, once it has been drawn again."""
-    wait = "await new Promise((done) => setTimeout(() => requestAnimationFrame(done), 60));"
-    return page.evaluate(
-        f"async () => {{ {wait} const {{ map }} = models[0]; return {expression} }}"
-    )
-
-
 def test_neighbours_are_the_librarys_and_awkward_words_stay_text(visit, report, vectors):
     page = visit(report)
     assert page.title() == page.inner_text("h1") == AWKWARD[0]
@@ -79,7 +63,7 @@ def test_words_are_found_as_people_type_them(visit, report):
         assert page.inner_text("#search-hint bdi") == word
     page.fill("#word", "constructor")
     assert (page.inner_text("#search-hint"), listed(page, ".neighbors")) == (
-        "Not among all 900 words.",
+        "“constructor” has no vector: it is too rare, or left out, or not in the text.",
         [],
     )
     page.fill("#word", "new_yrok")
@@ -97,6 +81,7 @@ def test_analogies_are_the_librarys(visit, report, vectors):
     box.fill("nothing")
     assert (listed(page, ".answers"), page.inner_text("#answer")) == ([], "?")
     assert box.get_attribute("aria-invalid") == "true"
+    assert page.inner_text("#analogy-hint").startswith("“nothing” has no vector")
 
 
 def test_the_address_keeps_the_question(visit, report):
@@ -113,14 +98,18 @@ def test_zooming_holds_the_spot_and_brings_out_labels_that_never_meet(visit, rep
     before = settled(page, "map.written.map((label) => label.row)")
     corner, (x, y) = page.locator("canvas").bounding_box(), settled(page, "map.at(100)")
     page.mouse.move(corner["x"] + x, corner["y"] + y)
+    page.keyboard.down("Control")
     page.mouse.wheel(0, -500)
-    assert settled(page, "[map.view.zoom, ...map.at(100)]") == pytest.approx([4, x, y], abs=4)
+    page.keyboard.up("Control")
+    assert settled(page, "[map.camera.view.zoom, ...map.at(100)]") == pytest.approx(
+        [4, x, y], abs=4
+    )
     written = settled(page, "map.written")
     assert {label["row"] for label in written} - set(before)
     for one, other in itertools.combinations([label["box"] for label in written], 2):
         assert any(one[i + 2] <= other[i] or other[i + 2] <= one[i] for i in (0, 1))
     page.click("[data-zoom=all]")
-    assert settled(page, "map.view") == {"x": 0, "y": 0, "zoom": 1}
+    assert settled(page, "map.camera.view") == {"x": 0, "y": 0, "zoom": 1}
 
 
 def test_dragging_moves_the_map_and_a_click_picks_a_word(visit, report, vectors):
@@ -140,19 +129,130 @@ def test_dragging_moves_the_map_and_a_click_picks_a_word(visit, report, vectors)
     assert settled(page, "map.marks.near.every((r) => map.written.some((l) => l.row === r))")
 
 
-def test_two_fingers_zoom(visit, report):
+def test_two_fingers_zoom(visit, report, browser):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("Only Chromium's own protocol can put down two fingers.")
     page = visit(report, width=390, has_touch=True)
     touch = page.context.new_cdp_session(page)
     for kind, reach in [("touchStart", 30), ("touchMove", 45), ("touchMove", 60), ("touchEnd", 0)]:
         fingers = [{"x": 195 + side * reach, "y": 330} for side in (-1, 1) if reach]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
-    assert settled(page, "map.view.zoom") == pytest.approx(2, abs=0.1)
+    assert settled(page, "map.camera.view.zoom") == pytest.approx(2, abs=0.1)
 
 
 def test_a_cluster_can_be_seen_alone(visit, report):
     page = visit(report)
     page.locator(".clusters button").nth(2).click()
     assert set(settled(page, "map.written.map(({ row }) => data.clusters[row])")) == {2}
+
+
+def view_of(page):
+    boxes = [box.input_value() for box in page.locator("input").all()]
+    marks, region = settled(page, "[map.marks, map.camera.view]")
+    return (
+        boxes,
+        marks,
+        {name: round(at, 5) for name, at in region.items()},
+        listed(page, ".neighbors"),
+    )
+
+
+def test_reload_back_and_forward_restore_every_view(visit, report):
+    page = visit(report)
+
+    def ask_analogy():
+        for box, word in zip(page.locator("#analogy input").all(), "123", strict=True):
+            box.fill(f"w{word}")
+        box.press("Enter")
+
+    def zoom_and_pan():
+        page.click("[data-zoom='2']")
+        page.press("canvas", "Shift+ArrowLeft")
+
+    views = [view_of(page)]
+    for step in [
+        lambda: (page.fill("#word", "w5"), page.press("#word", "Enter")),
+        zoom_and_pan,
+        ask_analogy,
+        page.locator(".clusters button").nth(1).click,
+    ]:
+        step()
+        views.append(view_of(page))
+        assert views[-1][0][0] == "w5" and views[-1][1:3] != views[-2][1:3]
+    for expected in views[-2::-1]:
+        page.evaluate(TRAVEL, -1)
+        assert view_of(page) == expected
+    for expected in views[1:]:
+        page.evaluate(TRAVEL, 1)
+        page.reload()
+        assert view_of(page) == expected
+
+
+def test_a_damaged_address_opens_the_whole_map(visit, report):
+    page = visit(report, "#marked=x&word=%E0&cluster=99&region=1e999_a")
+    assert settled(page, "[map.camera.view.zoom, map.marks.group]") == [1, None]
+
+
+def test_all_and_a_stray_click_keep_the_word(visit, report):
+    page = visit(report, "#word=w5")
+    marks = settled(page, "map.marks")
+    page.click("[data-zoom=all]")
+    settled(page, "0")
+    page.click("canvas", position={"x": 2, "y": 2})
+    assert settled(page, "map.marks") == marks and "word=w5&" in page.url
+
+
+def test_the_copied_link_opens_the_same_view(visit, report):
+    page = visit(report, "#word=война")
+    page.click("[data-zoom='2']")
+    page.evaluate("() => { navigator.clipboard.writeText = async (t) => { window.copied = t } }")
+    page.click("text=Copy link")
+    file, _, fragment = page.evaluate("copied").partition("#")
+    expected = view_of(page)
+    assert file == report.as_uri() and view_of(visit(report, f"#{fragment}")) == expected
+
+
+def test_the_saved_picture_is_the_view_with_a_caption(visit, report):
+    page = visit(report, "#word=w5")
+    (x, y), color = settled(page, "[map.at(20), map.colors[map.groups[20]]]")
+    with page.expect_download() as download:
+        page.click("text=Save picture")
+    picture, frame = imread(download.value.path(), "png"), page.locator("canvas").bounding_box()
+    assert picture.shape[1] == 2 * frame["width"] and picture.shape[0] > 2 * frame["height"]
+    assert to_hex(picture[round(2 * y), round(2 * x)]) == color
+
+
+def test_the_opening_word_is_marked_and_scrolling_passes_the_map(visit, report, vectors):
+    page = visit(report)
+    (row,) = settled(page, "map.marks.main")
+    assert vectors.words[row] == page.input_value("#word")
+    page.click("[data-zoom='2']")
+    page.mouse.move(400, 400)
+    page.mouse.wheel(0, 200)
+    page.wait_for_function("() => scrollY > 0")
+    assert settled(page, "map.camera.view.zoom") == 2
+
+
+def test_the_keyboard_picks_a_word_and_keeps_its_focus(visit, report, vectors):
+    page = visit(report)
+    page.press("canvas", "ArrowRight")
+    before = settled(page, "map.at(map.hovered)")
+    page.press("canvas", "ArrowLeft")
+    row, after = settled(page, "[map.hovered, map.at(map.hovered)]")
+    page.press("canvas", "Enter")
+    assert after[0] < before[0] and page.input_value("#word") == vectors.words[row]
+    page.locator(".neighbors button").nth(3).press("Enter")
+    expect(page.locator(".neighbors button").first).to_be_focused()
+
+
+def test_a_phone_shows_the_map_with_its_list_and_has_large_targets(visit, report):
+    page = visit(report, width=390)
+    top, last = page.locator("canvas").bounding_box(), page.locator(".neighbors").bounding_box()
+    assert last["y"] + last["height"] - top["y"] < 700
+    sizes = page.locator("button:visible, input, a").evaluate_all(
+        "(all) => all.flatMap((one) => [one.offsetWidth, one.offsetHeight])"
+    )
+    assert min(sizes) >= 44
 
 
 def test_the_saved_table_runs_no_formula(visit, report):

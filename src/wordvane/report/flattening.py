@@ -91,7 +91,7 @@ def _tsne(
     from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
     count = min(3 * perplexity, len(units) - 1)
-    rows, cosines = _neighbors(units.astype(np.float32), count, threads)
+    rows, cosines = nearest_others(units.astype(np.float32), count, threads)
     index = PrecomputedNeighbors(rows, np.sqrt(np.maximum(2 - 2 * cosines, 0)))
     jobs = threads if len(units) >= _EXACT_POINTS.stop else 1
     affinities = PerplexityBasedNN(knn_index=index, perplexity=perplexity, n_jobs=jobs)
@@ -110,7 +110,7 @@ def _tsne(
     return np.array(tsne.fit(affinities=affinities, initialization=start))
 
 
-def _neighbors(matrix: np.ndarray, count: int, threads: int) -> tuple[np.ndarray, np.ndarray]:
+def nearest_others(matrix: np.ndarray, count: int, threads: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's exact nearest others, and their cosines."""
     space = search.Space.of(matrix, search.row_norms(matrix, threads))
     found = zip(*search.nearest(space, matrix, count + 1, threads), strict=True)

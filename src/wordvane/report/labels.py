@@ -14,6 +14,8 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.text import Text
 from matplotlib.transforms import IdentityTransform
 
+LONGEST = 30  # characters
+
 _SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 _NEAR, _FAR = (3.5,), (3.5, 11, 20, 31, 44)  # points between a dot and its label
 _PADDING, _DOT = np.array([1.2, 0.3]), 2.2
@@ -49,7 +51,7 @@ class Labels(Artist):
         offsets = sides / np.hypot(*sides.T)[:, None] * gaps
         spots = np.hstack([dots - _DOT * point, dots + _DOT * point])
         for i in self._candidates(dots, frame):
-            text.set_text(legible(self._names[i], 30))
+            text.set_text(legible(self._names[i], LONGEST))
             half = np.divide(text.get_window_extent(renderer).size, 2) + point * _PADDING
             anchors = dots[i] + offsets
             boxes = np.hstack([anchors + (sides - 1) * half, anchors + (sides + 1) * half])
@@ -75,8 +77,13 @@ class Labels(Artist):
             behind.set(figure=axes.figure, transform=IdentityTransform())
             behind.draw(renderer)
         for i, middle in zip(self.shown, corners.mean(axis=1), strict=True):
-            text.set_text(legible(self._names[i], 30))
+            text.set_text(legible(self._names[i], LONGEST))
             text.set_position(middle)
+            text.draw(renderer)
+        if len(self.shown) < len(self._names):
+            text.set_text(f"{len(self.shown):,} of {len(self._names):,} are named")
+            text.set_position((frame[2], frame[1] - 4 * point))
+            text.set(fontsize=8, color=MUTED, ha="right", va="top")
             text.draw(renderer)
 
     def _candidates(self, dots: np.ndarray, frame: np.ndarray) -> Iterator[int]:

@@ -1,6 +1,6 @@
 """What a page's script needs: words, vectors, clusters and a map for each model."""
 
-import base64
+import string
 from dataclasses import dataclass
 from itertools import compress, zip_longest
 from typing import Any, NamedTuple, Self
@@ -20,8 +20,11 @@ from wordvane.vectors.search import unit
 
 MAX_MAPPED, MAX_NUMBERS = 100_000, 50_000_000
 
-_USUAL_NUMBERS, _USUAL_SEARCHED = 2_400_000, 50_000  # which make a page of about 7 MB
-_USUAL_CLUSTERS, _WORDS_FOR_A_CLUSTER, _TYPICAL = 12, 15, 6
+_USUAL_BYTES, _USUAL_SEARCHED = 7_200_000, 100_000  # of vectors, and words
+_BASE_64 = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
+_WIDE, _NARROW = 3, 2  # digits of base 64 for a number
+_USUAL_CLUSTERS, _ROWS_FOR_A_CLUSTER, _TYPICAL = 12, 15, 6
+_LONGEST_EXAMPLE = 14
 _ANALOGIES = (("he", "his", "she"), ("man", "king", "woman"))  # the first works on less text
 
 
@@ -79,7 +82,8 @@ class MapData:
         for other in others:
             shared = list(filter(set(_with_vectors(other)).__contains__, shared))
         self.total, self.mapped = len(shared), min(options.top_words, len(shared))
-        usual = max(self.mapped, int(round(min(_USUAL_NUMBERS // dims, _USUAL_SEARCHED), -2)))
+        fitting = min(_USUAL_BYTES // (_NARROW * dims), _USUAL_SEARCHED)
+        usual = max(self.mapped, round(fitting, -2))
         self.words = shared[: options.search_words or usual]
         check_size(self.mapped, options.method)
         if len(self.words) * dims > MAX_NUMBERS:
@@ -87,6 +91,8 @@ class MapData:
                 f"A page holds up to {MAX_NUMBERS:,} numbers, which is {MAX_NUMBERS // dims:,} of "
                 "these words; lower --top-words or --search-words."
             )
+        self.digits = _WIDE if len(self.words) * dims * _WIDE <= _USUAL_BYTES else _NARROW
+        self.tokenizer = first.tokenizer
         rows = [first.get_index(word) for word in self.words]
         self.opening = [] if word is None else [self._row(first.words[first.get_index(word)])]
         self.counts = None if first.counts is None else first.counts[rows]
@@ -98,8 +104,7 @@ class MapData:
                 units[: self.mapped], options.method, seed=options.seed, threads=options.threads
             )
             points = _aligned(points, self.views[0].points) if self.views else points
-            points = points - (points.min(axis=0) + points.max(axis=0)) / 2
-            self.views.append(View(name, caption, points / (abs(points).max() or 1), units))
+            self.views.append(View(name, caption, centred(points), units))
 
     def _row(self, word: Key) -> int:
         if word not in self.words:
@@ -123,27 +128,62 @@ class MapData:
         first = [row for rows in zip_longest(*typical) for row in rows if row is not None]
         common = self.mapped // 50
         order = [*first, *range(common, 10 * common), *range(self.mapped)]
+        # The longest come first, since they are seldom initials or function words.
+        examples = [row for row in first if _is_word(words[row])] or first
+        examples = sorted(examples[: len(typical)], key=lambda row: -len(words[row]))
+        tokenizer = self.tokenizer
         return {
             "words": words,
             "labels": {
                 i: label for i, word in enumerate(words) if (label := legible(word)) != word
             },
             "counts": None if self.counts is None else self.counts.tolist(),
-            "searched": self.describe(len(words)),
+            "unsearched": self.total - len(words),
+            "tokenizer": {
+                "keepCase": tokenizer.keep_case,
+                "symbols": tokenizer.symbols,
+                "language": tokenizer.language,
+            }
+            if tokenizer and tokenizer.rule == "words"
+            else None,
             "clusters": self.labels.tolist(),
-            "colors": COLORS[: len(self.clusters)],
+            "colors": COLORS,
             "order": list(dict.fromkeys(order)),
-            "suggestions": [*self.opening, *(rows[0] for rows in typical[::-1])][:4],
+            "suggestions": list(dict.fromkeys([*self.opening, *examples]))[:4],
             "analogy": next((three for three in _ANALOGIES if set(three) <= set(words)), ()),
             "models": [
                 {
                     "dim": view.units.shape[1],
-                    "vectors": _packed(view.units),
-                    "points": (view.points * (1, -1)).round(5).ravel().tolist(),
+                    "digits": self.digits,
+                    "vectors": _packed(view.units, self.digits),
+                    "points": coordinates(view.points),
                 }
                 for view in self.views
             ],
         }
+
+
+def centred(points: np.ndarray) -> np.ndarray:
+    """About the origin, and within -1..1."""
+    points = points - (points.min(axis=0) + points.max(axis=0)) / 2
+    return points / (abs(points).max() or 1)
+
+
+def coordinates(points: np.ndarray) -> list[float]:
+    """x, y, x, y... with y downwards, as on a canvas."""
+    return (points * (1, -1)).round(5).ravel().tolist()
+
+
+def usual_clusters(matrix: np.ndarray, wanted: int | None = None) -> int:
+    """As many as are `wanted` or usual, unless there are too few distinct rows."""
+    distinct = len(np.unique(unit(matrix).round(3), axis=0))
+    if wanted:
+        return min(wanted, distinct)
+    return min(max(distinct // _ROWS_FOR_A_CLUSTER, 1), _USUAL_CLUSTERS)
+
+
+def _is_word(key: str) -> bool:
+    return len(key) <= _LONGEST_EXAMPLE and key[:1].isalpha() and not any(map(str.isdigit, key))
 
 
 def _with_vectors(vectors: Vectors) -> list[Key]:
@@ -156,10 +196,8 @@ def _cluster(
 ) -> tuple[np.ndarray, list[Cluster]]:
     from wordvane.analysis.documents import cluster
 
-    matrix, k = vectors[words], options.clusters
-    if k is None:
-        distinct = len(np.unique(unit(matrix).round(3), axis=0))
-        k = min(max(distinct // _WORDS_FOR_A_CLUSTER, 1), _USUAL_CLUSTERS)
+    matrix = vectors[words]
+    k = options.clusters or usual_clusters(matrix)
     found = cluster(
         Vectors(words, matrix), k=k, typical=_TYPICAL, seed=options.seed, threads=options.threads
     )
@@ -171,8 +209,14 @@ def _aligned(points: np.ndarray, like: np.ndarray) -> np.ndarray:
     return points @ rotation(np.einsum("ni,nj->ij", points - points.mean(axis=0), like))
 
 
-def _packed(units: np.ndarray) -> str:
-    """In 16 bits a number, with each row on its own scale, a cosine is off by under 0.0001."""
+def _packed(units: np.ndarray, digits: int) -> str:
+    """Each number as so many digits of base 64, offset by half their range.
+
+    Each row has its own scale, which a cosine ignores.
+    """
+    half = 64**digits // 2
     largest = abs(units).max(axis=1, keepdims=True)
-    numbers = np.rint(units * (32767 / largest)).astype("<i2")
-    return base64.b64encode(numbers.tobytes()).decode()
+    numbers = np.rint(units * ((half - 1) / largest)).astype(np.int32) + half
+    alphabet = np.frombuffer(_BASE_64.encode(), np.uint8)
+    places = [alphabet[numbers >> 6 * place & 63] for place in reversed(range(digits))]
+    return np.stack(places, axis=-1).tobytes().decode()

@@ -6,7 +6,6 @@ import hashlib
 import io
 import os
 from collections.abc import Iterable, Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +18,21 @@ from wordvane.analysis.comparison import (
     read_tests,
     score_text,
 )
+from wordvane.analysis.documents.methods import Method
+from wordvane.analysis.documents.reading import read_documents, refuse
+from wordvane.common.arguments import whole_number
+from wordvane.common.messages import counted
 from wordvane.common.progress import say, wanted
 from wordvane.errors import OutputError, SettingError, import_extra
 from wordvane.models import Model
 from wordvane.report.curves import draw_curves, facts_of, has_curve, sort_curves
+from wordvane.report.document_data import document_data
 from wordvane.report.figures import new_figure, render
 from wordvane.report.map_data import MapData, MapOptions
 from wordvane.report.maps import vectors_of
+from wordvane.report.provenance import Setting, settings_of, text_of
 from wordvane.report.style import COLORS, INK, MUTED, RULE, legible
+from wordvane.report.verdicts import conclusion, verdict
 from wordvane.results.spreadsheet import SafeCells
 from wordvane.system.files import PathLike, check_output, replacing
 from wordvane.vectors import Vectors, load
@@ -35,14 +41,14 @@ from wordvane.version import __version__
 
 USUAL_WORDS, USUAL_WORDS_COMPARED = 5000, 2000
 
-_SCRIPTS = ("words.js", "paper.js", "map.js", "page.js")
-_NAMES = {"dim": "dimensions", "lr": "learning rate", "negative": "noise words"}
+_THREADS = Setting("threads", "Cores used. They change the time, and nothing else.")
 
 
 def write_report(
     source: Model | Vectors | Standings | PathLike,
     path: PathLike,
     *,
+    documents: Any = None,
     tests: Test | Iterable[Test] = (),
     title: str | None = None,
     word: Key | None = None,
@@ -50,28 +56,47 @@ def write_report(
     search_words: int | None = None,
     clusters: int | None = None,
     method: str = "tsne",
+    groups: Any = None,
+    names: Any = None,
+    embedding: str | None = None,
+    opening_words: int | None = None,
+    show_filters: bool = False,
     seed: int = 1,
     threads: int | None = None,
     progress: bool | None = None,
+    **reading: Any,
 ) -> None:
     """Write a page with a zoomable map, neighbours, analogies, scores, losses and settings.
 
-    The page holds the words that it searches, with their counts and vectors, but none of the text.
+    The page holds the words that it searches, with their counts and vectors, but no path.
 
     Args:
         source: A model, vectors or a vector file; or what `compare` gave, for maps side by side.
+        documents: As for `classify`. Adds a map of them, with their names and telling words.
         tests: Files or standard sets to score on, as for `evaluate`.
         word: Whose neighbours the page opens with. Default: one typical of a cluster.
         top_words: How many of the commonest words are mapped. Default: 5,000; 2,000 side by side.
-        search_words: How many the search knows. Default: as many as make a page of about 7 MB.
+        search_words: How many the search knows. Default: as many as make a page of about 8 MB.
         clusters: How many colours, up to 20. Default: 12, or fewer for a few words.
         method: "tsne" or "pca".
+        groups: What documents can be coloured by, besides clusters: a column's name, a list with
+            an entry for each, or a dict of those by title. Default: the labels, if there are any.
+        names, embedding: As in `plot_documents`.
+        opening_words: Include so many words from the start of each document. Default: none.
+        show_filters: Show the model's `where`, `metadata` and `name_pattern` options.
+        reading: Those of `Corpus`, for documents in paths and tables.
     """
     tests = list_tests(tests)
     check_page(path, [given for given in (source, *tests) if isinstance(given, str | os.PathLike)])
     compared = isinstance(source, Standings)
     if compared and tests:
         raise SettingError("A comparison has its scores already; give the tests to compare.")
+    if compared and documents is not None:
+        raise SettingError("A comparison has no map of documents; write one model's page for that.")
+    if documents is None:
+        unused = {"label": groups, "names": names, "embedding": embedding, **reading}
+        refuse(unused | {"opening_words": opening_words}, "without documents")
+    opening = 0 if opening_words is None else whole_number("opening_words", opening_words, 0, 1000)
     if top_words is None:
         top_words = min(USUAL_WORDS_COMPARED if compared else USUAL_WORDS, search_words or 10**9)
     options = MapOptions.of(top_words, search_words, clusters, method, seed, threads)
@@ -80,12 +105,21 @@ def write_report(
         title, source = title or Path(source).name, load(source)
     if isinstance(source, Standings):
         models: dict[str, Any] = {entry.name: entry.model for entry in source.entries}
-        template, content = "comparison.html", _comparison(source)
+        template, content = "comparison.html", _comparison(source, show_filters)
     else:
         models = {(facts_of(source) or {}).get("name", "vectors"): source}
-        template, content = "report.html", _report(source)
+        template, content = "report.html", _report(source, show_filters)
         vectors = vectors_of(source)
         content["scores"] = [evaluate(vectors, test, threads=threads) for test in questions]
+    content["documents"] = None
+    if documents is not None:
+        embedder = Method.of(source, embedding, seed, threads, progress, default="tf-idf")
+        texts = read_documents(
+            documents, embedder.vectors, threads, names=names, progress=progress, **reading
+        )
+        if wanted(progress):
+            say(f"Mapping {counted(len(texts), 'document')}.")
+        content["documents"] = document_data(texts, embedder, groups, opening, options)
     if wanted(progress):
         count = min(top_words, *(len(vectors_of(model)) for model in models.values()))
         say(f"Mapping {count:,} words{f' for each of {len(models)} models' * (len(models) > 1)}.")
@@ -105,53 +139,31 @@ def check_page(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     import_extra("jinja2", "plot")
 
 
-def _report(source: Model | Vectors) -> dict[str, Any]:
+def _report(source: Model | Vectors, show_filters: bool) -> dict[str, Any]:
     vectors, facts = vectors_of(source), facts_of(source)
     summary = f"{len(vectors):,} words in {vectors.dim:,} dimensions"
     if facts:
         summary += f", learned by {legible(facts['name'])}"
-        summary += "" if vectors.counts is None else f" from {int(vectors.counts.sum()):,} tokens"
-    return {"title": "Word vectors", "summary": f"{summary}.", "settings": _settings(source)}
+        summary += f" from {text}" if (text := text_of(source)) else ""
+    settings = settings_of(source, show_filters)
+    return {"title": "Word vectors", "summary": f"{summary}.", "settings": settings}
 
 
-def _comparison(standings: Standings) -> dict[str, Any]:
+def _comparison(standings: Standings, show_filters: bool) -> dict[str, Any]:
     entries = standings.entries
-    each = [_settings(entry.model) | {"threads": str(entry.threads)} for entry in entries]
-    names = dict.fromkeys(name for settings in each for name in settings)
+    each = [settings_of(e.model, show_filters) | {_THREADS: str(e.threads)} for e in entries]
+    rows = list(dict.fromkeys(setting for settings in each for setting in settings))
+    names = [row.name for row in rows]
+    rows.sort(key=lambda row: names.index(row.name))  # one name may mean another thing elsewhere
+    text = text_of(entries[0].model) or "the same text"
     return {
         "title": "Models compared",
-        "summary": f"{len(entries)} model{'s' * (len(entries) > 1)}, trained on the same text. "
-        "Times are of training alone, and each is of one run.",
+        "summary": f"{counted(len(entries), 'model')}, trained on {text}.",
         "entries": entries,
-        "notes": standings.notes(),
-        "settings": {name: [settings.get(name, "") for settings in each] for name in names},
+        "conclusions": [conclusion(entries, test) for test in range(len(entries[0].scores))],
+        "failed": standings.failed,
+        "settings": {row: [settings.get(row, "") for settings in each] for row in rows},
     }
-
-
-def _settings(source: Model | Vectors) -> dict[str, str]:
-    vectors, facts = vectors_of(source), facts_of(source) or {}
-    rows = {
-        "model": facts.get("name"),
-        "words": len(vectors),
-        "dim": vectors.dim,
-        **facts.get("settings", {}),
-        "seed": str(facts["seed"]) if facts else None,
-        **facts.get("corpus", {}),
-        "tokenizer": vectors.tokenizer and vectors.tokenizer.describe(),
-    }
-    return {
-        _NAMES.get(name) or legible(name).replace("_", " "): _cell(value)
-        for name, value in rows.items()
-        if value is not None and value is not False
-    }
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, list):
-        return f"{len(value):,} listed"
-    if isinstance(value, int | float):
-        return "yes" if value is True else f"{value:,}"
-    return legible(value, 200)
 
 
 def _curves(models: Mapping[str, Model | Vectors]) -> list[dict[str, str]]:
@@ -198,14 +210,14 @@ def _fill(template: str, maps: MapData, content: dict[str, Any]) -> str:
         "share": lambda value: f"{min(max(value, 0), 1):.1%}",
         "score_text": score_text,
         "interval_text": interval_text,
+        "verdict": verdict,
     }
-    sources = [(files(__package__) / "assets" / name).read_text("utf-8") for name in _SCRIPTS]
-    script = "\n".join(['"use strict";', *sources])
+    script = templates.get_template("script.js").render()
     return templates.get_template(template).render(
         **content,
         script=script,
         script_hash=f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}",
-        data=maps.data(),
+        data=maps.data() | {"documents": content["documents"]},
         views=maps.views,
         clusters=maps.clusters,
         mapped=maps.mapped,

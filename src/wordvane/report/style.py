@@ -12,12 +12,14 @@ COLORS = (
 )
 
 
-def legible(text: object, most: int = 40) -> str:
+def legible(text: object, most: int = 40, *, keep_end: bool = False) -> str:
     """A word or name as a label: on one line, with no control character, and cut if it is long.
 
-    >>> legible("two\\nlines"), legible("abcdef", 4)
-    ('two\\\\nlines', 'abc…')
+    >>> legible("two\\nlines"), legible("abcdef", 4), legible("abcdef", 4, keep_end=True)
+    ('two\\\\nlines', 'abc…', '…def')
     """
     shown = printable(text).encode("utf-8", "backslashreplace").decode()
     shown = shown.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")  # which XML forbids
-    return shown if len(shown) <= most else shown[: most - 1] + "…"
+    if len(shown) <= most:
+        return shown
+    return "…" + shown[1 - most :] if keep_end else shown[: most - 1] + "…"

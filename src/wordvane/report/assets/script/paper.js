@@ -82,7 +82,7 @@ class Paper {
     this.pen.fill();
   }
 
-  /** A name over everything else, for the word under the pointer. */
+  /** A name over everything else, for the point under the pointer. */
   tip(text, [x, y]) {
     const { pen } = this, wide = this.measure(text, { size: 13, weight: 700 }) + 14;
     const left = Math.max(2, Math.min(x - wide / 2, this.width - wide - 2));
