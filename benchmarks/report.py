@@ -1,4 +1,4 @@
-"""A report's memory and size, how soon it answers, how true its map and suggestions are, and `compare`'s table.
+"""A report's memory, size and speed, how true its map and suggestions are, and `compare`'s table.
 
 The page is opened in the chromium on PATH, through Playwright.
 """

@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -13,30 +12,14 @@ QUIET = [
     "--disable-sync",
 ]
 
-# The path of a stock Firefox to use in place of Chromium. Playwright drives it by WebDriver BiDi.
-FIREFOX = os.environ.get("WORDVANE_FIREFOX")
-# It takes no override of a media feature, so a preference of its own reduces the motion.
-MEDIA = {"reduced_motion": "reduce"}
-if FIREFOX:
-    MEDIA = dict.fromkeys(("color_scheme", "contrast", "forced_colors", "reduced_motion"), "null")
-
-
-def launch(playwright):
-    if FIREFOX:
-        still = {"ui.prefersReducedMotion": 1}
-        return playwright.firefox.launch(
-            channel="moz-firefox", executable_path=FIREFOX, firefox_user_prefs=still
-        )
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
-        pytest.fail("These tests need chromium on PATH.")
-    return playwright.chromium.launch(executable_path=program, args=QUIET)
-
 
 @pytest.fixture(scope="session")
 def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        pytest.fail("These tests need chromium on PATH.")
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture
@@ -46,7 +29,7 @@ def visit(browser):
 
     def visit(path, fragment="", width=1280, **options):
         size = {"width": width, "height": 800}
-        contexts.append(browser.new_context(viewport=size, **MEDIA, **options))
+        contexts.append(browser.new_context(viewport=size, reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(10_000)
         page.on("pageerror", faults.append)

@@ -129,9 +129,7 @@ def test_dragging_moves_the_map_and_a_click_picks_a_word(visit, report, vectors)
     assert settled(page, "map.marks.near.every((r) => map.written.some((l) => l.row === r))")
 
 
-def test_two_fingers_zoom(visit, report, browser):
-    if browser.browser_type.name != "chromium":
-        pytest.skip("Only Chromium's own protocol can put down two fingers.")
+def test_two_fingers_zoom(visit, report):
     page = visit(report, width=390, has_touch=True)
     touch = page.context.new_cdp_session(page)
     for kind, reach in [("touchStart", 30), ("touchMove", 45), ("touchMove", 60), ("touchEnd", 0)]:

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from wordvane.cli import main
-from wordvane.errors import WordvaneWarning
-from wordvane.report import plot_documents
+from wordvane.errors import OutputError, WordvaneWarning
+from wordvane.report import plot_documents, write_report
 from wordvane.report.documents import without_folders
 from wordvane.report.figures import render
 
@@ -54,7 +54,16 @@ def test_a_document_with_no_known_word_is_counted_and_shifts_no_other(write, blo
     assert "no known word: 1." in page and "nothing" not in json.dumps(documents)
 
 
+def test_a_page_never_replaces_one_of_its_documents(blobs, folder):
+    (page := folder / "a" / "page.html").write_text("<p>a1 a2</p>", "utf-8")
+    with pytest.raises(OutputError, match="also an input"):
+        write_report(blobs, page, documents=folder, method="pca")
+    assert page.read_text("utf-8") == "<p>a1 a2</p>"
+
+
 def test_names_lose_what_does_not_tell_them_apart():
+    uneven = ["/home/ann/a/b/1.txt", "/home/ann/c/b/1.txt", "/home/ann/2.txt"]
+    assert without_folders(uneven) == ["a/b/1.txt", "c/b/1.txt", "2.txt"]
     assert without_folders([r"C:\Users\ann\a.csv:2", r"D:\b.csv:2"]) == ["a.csv:2", "b.csv:2"]
     assert without_folders(["https://host/a.csv?key=x/y:2", "b.txt"]) == ["a.csv:2", "b.txt"]
 

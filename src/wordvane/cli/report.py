@@ -70,10 +70,6 @@ def command(
     show_filters
         Show the --where, --metadata and --name-pattern with which the model was trained.
     """
-    from wordvane.report.page import check_page
-
-    if documents:
-        check_page(output, reading.inputs(list(documents), output))
     report.write_report(
         vectors,
         output,

@@ -79,6 +79,8 @@ def without_folders(paths: list[str]) -> list[str]:
     """
     plain = [re.sub(r"(?<=://)([^?]*)\?.*?(:\d+)?$", r"\1\2", path) for path in paths]
     parts, depth = [re.split(r"[/\\]", path) for path in plain], 1
+    while all(len(path) > 1 and path[0] == parts[0][0] for path in parts):
+        parts = [path[1:] for path in parts]
     distinct = len(set(map(tuple, parts)))
     while len({tuple(path[-depth:]) for path in parts}) < distinct:
         depth += 1

@@ -25,6 +25,7 @@ _BASE_64 = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/
 _WIDE, _NARROW = 3, 2  # digits of base 64 for a number
 _USUAL_CLUSTERS, _ROWS_FOR_A_CLUSTER, _TYPICAL = 12, 15, 6
 _LONGEST_EXAMPLE = 14
+_SPLITTING = ("rule", "keep_case", "symbols", "language")  # but not the stop words
 _ANALOGIES = (("he", "his", "she"), ("man", "king", "woman"))  # the first works on less text
 
 
@@ -92,7 +93,8 @@ class MapData:
                 "these words; lower --top-words or --search-words."
             )
         self.digits = _WIDE if len(self.words) * dims * _WIDE <= _USUAL_BYTES else _NARROW
-        self.tokenizer = first.tokenizer
+        saved = first.tokenizer.to_dict() if first.tokenizer else {}
+        self.splitting = {name: saved.get(name) for name in _SPLITTING}
         rows = [first.get_index(word) for word in self.words]
         self.opening = [] if word is None else [self._row(first.words[first.get_index(word)])]
         self.counts = None if first.counts is None else first.counts[rows]
@@ -131,7 +133,6 @@ class MapData:
         # The longest come first, since they are seldom initials or function words.
         examples = [row for row in first if _is_word(words[row])] or first
         examples = sorted(examples[: len(typical)], key=lambda row: -len(words[row]))
-        tokenizer = self.tokenizer
         return {
             "words": words,
             "labels": {
@@ -139,13 +140,7 @@ class MapData:
             },
             "counts": None if self.counts is None else self.counts.tolist(),
             "unsearched": self.total - len(words),
-            "tokenizer": {
-                "keepCase": tokenizer.keep_case,
-                "symbols": tokenizer.symbols,
-                "language": tokenizer.language,
-            }
-            if tokenizer and tokenizer.rule == "words"
-            else None,
+            "tokenizer": self.splitting,
             "clusters": self.labels.tolist(),
             "colors": COLORS,
             "order": list(dict.fromkeys(order)),

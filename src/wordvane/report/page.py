@@ -30,9 +30,8 @@ from wordvane.report.document_data import document_data
 from wordvane.report.figures import new_figure, render
 from wordvane.report.map_data import MapData, MapOptions
 from wordvane.report.maps import vectors_of
-from wordvane.report.provenance import Setting, settings_of, text_of
+from wordvane.report.provenance import Setting, settings_of
 from wordvane.report.style import COLORS, INK, MUTED, RULE, legible
-from wordvane.report.verdicts import conclusion, verdict
 from wordvane.results.spreadsheet import SafeCells
 from wordvane.system.files import PathLike, check_output, replacing
 from wordvane.vectors import Vectors, load
@@ -107,9 +106,10 @@ def write_report(
         models: dict[str, Any] = {entry.name: entry.model for entry in source.entries}
         template, content = "comparison.html", _comparison(source, show_filters)
     else:
-        models = {(facts_of(source) or {}).get("name", "vectors"): source}
-        template, content = "report.html", _report(source, show_filters)
-        vectors = vectors_of(source)
+        vectors, facts = vectors_of(source), facts_of(source) or {}
+        models, template = {facts.get("name", "vectors"): source}, "report.html"
+        content = {"title": "Word vectors", "vectors": vectors, "facts": facts}
+        content["settings"] = settings_of(source, show_filters)
         content["scores"] = [evaluate(vectors, test, threads=threads) for test in questions]
     content["documents"] = None
     if documents is not None:
@@ -117,6 +117,7 @@ def write_report(
         texts = read_documents(
             documents, embedder.vectors, threads, names=names, progress=progress, **reading
         )
+        check_output(path, texts.corpus.paths if texts.corpus else ())
         if wanted(progress):
             say(f"Mapping {counted(len(texts), 'document')}.")
         content["documents"] = document_data(texts, embedder, groups, opening, options)
@@ -139,28 +140,15 @@ def check_page(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     import_extra("jinja2", "plot")
 
 
-def _report(source: Model | Vectors, show_filters: bool) -> dict[str, Any]:
-    vectors, facts = vectors_of(source), facts_of(source)
-    summary = f"{len(vectors):,} words in {vectors.dim:,} dimensions"
-    if facts:
-        summary += f", learned by {legible(facts['name'])}"
-        summary += f" from {text}" if (text := text_of(source)) else ""
-    settings = settings_of(source, show_filters)
-    return {"title": "Word vectors", "summary": f"{summary}.", "settings": settings}
-
-
 def _comparison(standings: Standings, show_filters: bool) -> dict[str, Any]:
     entries = standings.entries
     each = [settings_of(e.model, show_filters) | {_THREADS: str(e.threads)} for e in entries]
     rows = list(dict.fromkeys(setting for settings in each for setting in settings))
     names = [row.name for row in rows]
     rows.sort(key=lambda row: names.index(row.name))  # one name may mean another thing elsewhere
-    text = text_of(entries[0].model) or "the same text"
     return {
         "title": "Models compared",
-        "summary": f"{counted(len(entries), 'model')}, trained on {text}.",
         "entries": entries,
-        "conclusions": [conclusion(entries, test) for test in range(len(entries[0].scores))],
         "failed": standings.failed,
         "settings": {row: [settings.get(row, "") for settings in each] for row in rows},
     }
@@ -210,7 +198,7 @@ def _fill(template: str, maps: MapData, content: dict[str, Any]) -> str:
         "share": lambda value: f"{min(max(value, 0), 1):.1%}",
         "score_text": score_text,
         "interval_text": interval_text,
-        "verdict": verdict,
+        "counted": counted,
     }
     script = templates.get_template("script.js").render()
     return templates.get_template(template).render(

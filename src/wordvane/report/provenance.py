@@ -1,11 +1,9 @@
 """What a page says of how its vectors were made, and what it keeps to itself."""
 
-from functools import cache
 from typing import Any, NamedTuple
 
 from docstring_parser import parse_from_object
 
-from wordvane.common.messages import counted
 from wordvane.corpus.options import Options
 from wordvane.models import Model, Settings
 from wordvane.models.catalog import MODELS
@@ -14,28 +12,17 @@ from wordvane.report.maps import vectors_of
 from wordvane.report.style import legible
 from wordvane.vectors import Vectors
 
-WITHHELD = "set, but not shown"
-
+_WITHHELD = "set, but not shown"
 # Any other reading option that is text may name a person or a file, as `where` can.
 _HARMLESS = {"language", "unit", "document", "encoding", "encoding_errors", "read_as"}
 _HARMLESS |= {"column", "group_by", "order_by", "date_format", "phrase_score"}
 _NOT_OPTIONS = {"source", "documents", "tokenizer"}  # which are told apart from the rest
 
-_NAMES = {
-    "dim": "dimensions",
-    "lr": "learning rate",
-    "negative": "noise words",
-    "loss": "objective",
-}
-_OBJECTIVES = {
-    "negative": "negative sampling",
-    "hierarchical": "hierarchical softmax",
-    "sampled": "sampled softmax",
-}
+_NAMES = {"dim": "dimensions", "lr": "learning rate", "negative": "noise words"}
 _MEANINGS = {
     "model": "The method that learned the vectors.",
     "words": "How many have a vector.",
-    "loss": "How predicting words is scored in training.",
+    "loss": "What training minimises: how its predictions of words are scored.",
     "seed": "Fixes the random choices; another gives somewhat other vectors.",
     "tokenizer": "How the text was split into words.",
 }
@@ -46,26 +33,14 @@ class Setting(NamedTuple):
     meaning: str
 
 
-def text_of(source: Model | Vectors) -> str:
-    """The training text, as far as the model knows it, for a sentence; or ''."""
-    corpus, counts = (facts_of(source) or {}).get("corpus", {}), vectors_of(source).counts
-    sizes = [counted(corpus["documents"], "document")] if "documents" in corpus else []
-    if counts is not None:
-        sizes.append(f"{int(counts.sum()):,} tokens")
-    size = " and ".join(sizes)
-    if not corpus.get("source"):
-        return size
-    return f"{'part of ' * ('where' in corpus)}{legible(corpus['source'], 80)} ({size})"
-
-
 def settings_of(source: Model | Vectors, show_filters: bool) -> dict[Setting, str]:
     """Each setting's value, under its name and a phrase that explains it."""
     vectors, facts = vectors_of(source), facts_of(source) or {}
     settings = dict(facts.get("settings", {}))
-    if "loss" in settings:
-        settings["loss"] = _OBJECTIVES.get(settings["loss"], settings["loss"])
+    if settings.get("loss") == "negative":  # which, beside a curve, reads as its sign
+        settings["loss"] = "negative sampling"
     reading = {
-        name: value if show_filters or name in _HARMLESS or not isinstance(value, str) else WITHHELD
+        name: value if show_filters or name in _HARMLESS or type(value) is not str else _WITHHELD
         for name, value in facts.get("corpus", {}).items()
         if name not in _NOT_OPTIONS
     }
@@ -88,7 +63,6 @@ def settings_of(source: Model | Vectors, show_filters: bool) -> dict[Setting, st
     return rows
 
 
-@cache
 def _field_docs(kind: type) -> dict[str, str]:
     """The help of a dataclass's fields, without the defaults."""
     return {

@@ -12,7 +12,7 @@ const INNER = String.raw`(?!${PARTING})[\p{P}\p{Sm}\p{Sc}\p{Sk}]|-(?!-)|\.(?!\.)
   + String.raw`|,(?=\d)|"(?=[א-ת])`;
 const WORD = `${RUN}(?:(?:${INNER})+${RUN})*`;
 const SYMBOLS = [
-  String.raw`(?:https?://|www\.)[^\s\p{Ps}\p{Pe}\p{Pi}\p{Pf}<>"|…—]*${RUN}`,
+  String.raw`(?:https?:/{2}|www\.)[^\s\p{Ps}\p{Pe}\p{Pi}\p{Pf}<>"|…—]*${RUN}`,
   String.raw`\p{L}#(?![\p{L}\p{N}])`,
   String.raw`${WORD}(?:\+\+)?`,
   String.raw`[#@](?=[\d_]*\p{L})_*${WORD}`,
@@ -23,15 +23,16 @@ const SYMBOLS = [
 const INVISIBLE = /[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g;
 
 /** A word or phrase as the model's tokenizer would have spelled it. */
-function tokenized(typed, { keepCase, symbols, language }) {
+function tokenized(typed, { keep_case: keepCase, symbols, language }) {
   let text = typed.replace(INVISIBLE, "").replace(/[’‘]/g, "'").replace(/[\u2010\u2011]/g, "-");
   if (!keepCase) text = text.toLocaleLowerCase(language || "en").replaceAll("i\u0307", "i");
   const words = text.normalize("NFC").match(new RegExp(symbols ? SYMBOLS : WORD, "gu"));
   return (words ?? []).join("_");
 }
 
-// Two words seldom have the same letters by chance, so a swap is the surest sign of a slip.
-const SWAP_COST = 0.75, COMPLETION_COST = 1.5, LONGEST_TYPED = 60;
+// A place has one way to swap or omit a letter but many to add or change one, so those cost less.
+const SWAP_COST = 0.75, OMISSION_COST = 0.875, COMPLETION_COST = 1.5;
+const LONGEST_TYPED = 60;
 
 /** A function that gives a word's Damerau-Levenshtein distance from `typed`, if up to `most`. */
 function distanceFrom(typed, most) {
@@ -41,9 +42,10 @@ function distanceFrom(typed, most) {
     for (let j = 0; j <= typed.length; j++) row[j] = j;
     for (let i = 1; i <= word.length; i++) {
       [older, above, row] = [above, row, older];
-      let least = row[0] = i;
+      let least = row[0] = i * OMISSION_COST;
       for (let j = 1; j <= typed.length; j++) {
-        row[j] = Math.min(above[j] + 1, row[j - 1] + 1, above[j - 1] + (word[i - 1] !== typed[j - 1]));
+        const changed = word[i - 1] === typed[j - 1] ? 0 : 1;
+        row[j] = Math.min(above[j] + OMISSION_COST, row[j - 1] + 1, above[j - 1] + changed);
         const swapped = word[i - 1] === typed[j - 2] && word[i - 2] === typed[j - 1];
         if (swapped) row[j] = Math.min(row[j], older[j - 2] + SWAP_COST);
         least = Math.min(least, row[j]);

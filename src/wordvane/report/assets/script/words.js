@@ -2,7 +2,8 @@
 
 class Vocabulary {
   constructor({ words, labels, tokenizer }) {
-    Object.assign(this, { words, tokenizer });
+    this.words = words;
+    this.tokenizer = tokenizer.rule === "words" ? tokenizer : null;
     this.labels = words.map((word, row) => labels[row] ?? word);
     this.folded = words.map(fold);
     this.exact = new Map();
