@@ -25,6 +25,7 @@ const INVISIBLE = /[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff
 /** A word or phrase as the model's tokenizer would have spelled it. */
 function tokenized(typed, { keep_case: keepCase, symbols, language }) {
   let text = typed.replace(INVISIBLE, "").replace(/[’‘]/g, "'").replace(/[\u2010\u2011]/g, "-");
+  text = text.replace(/[ﬀ-ﬆĳĲſ]/g, (ligature) => ligature.normalize("NFKC"));
   if (!keepCase) text = text.toLocaleLowerCase(language || "en").replaceAll("i\u0307", "i");
   const words = text.normalize("NFC").match(new RegExp(symbols ? SYMBOLS : WORD, "gu"));
   return (words ?? []).join("_");

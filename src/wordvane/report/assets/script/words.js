@@ -20,8 +20,9 @@ class Vocabulary {
     if (!typed) return undefined;
     const { exact, loose, tokenizer } = this;
     const token = tokenizer && tokenized(typed, tokenizer) || typed.trim();
-    return exact.get(typed) ?? exact.get(typed.normalize("NFC")) ?? exact.get(token)
-      ?? loose.get(fold(typed)) ?? loose.get(fold(token));
+    const row = exact.get(typed) ?? exact.get(typed.normalize("NFC")) ?? exact.get(token);
+    // Where the model was told to keep case, another case is another word, and is only suggested.
+    return tokenizer?.keep_case ? row : row ?? loose.get(fold(typed)) ?? loose.get(fold(token));
   }
 
   /** The rows that a word which is not found may have meant. */
