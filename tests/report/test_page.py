@@ -1,5 +1,6 @@
 import base64
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -135,3 +136,9 @@ def test_mistakes_are_refused_before_any_work(blobs, tmp_path):
         with pytest.raises((OutputError, SettingError), match=message):
             wordvane.write_report(tmp_path / "v.html", tmp_path / path, **options)
     assert [path.name for path in tmp_path.iterdir()] == ["v.html"]
+
+
+def test_a_classifiers_file_has_no_losses_but_makes_a_page(write):
+    saved = Path(__file__).parents[1] / "analysis" / "documents" / "version_1" / "paragraph.wv"
+    page, _ = write(saved)
+    assert "learned by classifier" in page and "<h2>Training" not in page

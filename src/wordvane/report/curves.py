@@ -38,7 +38,7 @@ def facts_of(source: Any) -> dict[str, Any] | None:
 
 def has_curve(facts: dict[str, Any] | None) -> bool:
     """The models that are solved in one step have no epochs."""
-    return bool(facts and "epochs" in facts["settings"] and facts["losses"])
+    return bool(facts and facts.get("losses") and "epochs" in facts["settings"])
 
 
 def plot_losses(
