@@ -1,7 +1,7 @@
 // Points on a canvas. As many labels are written as fit, so zooming in brings out more.
 
 const MOST_TRIED_LABELS = 8000;
-const MOST_ROUND_DOTS = 3000; // more are too small to look square, and squares draw far sooner
+const MOST_ROUND_DOTS = 3000; // more are drawn as squares, which is far quicker
 
 class PointMap {
   /**
