@@ -128,7 +128,8 @@ def rereading_options(settings: Mapping[str, Any], held_out: bool = True) -> dic
             "This model was trained on its sequences' last items too, so a score would flatter "
             "it; train one with --hold-out-last."
         )
-    options = {name: value for name, value in settings.items() if name != "vocabulary"}
+    others = ("vocabulary", "source", "documents")
+    options = {name: value for name, value in settings.items() if name not in others}
     built_in = options.get("tokenizer", "words") in ("words", "whitespace")
     names_files = "metadata" in options or any(isinstance(options.get(n), str) for n in WORD_LISTS)
     if names_files or not built_in:

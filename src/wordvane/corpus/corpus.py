@@ -81,6 +81,8 @@ class Corpus:
             for note in contents.notes:
                 warnings.warn(note, WordvaneWarning, stacklevel=2)
         self._contents = contents
+        # An address's query may hold a key, and several sources have no one name.
+        self._name = Path(os.fspath(paths[0]).partition("?")[0]).name if len(paths) == 1 else ""
         self.words, self.counts, self.ids = contents.words, contents.counts, contents.ids
         self.sentence_bounds = contents.sentence_bounds
         self.document_bounds = contents.document_bounds
@@ -168,6 +170,11 @@ class Corpus:
     def settings(self) -> dict[str, Any]:
         """The options that were set and the minimum count used, for JSON and with no path."""
         return copy.deepcopy(self._contents.settings)
+
+    def facts(self) -> dict[str, Any]:
+        """What a model keeps: `settings`, the number of documents, and the source's bare name."""
+        name = {} if self._name in ("", "-", "..") else {"source": self._name}
+        return self.settings() | name | {"documents": len(self.document_bounds) - 1}
 
     def save(self, path: PathLike) -> None:
         """Write an encoded corpus (.wvc), which `Corpus(path)` and every command open at once."""

@@ -25,7 +25,7 @@ class Model(GensimHints):
         settings: Those that were used, with every open value filled in.
         losses: The mean loss of an example, for each epoch.
         held_out_losses: With `held_out=True`, the cross-entropy in nats after each epoch.
-        corpus: The reading options.
+        corpus: The reading options, with the text's name and number of documents.
         arrays: What the model learned besides the vectors.
     """
 

@@ -89,7 +89,7 @@ def _fit_blend(corpus: Corpus, settings: Auto, run: Run) -> Model:
             ),
             arrays={},
             seed=run.seed,
-            corpus=corpus.settings(),
+            corpus=corpus.facts(),
             **asdict(history),
         )
 

@@ -37,7 +37,7 @@ def make_model(
         vectors=Vectors(words, matrix, counts=counts, tokenizer=corpus.tokenizer),
         arrays=arrays,
         seed=run.seed,
-        corpus=corpus.settings(),
+        corpus=corpus.facts(),
         **asdict(history),
     )
 

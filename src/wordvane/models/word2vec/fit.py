@@ -33,7 +33,9 @@ BASKET_WINDOW = 32  # an item of a larger basket meets a new random choice of th
 
 
 def fit(corpus: "Corpus", settings: Word2Vec, run: Run) -> Model:
-    old, tokenizer, reading = run.start_vectors, corpus.tokenizer, corpus.settings()
+    old, tokenizer = run.start_vectors, corpus.tokenizer
+    # A warm start has learned from more than this text, so it takes neither its name nor its size.
+    reading = corpus.facts() if old is None else corpus.settings()
     if old is not None:
         corpus, tokenizer = respelled(corpus, old)
     whole = corpus
