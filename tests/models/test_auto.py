@@ -119,6 +119,11 @@ def test_a_blend_says_which_model_predicts(model):
         model.predict_context("balm")
 
 
+def test_the_research_tools_can_train_it():
+    found = wordvane.stability(topics(lines=200), ["a0"], settings=Auto(epochs=3), runs=2)
+    assert isinstance(found.settings, Auto)
+
+
 def test_an_old_models_settings_win():
     old = wordvane.train(topics(lines=300), CBOW(dim=12, window=3, epochs=4))
     new = wordvane.train(topics(lines=100), Auto(epochs=2), start=old)

@@ -39,6 +39,8 @@ class Selection(Corpus):
     min_count: int
     options: dict[str, Any]
 
+    _name, unit, mean_degree = "", "sentence", None  # it has no one source
+
     def __post_init__(self) -> None:
         check_corpus(self)
 
