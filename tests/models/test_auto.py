@@ -124,6 +124,12 @@ def test_the_research_tools_can_train_it():
     assert isinstance(found.settings, Auto)
 
 
+def test_a_long_text_of_four_symbols_does_not_diverge():
+    symbols = np.random.default_rng(0).integers(4, size=(1000, 200)).tolist()
+    losses = wordvane.train(symbols, Auto(epochs=3)).losses
+    assert losses[-1] < 2.8  # that of knowing only the symbols' counts is 2.7
+
+
 def test_an_old_models_settings_win():
     old = wordvane.train(topics(lines=300), CBOW(dim=12, window=3, epochs=4))
     new = wordvane.train(topics(lines=100), Auto(epochs=2), start=old)

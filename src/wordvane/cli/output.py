@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from wordvane.common.progress import printable, say
 from wordvane.results.result import Result
-from wordvane.results.text_table import aligned, tabbed
+from wordvane.results.text_table import tabbed
 
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as one JSON value.")]
 TableFile = Annotated[
@@ -46,11 +46,6 @@ def print_matrix(names: Iterable[object], matrix: Any) -> None:
 
     keys = [printable(name).encode(errors="backslashreplace") for name in names]
     sys.stdout.writelines(str(block, "utf-8") for block in lines(matrix, b"\t", b"\n", keys))
-
-
-def print_aligned(rows: Sequence[Sequence[str]]) -> None:
-    """Print a table for a person, with the first column to the left and the rest to the right."""
-    print(*aligned(rows), sep="\n")
 
 
 def print_json(value: Any) -> None:

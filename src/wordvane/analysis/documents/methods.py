@@ -76,10 +76,6 @@ class Method:
         name = model.settings.name if model else name or default
         return cls(vectors, name, checked_seed(seed), thread_count(threads), progress, model)
 
-    @property
-    def needs_fitting(self) -> bool:
-        return self.name != "mean" and self.model is None
-
     def fit(self, documents: Documents) -> Means | Inference:
         if self.model:
             return Inference(self.model)
