@@ -15,7 +15,7 @@ _LEAST_DIM = 100  # fewer are better cut from a blend than trained
 # Counts are steadier than SGD where text is scarce, and slow to factor where it is not.
 _MOST_COUNTED_TOKENS = 4_000_000
 _LEAST_COUNTED_WORDS = 5  # for each dimension
-_FEW_WORDS = 1000
+_WORDS_FOR_CBOW, _WORDS_FOR_WIDE_WINDOWS = 50, 1000
 _WALK_LENGTH = 80
 
 
@@ -56,12 +56,14 @@ def choose_recipe(settings: Auto, text: TrainingData, backend: Backend) -> Recip
     sample = CBOW().for_corpus(tokens, words).sample
     shared = f"dim={dim},epochs={settings.epochs},sample={sample}"
     networks = [f"skipgram:{shared}"]
-    # With few words, each is in most windows, and CBOW's usual steps would diverge.
-    shared += ",negative=10" if words >= _FEW_WORDS else ",lr=0.025"
-    if backend.trains("cbow"):
-        networks.append(f"cbow:{shared},window=12")
-    if backend.extensions:
-        networks.append(f"cbow:{shared},window=10,position-weights")
+    # Where most words are in most windows, CBOW's steps add up and diverge.
+    plain, weighted = ("negative=10,window=12", "negative=10,window=10")
+    if words < _WORDS_FOR_WIDE_WINDOWS:
+        plain = weighted = "window=5"
+    if backend.trains("cbow") and words >= _WORDS_FOR_CBOW:
+        networks.append(f"cbow:{shared},{plain}")
+        if backend.extensions:
+            networks.append(f"cbow:{shared},{weighted},position-weights")
     counted = tokens <= _MOST_COUNTED_TOKENS and words >= _LEAST_COUNTED_WORDS * dim
     return Recipe(dim, networks, [f"ppmi-svd:dim={dim}"] * counted, _are_words(text))
 
