@@ -123,6 +123,7 @@ def plot_documents(
     embedder = Method.of(vectors, embedding, seed, threads, default="tf-idf")
     texts = read_documents(documents, embedder.vectors, threads, names=names, **options)
     check_size(len(texts), method)
+    find_labels(texts, groups, needed=False)  # so that a wrong column is told before the work
     points = DocumentPoints.of(texts, embedder)
     titles, numbers = points.groups(groups) if clusters is None else points.clusters(clusters)
     colored = [titles[n] for n in numbers] if groups is not None or len(set(numbers)) > 1 else None

@@ -80,7 +80,7 @@ def write_report(
         method: "tsne" or "pca".
         groups: What documents can be coloured by, besides clusters: a column's name, a list with
             an entry for each, or a dict of those by title. Default: the labels, if there are any.
-        names, embedding: As in `plot_documents`.
+        names: As in `plot_documents`, and so is `embedding`.
         opening_words: Include so many words from the start of each document. Default: none.
         show_filters: Show the model's `where`, `metadata` and `name_pattern` options.
         reading: Those of `Corpus`, for documents in paths and tables.

@@ -103,7 +103,8 @@ def contexts(
         corpus: A source to read with `options`, or a `Corpus` made with `min_count=1`.
             Strings in a list are texts.
         near: Only where this word is within `width` words.
-        by, groups: A column, and which of its values or ranges to take passages from.
+        by: A column, from each of whose groups passages are taken.
+        groups: Which of its values or ranges.
         show: Columns of metadata to give with each passage.
         top: The most passages to give, or with `by` for each group; None gives all.
         width: Tokens on each side. They stay within a line or paragraph, as a window does.

@@ -60,7 +60,8 @@ def regress(
         sample_by: A column, such as the author, whose documents are resampled together.
         vectors: Pretrained vectors. Default: a model of the corpus is trained with `settings`.
         width: How many words on each side are an occurrence's context.
-        neighbors, passages: How many words and typical passages describe each group.
+        neighbors: How many words describe each group.
+        passages: How many typical passages do.
     """
     method = Method.checked(vectors, settings, width, seed)
     permutations = whole_number("permutations", permutations, 1, MOST_RUNS)
